@@ -1,0 +1,55 @@
+"""What every evaluator provides."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from reviewer.model.jsonvalue import Json, JsonObject, kind_of
+from reviewer.model.result import Cause, Outcome, Result, Span
+
+
+class Field(NamedTuple):
+    name: str
+    meaning: str
+    is_text: bool = True  # must be present and text; otherwise any JSON value, or absent
+
+
+class Evaluator(ABC):
+    name: str
+    title: str
+    version: int = 1  # rises when an output or a cause's code changes
+    rule: str
+    when_held: str  # what to do with a held case
+    caveat: str  # what a result does not mean
+    fields: tuple[Field, ...]
+    main_field: str | None  # filled by a bare string, a line of text or a model's answer
+    output_fields: tuple[str, ...]
+    # Causes that are faults of the answer key: they cannot be accepted, and they fail `check`.
+    needs_repair: frozenset[str] = frozenset()
+
+    @abstractmethod
+    def interpret(self, input: JsonObject) -> Json:
+        """The rule itself."""
+
+    @abstractmethod
+    def diagnose(self, input: JsonObject, output: Json) -> Cause | None:
+        """Why this output holds the case, or None when it is clear."""
+
+    @abstractmethod
+    def evidence(self, input: JsonObject, output: Json) -> list[Span]:
+        """The labelled parts of a clear case's input that its output rests on."""
+
+    def evaluate(self, input: JsonObject) -> Result:
+        for name, _, is_text in self.fields:
+            if is_text and not isinstance(input.get(name), str):
+                return Result(None, Outcome.INVALID, _unusable_field(name, input))
+        output = self.interpret(input)
+        cause = self.diagnose(input, output)
+        return Result(output, Outcome.CLEAR if cause is None else Outcome.HELD, cause)
+
+
+def _unusable_field(name: str, input: JsonObject) -> Cause:
+    if name not in input:
+        message = f"Expected text in “{name}”; the record has no such field."
+        return Cause(f"{name}-missing", f"No “{name}” field", message, name)
+    message = f"Expected text in “{name}”; found {kind_of(input[name])}."
+    return Cause(f"{name}-not-text", f"“{name}” is not text", message, name)

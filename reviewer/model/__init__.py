@@ -1,0 +1,1 @@
+"""Values without I/O, shared by every other layer."""

@@ -1,0 +1,25 @@
+"""Errors that a user can act on. Anything else that is raised is a bug."""
+
+
+class ReviewerError(Exception):
+    """The message names the file, the place and the cause, and is fit to show as it is."""
+
+
+class UnusableFileError(ReviewerError):
+    """A file cannot be read as cases. Nothing was changed."""
+
+
+class UnclearFieldsError(UnusableFileError):
+    """A file can be read, but which evaluator or fields it is meant for is not evident."""
+
+
+class StorageError(ReviewerError):
+    """A workspace or export cannot be opened or written: locked, full, damaged or too new."""
+
+
+class RefusedError(ReviewerError):
+    """A request makes no sense for these cases. Nothing was changed."""
+
+
+class CancelledError(ReviewerError):
+    """The user stopped a long job."""

@@ -1,0 +1,1 @@
+"""The use cases: load, evaluate, browse, decide and export."""
