@@ -1,0 +1,7 @@
+"""Bytes in, a stream of records out: generous about the container, exact about the values."""
+
+from reviewer.readers.folders import expand
+from reviewer.readers.registry import FORMATS, SUFFIXES
+from reviewer.readers.stream import RecordStream, open_records
+
+__all__ = ["FORMATS", "SUFFIXES", "RecordStream", "expand", "open_records"]
