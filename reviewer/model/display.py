@@ -1,0 +1,97 @@
+"""Display forms of exact text, in which nothing is invisible and nothing can be altered."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Container
+from itertools import accumulate
+
+from reviewer.model.markers import MARKER, character_of, marker, unseen
+
+__all__ = ["MARKER", "Display", "one_line", "restore", "utf16_length"]
+
+_DRAWN = re.compile(rf"(⟨LF⟩)\n|{MARKER.pattern}")
+
+
+def one_line(text: str, limit: int = 200, around: int | None = None) -> str:
+    """At most `limit` characters for a cell, label or terminal, keeping `around` in view."""
+    if len(text) <= limit and text.isascii() and text.isprintable() and not text.endswith(" "):
+        return text
+    focus = max(0, min(around or 0, len(text) - 1))
+    start, end = max(0, focus - limit), min(len(text), focus + limit + 1)
+    pieces = list(text[start:end])
+    for offset in unseen(text, start, end):
+        pieces[offset - start] = marker(text[offset])
+    edges = [0, *accumulate(map(len, pieces))]
+    if end - start == len(text) and edges[-1] <= limit:
+        return "".join(pieces)
+
+    first = 0
+    if focus and (start or edges[focus - start + 1] > limit * 3 // 4):
+        # A third of the room leads up to the focus; more where the text ends soon after it.
+        lead = min(edges[focus - start] - limit // 3, edges[-1] - limit + 1)
+        first = bisect_left(edges, max(lead, edges[focus - start + 1] - limit + 2))
+        first = min(first, focus - start)
+    head = "…" if start + first else ""
+    room = edges[first] + limit - len(head)
+    if end == len(text) and edges[-1] <= room:
+        return head + "".join(pieces[first:])
+    last = max(first, bisect_right(edges, room - 1) - 1)
+    return head + "".join(pieces[first:last]) + "…" if last > first else "…"
+
+
+def utf16_length(drawn: str) -> int:
+    """The length as Qt counts it."""
+    return len(drawn.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Display:
+    """The multi-line form of `stored[start:end]`, and the map between the two.
+
+    An offset counts code points of the whole stored text; a position counts UTF-16 units of `text`.
+    A line end is named when it is the last character or its offset is in `line_ends`. An editable
+    form names each character whatever its neighbours, so it stays true as they change.
+    """
+
+    def __init__(
+        self,
+        stored: str,
+        start: int = 0,
+        end: int | None = None,
+        *,
+        line_ends: Container[int] = (),
+        editable: bool = False,
+    ) -> None:
+        self.stored = stored
+        self.start = start
+        self.end = len(stored) if end is None else min(end, len(stored))
+        pieces = list(stored[start : self.end])
+        for offset in unseen(stored, start, self.end, in_context=not editable):
+            if stored[offset] != "\n" or (offset == len(stored) - 1 and not editable):
+                pieces[offset - start] = marker(stored[offset])
+            elif offset in line_ends:
+                pieces[offset - start] = marker("\n") + "\n"
+        self.text = "".join(pieces)
+        self._edges = _edges(pieces, self.text)
+
+    def position(self, offset: int) -> int:
+        """Where a stored character is drawn; the nearer end if it is outside the stretch."""
+        return self._edges[max(self.start, min(offset, self.end)) - self.start]
+
+    def offset(self, position: int, *, round_up: bool = False) -> int:
+        """The stored character drawn at a position, or the next one from inside a marker."""
+        position = max(0, min(position, self._edges[-1]))
+        if round_up:
+            return self.start + bisect_left(self._edges, position)
+        return self.start + bisect_right(self._edges, position) - 1
+
+
+def _edges(pieces: list[str], drawn: str) -> list[int]:
+    if utf16_length(drawn) == len(drawn):
+        return [0, *accumulate(map(len, pieces))]
+    widths = (2 if piece > "\uffff" else len(piece) for piece in pieces)
+    return [0, *accumulate(widths)]
+
+
+def restore(drawn: str) -> str:
+    """The stored text of a multi-line form."""
+    return _DRAWN.sub(lambda match: character_of(match[1] or match[0]), drawn)
