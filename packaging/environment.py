@@ -25,17 +25,18 @@ class Environment:
             stamp = self._read_stamp()
             dev = dev or "dev" in stamp
             extras = ["dev"] if dev else []
-            if self.python.exists() and stamp == [self._fingerprint(), *extras]:
+            if self.python.exists() and stamp == self._fingerprint() + extras:
                 return
             print(f"Installing Reviewer into {self.folder} ...", file=sys.stderr, flush=True)
             if not self._has_pip():
                 self._create()
             self._stamp.write_text(" ".join([UNFINISHED, *extras]), "ascii")
-            # A killed pip can leave a package that looks installed and lacks files.
-            force = ["--force-reinstall"] if UNFINISHED in stamp else []
+            # A killed pip can leave a package that looks installed and lacks files, and the
+            # scripts in a moved environment still name the old Python.
+            force = ["--force-reinstall"] if stamp and stamp[0] != self._place() else []
             pip = [str(self.python), "-m", "pip", "install", "--disable-pip-version-check"]
             self._run([*pip, "--quiet", *force, "--editable", ".[dev]" if dev else "."])
-            self._stamp.write_text(" ".join([self._fingerprint(), *extras]), "ascii")
+            self._stamp.write_text(" ".join(self._fingerprint() + extras), "ascii")
         except OSError as error:
             sys.exit(f"Cannot set up {self.folder}: {error}")
 
@@ -43,14 +44,13 @@ class Environment:
         """The last install's fingerprint, or UNFINISHED, and then its extras."""
         return self._stamp.read_text("ascii", "replace").split() if self._stamp.is_file() else []
 
-    def _fingerprint(self) -> str:
-        # An install also goes stale when the checkout moves or the system's Python is replaced.
-        parts = [
-            (self.checkout / "pyproject.toml").read_bytes(),
-            bytes(self.checkout),
-            bytes(self.python.resolve()),
-        ]
-        return hashlib.sha256(b"\0".join(parts)).hexdigest()
+    def _fingerprint(self) -> list[str]:
+        project = (self.checkout / "pyproject.toml").read_bytes()
+        return [self._place(), hashlib.sha256(project).hexdigest()]
+
+    def _place(self) -> str:
+        """Changes when the checkout moves or the system's Python is replaced."""
+        return hashlib.sha256(bytes(self.checkout) + bytes(self.python.resolve())).hexdigest()
 
     def _has_pip(self) -> bool:
         command = [str(self.python), "-m", "pip", "--version"]
