@@ -4,6 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from reviewer.model.jsonvalue import JsonObject
+
 
 class Source(Struct, frozen=True):
     """A file, or text that has no lasting path: standard input or the clipboard."""
@@ -22,3 +24,14 @@ class Reading(Struct, frozen=True):
     encoding: str | None = None
     sheet: str | None = None
     format: str | None = None
+
+
+class Plan(Struct, frozen=True):
+    """How one file's records become cases, with nothing left to work out."""
+
+    reading: Reading
+    evaluator: JsonObject  # its name, version and options, from which it can be rebuilt
+    per_record: bool = False  # a record's own `evaluator` key comes first
+    # Expected values count only under the evaluator that the file was opened with.
+    opened_with: str = ""
+    opened_per_record: bool = False

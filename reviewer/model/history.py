@@ -1,0 +1,162 @@
+"""Decisions as a list of events that only grows, and the state that follows from it."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from reviewer.model.jsonvalue import Json, JsonObject, canonical
+
+FLAG_TRACK = b""  # stands in for a fingerprint: a flag holds whatever the output is
+
+
+class Verdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    FIX = "fix"
+    ESCALATE = "escalate"
+
+    @property
+    def past(self) -> str:
+        return f"{self.value.removesuffix('e')}ed".capitalize()
+
+
+class Action(StrEnum):
+    DECIDE = "decide"
+    REOPEN = "reopen"
+    NOTE = "note"
+    FLAG = "flag"
+    UNFLAG = "unflag"
+    UNDO = "undo"
+    REDO = "redo"
+
+
+class State(StrEnum):
+    OPEN = "open"
+    DECIDED = "decided"
+    CONFLICT = "conflict"
+
+
+class Decision(Struct, frozen=True, gc=False):
+    verdict: Verdict
+    fix: JsonObject | None  # the corrected input and expected value, with their own result
+    note: str
+    reviewer: str
+    at: str
+
+    def to_json(self) -> JsonObject:
+        return {
+            "verdict": self.verdict.value,
+            "fix": self.fix,
+            "note": self.note,
+            "reviewer": self.reviewer,
+            "at": self.at,
+        }
+
+
+class Event(Struct, frozen=True, gc=False):
+    id: str
+    key: bytes
+    track: bytes  # the fingerprint of what it judged; only events of one track affect each other
+    action: Action
+    reviewer: str
+    at: str
+    supersedes: Sequence[str] = ()
+    restores: Sequence[str] = ()  # the events that an undo or redo puts back in force
+    verdict: Verdict | None = None
+    fix: JsonObject | None = None
+    note: str = ""
+    judged: Json = None  # the output, expected value and cause code that its author saw
+
+    @property
+    def decision(self) -> Decision | None:
+        if self.verdict is None:
+            return None
+        return Decision(self.verdict, self.fix, self.note, self.reviewer, self.at)
+
+    def to_json(self) -> JsonObject:
+        return {
+            "event": self.id,
+            "supersedes": list(self.supersedes),
+            "restores": list(self.restores),
+            "action": self.action.value,
+            "verdict": self.verdict and self.verdict.value,
+            "fix": self.fix,
+            "note": self.note,
+            "reviewer": self.reviewer,
+            "at": self.at,
+            "track": self.track.hex(),
+            "judged": self.judged,
+        }
+
+
+class Track:
+    """The events about one key and one judged output, in any order."""
+
+    def __init__(self, events: Iterable[Event], track: bytes) -> None:
+        self._events = {event.id: event for event in events if event.track == track}
+        superseded = {id for event in self._events.values() for id in event.supersedes}
+        self.heads = sorted(self._events.keys() - superseded)
+        self.in_force = self.resolve(self.heads)
+
+    def resolve(self, heads: Sequence[str]) -> list[Event]:
+        """The events in force when these are the latest, oldest first."""
+        carried = {head: self.carried_by(head) for head in heads if head in self._events}
+        ids = {id for some in carried.values() for id in some}
+        if len(carried) > 1:
+            # An undo on one copy must not revive what another copy has since replaced.
+            for head, own in carried.items():
+                ids -= self._ancestors(head) - set(own)
+        found = [self._events[id] for id in ids if id in self._events]
+        return sorted(found, key=lambda event: (event.at, event.id))
+
+    def carried_by(self, head: str) -> Sequence[str]:
+        event = self._events[head]
+        return event.restores if event.action in (Action.UNDO, Action.REDO) else (head,)
+
+    def _ancestors(self, id: str) -> set[str]:
+        seen: set[str] = set()
+        waiting = [id]
+        while waiting:
+            if event := self._events.get(waiting.pop()):
+                new = set(event.supersedes) - seen
+                seen |= new
+                waiting += new
+        return seen
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for event in self.in_force if (decision := event.decision)]
+
+    @property
+    def state(self) -> State:
+        decided = [event for event in self.in_force if event.verdict]
+        if len(decided) > 1 and len({canonical([e.verdict, e.fix]) for e in decided}) > 1:
+            return State.CONFLICT
+        return State.DECIDED if decided else State.OPEN
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.decisions[-1] if self.state is State.DECIDED else None
+
+    @property
+    def note(self) -> str:
+        return next((event.note for event in reversed(self.in_force) if event.note), "")
+
+    @property
+    def flagged(self) -> bool:
+        return any(event.action is Action.FLAG for event in self.in_force)
+
+
+def in_causal_order(events: Iterable[Event]) -> list[Event]:
+    """Each event after those it supersedes, otherwise by time: the same order on every copy."""
+    waiting = sorted(events, key=lambda event: (event.at, event.id))
+    if len(waiting) < 2:
+        return waiting
+    unplaced = {event.id for event in waiting}
+    ordered = []
+    while waiting:
+        ready = (n for n, event in enumerate(waiting) if unplaced.isdisjoint(event.supersedes))
+        ordered.append(waiting.pop(next(ready, 0)))
+        unplaced.discard(ordered[-1].id)
+    return ordered

@@ -1,0 +1,118 @@
+"""A case with everything known about it: what is shown, listed and exported."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
+from reviewer.model.history import Decision, Event, State
+from reviewer.model.jsonvalue import Json, JsonObject
+from reviewer.model.record import Record, Shape, raw_text
+from reviewer.model.result import Cause, Outcome
+
+
+class Place(NamedTuple):
+    file: str
+    line: int | None
+    record: int
+
+    def __str__(self) -> str:
+        where = f"record {self.record:,}" if self.line is None else f"line {self.line:,}"
+        return f"{self.file}, {where}"
+
+
+class Item(Struct, frozen=True, gc=False):
+    """The attributes are the keys of an exported item."""
+
+    case: int
+    key: str
+    id: str | None
+    source: Place
+    raw: str
+    columns: JsonObject | None
+    context: JsonObject | None
+    evaluator: str
+    input: JsonObject
+    output: Json
+    outcome: Outcome
+    cause: Cause | None
+    expected: Json
+    agrees: bool | None
+    state: State | None
+    flagged: bool = False
+    note: str = ""
+    decision: Decision | None = None
+    conflict: Sequence[Decision] = ()
+    earlier: Decision | None = None  # made when the output or expected value was different
+    history: Sequence[Event] = ()
+
+    @classmethod
+    def undecided(cls, case: Case, number: int, file: str) -> Self:
+        record, result = case.record, case.result
+        return cls(
+            number,
+            case.key.hex(),
+            case.id,
+            Place(file, record.line, case.position),
+            raw_text(record.raw),
+            columns_of(record),
+            record.context,
+            case.evaluator,
+            case.input,
+            result.output,
+            result.outcome,
+            result.cause,
+            case.expected,
+            case.agrees,
+            State.OPEN if case.reason else None,
+        )
+
+    @property
+    def label(self) -> str:
+        return label_of(self.id, self.source.record)
+
+    @property
+    def reason(self) -> str | None:
+        """The code under which it is queued."""
+        if self.cause is not None:
+            return self.cause.code
+        return DIFFERS if self.agrees is False else FLAGGED if self.flagged else None
+
+    @property
+    def reason_title(self) -> str:
+        return self.cause.title if self.cause else QUEUE_REASONS.get(self.reason or "", "")
+
+    def to_json(self) -> JsonObject:
+        file, line, record = self.source
+        return {
+            "case": self.case,
+            "key": self.key,
+            "id": self.id,
+            "source": {"file": file, "line": line, "record": record},
+            "raw": self.raw,
+            "columns": self.columns,
+            "context": self.context,
+            "evaluator": self.evaluator,
+            "input": self.input,
+            "output": self.output,
+            "outcome": self.outcome.value,
+            "cause": self.cause and self.cause.to_json(),
+            "expected": self.expected,
+            "agrees": self.agrees,
+            "state": self.state and self.state.value,
+            "flagged": self.flagged,
+            "note": self.note,
+            "decision": self.decision and self.decision.to_json(),
+            "conflict": [decision.to_json() for decision in self.conflict],
+            "earlier": self.earlier and self.earlier.to_json(),
+            "history": [event.to_json() for event in self.history],
+        }
+
+
+def label_of(id: str | None, position: int) -> str:
+    return f"#{position}" if id is None else id
+
+
+def columns_of(record: Record) -> JsonObject | None:
+    return record.value if record.shape is Shape.ROW else None
