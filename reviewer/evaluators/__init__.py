@@ -1,14 +1,6 @@
-"""The evaluators, and the registry of those that are built in."""
+"""The evaluators, and the ways to find one."""
 
 from reviewer.evaluators.base import Evaluator, Field
-from reviewer.evaluators.csv_fence import CsvFence
-from reviewer.evaluators.reported_speech import ReportedSpeech
-from reviewer.evaluators.required_phrase import RequiredPhrase
-from reviewer.evaluators.status_channel import StatusChannel
+from reviewer.evaluators.registry import BUILT_IN, find, installed, rebuild
 
-__all__ = ["BUILT_IN", "Evaluator", "Field"]
-
-BUILT_IN: dict[str, Evaluator] = {
-    evaluator.name: evaluator
-    for evaluator in (ReportedSpeech(), RequiredPhrase(), CsvFence(), StatusChannel())
-}
+__all__ = ["BUILT_IN", "Evaluator", "Field", "find", "installed", "rebuild"]

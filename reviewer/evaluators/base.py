@@ -11,6 +11,7 @@ class Field(NamedTuple):
     name: str
     meaning: str
     is_text: bool = True  # must be present and text; otherwise any JSON value, or absent
+    is_path: bool = False  # the name is a path as for --map, not only a key
 
 
 class Evaluator(ABC):
@@ -25,6 +26,12 @@ class Evaluator(ABC):
     output_fields: tuple[str, ...]
     # Causes that are faults of the answer key: they cannot be accepted, and they fail `check`.
     needs_repair: frozenset[str] = frozenset()
+    # Set where a user can edit the rule: a decision then holds only while the cause is the same.
+    is_editable: bool = False
+
+    def definition(self) -> JsonObject:
+        """What workspaces and exports keep of it, and `rebuild` makes it again from."""
+        return {"name": self.name, "version": self.version, "options": {}}
 
     @abstractmethod
     def interpret(self, input: JsonObject) -> Json:
@@ -39,7 +46,7 @@ class Evaluator(ABC):
         """The labelled parts of a clear case's input that its output rests on."""
 
     def evaluate(self, input: JsonObject) -> Result:
-        for name, _, is_text in self.fields:
+        for name, _, is_text, _ in self.fields:
             if is_text and not isinstance(input.get(name), str):
                 return Result(None, Outcome.INVALID, _unusable_field(name, input))
         output = self.interpret(input)
