@@ -23,6 +23,7 @@ NO_LABEL = Fault("unlabelled-fence", "Fence has no label", "text")
 BEFORE = Fault("text-before-fence", "Text before the fence", "text")
 AFTER = Fault("text-after-fence", "Text after the fence", "text")
 CROWDED = Fault("fence-not-alone", "Fence shares its line", "text")
+TOO_LONG = Fault("fence-too-long", "More than three backticks", "text")
 LABEL_SPELLING = Fault("label-case-or-padding", "Label case or padding", "text")
 RETURNS = Fault("carriage-returns", "Carriage returns", "text")
 BLANKS = Fault("blanks-around-fence", "Blanks around the fence", "text")
@@ -30,7 +31,7 @@ FINAL_NEWLINE = Fault("final-newline", "Only a final newline", "text")
 
 _BY_GRAVITY = (
     *(SEVERAL, STRAY, OTHER_LABEL, UNCLOSED, NO_LABEL, BEFORE, AFTER),
-    *(CROWDED, LABEL_SPELLING, RETURNS, BLANKS, FINAL_NEWLINE),
+    *(CROWDED, TOO_LONG, LABEL_SPELLING, RETURNS, BLANKS, FINAL_NEWLINE),
 )
 _LABEL = "csv"
 _FENCE_LENGTH = 3
@@ -134,7 +135,7 @@ def _closing_findings(text: str, fence: _Match) -> Iterator[_Finding]:
 
 def _length_findings(fence: _Match) -> Iterator[_Finding]:
     if fence.end() - fence.start() > _FENCE_LENGTH:
-        yield CROWDED, "only three backticks", fence.start() + _FENCE_LENGTH, fence.end()
+        yield TOO_LONG, "only three backticks", fence.start() + _FENCE_LENGTH, fence.end()
 
 
 def _line_end(text: str, start: int) -> int:

@@ -12,7 +12,6 @@ from reviewer.evaluators.blanks import is_blank
 
 _BLOCK = 2048
 _LONGEST_DECOMPOSITION = 4  # a few ligatures stand for whole phrases
-_REMEMBERED_CHARACTERS = 1 << 16
 
 # Applied after case folding, so a letter is here if either of its cases looks Latin.
 _LOOK_ALIKES = str.maketrans(
@@ -23,9 +22,9 @@ _LOOK_ALIKES = str.maketrans(
 
 class _Skeletons(dict[int, str | None]):
     def __missing__(self, point: int) -> str | None:
-        if len(self) > _REMEMBERED_CHARACTERS:
-            self.clear()
         char = chr(point)
+        if unicodedata.category(char) in ("Cn", "Co"):
+            return char  # most code points are unassigned or private: too many to remember
         parts = unicodedata.normalize("NFKD", char)
         parts = parts.casefold() if len(parts) <= _LONGEST_DECOMPOSITION else char
         kept = "".join(

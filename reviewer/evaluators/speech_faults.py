@@ -24,7 +24,8 @@ _MOST_WORDS = 3  # in a name or a verb; more than that is a sentence
 _sound_opening = re.compile(r"[A-Za-z]++ reports \[").match
 _sound_speaker = re.compile(r"[A-Za-z]++: ").match
 _unbracketed = re.compile(r"[A-Za-z]++ reports ([^\w\s]?+)[A-Za-z]++:").match
-_up_to_colon = re.compile(r"[^:\[\]]*+(?=:(?!\d\d|//))").match  # not that of a time or address
+# After more than one plain word, the colon may be that of a time or an address.
+_up_to_colon = re.compile(r"[A-Za-z]++(?=:)|[^:\[\]]*+(?=:(?!\d\d|//))").match
 _first_word = re.compile(r"[\w'’]*+").match
 _find_non_letter = re.compile(r"[^A-Za-z]").search
 _find_bracket = re.compile(r"[\[\]]").search

@@ -3,7 +3,7 @@
 from reviewer.evaluators import blanks
 from reviewer.evaluators.base import Evaluator, Field
 from reviewer.evaluators.fault import Fault
-from reviewer.evaluators.wording import quote
+from reviewer.evaluators.wording import describe, quote
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Cause, Role, Span
 
@@ -45,7 +45,7 @@ class StatusChannel(Evaluator):
         status = input["status"]
         if not isinstance(status, str):
             return NOT_TEXT.cause(f"{_EXPECTED}; found {kind_of(status)}.")
-        value = quote(status) if status else "empty text"
+        value = describe(status) if status else "empty text"
         return _untidy(status) or UNKNOWN.cause(f"{_EXPECTED}; found {value}.", 0, len(status))
 
     def evidence(self, input: JsonObject, output: Json) -> list[Span]:

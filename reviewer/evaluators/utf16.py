@@ -4,6 +4,7 @@ import re
 
 _find_surrogate = re.compile("[\ud800-\udfff]").search
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]+")
+_UNIT_WIDTH = len("d83d ")
 
 
 def includes(text: str, part: str) -> bool:
@@ -21,15 +22,13 @@ def find(text: str, part: str) -> tuple[int, int] | None:
     start = _units(text).find(wanted)
     if start < 0:
         return None
-    return _point_at(text, start), _point_at(text, start + len(wanted) - 1) + 1
+    first, last = start // _UNIT_WIDTH, (start + len(wanted)) // _UNIT_WIDTH
+    return _point_at(text, first), _point_at(text, last) + 1
 
 
 def _units(text: str) -> str:
-    """One character for each UTF-16 unit. Searching the bytes could match across two units."""
-    narrow = text.encode("utf-16-le", "surrogatepass")
-    wide = bytearray(2 * len(narrow))
-    wide[0::4], wide[1::4] = narrow[0::2], narrow[1::2]
-    return wide.decode("utf-32-le", "surrogatepass")
+    """Each UTF-16 unit in hex, set apart. Searching the bytes could match across two units."""
+    return text.encode("utf-16-be", "surrogatepass").hex(" ", 2)
 
 
 def _point_at(text: str, unit: int) -> int:

@@ -4,6 +4,7 @@ import unicodedata
 from itertools import groupby
 
 from reviewer.evaluators.blanks import is_visible
+from reviewer.evaluators.folding import skeleton
 
 _QUOTED_LENGTH = 40
 
@@ -33,13 +34,17 @@ def quote(text: str) -> str:
 
 
 def describe(text: str) -> str:
-    """Like `quote`, but in words where quotation marks would seem to hold nothing."""
+    """Like `quote`, but in words where a quotation would seem empty, or seem to be plain ASCII."""
     if not text:
         return "nothing"
-    if len(text) == 1 and (text == " " or not is_visible(text)):
+    if len(text) == 1:
         return character(text)
     if text[0] == " " and not text.strip(" "):
         return f"{len(text):,} spaces"
+    if not text.isascii() and len(text) <= _QUOTED_LENGTH and text.isalpha() and is_visible(text):
+        odd = next(char for char in text if not char.isascii())
+        if skeleton(text).isascii():
+            return f"{quote(text)} (its “{odd}” is U+{ord(odd):04X}, {_name(odd)})"
     return quote(text)
 
 
