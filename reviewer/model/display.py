@@ -1,15 +1,12 @@
 """Display forms of exact text, in which nothing is invisible and nothing can be altered."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Container
 from itertools import accumulate
 
-from reviewer.model.markers import MARKER, character_of, marker, unseen
+from reviewer.model.markers import MARKER, marker, unseen
 
-__all__ = ["MARKER", "Display", "one_line", "restore", "utf16_length"]
-
-_DRAWN = re.compile(rf"(⟨LF⟩)\n|{MARKER.pattern}")
+__all__ = ["MARKER", "Display", "one_line", "utf16_length"]
 
 
 def one_line(text: str, limit: int = 200, around: int | None = None) -> str:
@@ -49,7 +46,7 @@ class Display:
 
     An offset counts code points of the whole stored text; a position counts UTF-16 units of `text`.
     A line end is named when it is the last character or its offset is in `line_ends`. An editable
-    form names each character whatever its neighbours, so it stays true as they change.
+    form has an empty line after a final line end, and does not name the space at `typed`.
     """
 
     def __init__(
@@ -60,18 +57,28 @@ class Display:
         *,
         line_ends: Container[int] = (),
         editable: bool = False,
+        typed: int | None = None,
     ) -> None:
-        self.stored = stored
         self.start = start
         self.end = len(stored) if end is None else min(end, len(stored))
-        pieces = list(stored[start : self.end])
-        for offset in unseen(stored, start, self.end, in_context=not editable):
-            if stored[offset] != "\n" or (offset == len(stored) - 1 and not editable):
-                pieces[offset - start] = marker(stored[offset])
-            elif offset in line_ends:
-                pieces[offset - start] = marker("\n") + "\n"
-        self.text = "".join(pieces)
-        self._edges = _edges(pieces, self.text)
+        self.named: list[int] = []  # the offsets that are drawn as markers
+        self._pieces = list(stored[start : self.end])
+        for offset in unseen(stored, start, self.end):
+            character, last = stored[offset], offset == len(stored) - 1
+            breaks = character == "\n"
+            if (breaks and not last and offset not in line_ends) or (
+                character == " " and offset == typed
+            ):
+                continue
+            tail = "\n" if breaks and (editable or not last) else ""
+            self._pieces[offset - start] = marker(character) + tail
+            self.named.append(offset)
+        self.text = "".join(self._pieces)
+        self._edges = _edges(self._pieces, self.text)
+
+    def drawn(self, start: int, end: int) -> str:
+        """The form of the stored characters between two offsets of the stretch."""
+        return "".join(self._pieces[start - self.start : end - self.start])
 
     def position(self, offset: int) -> int:
         """Where a stored character is drawn; the nearer end if it is outside the stretch."""
@@ -90,8 +97,3 @@ def _edges(pieces: list[str], drawn: str) -> list[int]:
         return [0, *accumulate(map(len, pieces))]
     widths = (2 if piece > "\uffff" else len(piece) for piece in pieces)
     return [0, *accumulate(widths)]
-
-
-def restore(drawn: str) -> str:
-    """The stored text of a multi-line form."""
-    return _DRAWN.sub(lambda match: character_of(match[1] or match[0]), drawn)

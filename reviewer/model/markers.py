@@ -1,5 +1,6 @@
 """Which characters cannot be shown as they are, and the names drawn in their place."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -45,9 +46,8 @@ NAMES = {
     "\ufe0f": "VS16",
     "\ufeff": "BOM",
 }
-_CHARACTERS = {name: character for character, name in NAMES.items()}
 
-MARKER = re.compile(rf"⟨(?:{'|'.join(_CHARACTERS)}|U\+(?:10|[0-9A-F])?[0-9A-F]{{4}})⟩")
+MARKER = re.compile(rf"⟨(?:{'|'.join(NAMES.values())}|U\+(?:10|[0-9A-F])?[0-9A-F]{{4}})⟩")
 """Finds the markers in a display form. Text that only looks like one has its bracket replaced."""
 
 _UNSEEN = (
@@ -81,19 +81,23 @@ def marker(character: str) -> str:
     return f"⟨{NAMES.get(character) or f'U+{ord(character):04X}'}⟩"
 
 
-def character_of(drawn: str) -> str:
-    """The character that a marker stands for."""
-    name = drawn[1:-1]
-    return _CHARACTERS.get(name) or chr(int(name[2:], 16))
+def count_unseen(text: str) -> int:
+    """About how many markers and line ends a text has."""
+    return sum(map(len, _ALONE.findall(text))) + sum(map(len, re.findall(_TRAILING, text)))
 
 
-def unseen(text: str, start: int, end: int, *, in_context: bool = True) -> Iterator[int]:
+def escape_unseen(json_text: str) -> str:
+    """The same JSON with escapes for what cannot be seen, so that it survives any other program."""
+    return _ALONE.sub(lambda run: run[0] if run[0] == "\n" else json.dumps(run[0])[1:-1], json_text)
+
+
+def unseen(text: str, start: int, end: int) -> Iterator[int]:
     """The offsets from `start` to `end` that need a marker, line ends included.
 
-    In context, trailing spaces do and the joiners of an emoji do not.
+    Trailing spaces do, and the joiners of an emoji do not.
     """
     spaces = _SPACES.match(text, end)  # they are trailing or not by what follows the stretch
     stretch = text[start : (spaces.end() if spaces else end) + 1]
-    for match in (_IN_CONTEXT if in_context else _ALONE).finditer(stretch):
+    for match in _IN_CONTEXT.finditer(stretch):
         if not match.lastgroup:
             yield from range(start + match.start(), min(start + match.end(), end))

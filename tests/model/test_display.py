@@ -1,3 +1,4 @@
+import re
 import sys
 import unicodedata
 
@@ -5,10 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.model.display import MARKER, Display, one_line, restore, utf16_length
+from reviewer.model.display import MARKER, Display, one_line, utf16_length
+from reviewer.model.markers import NAMES
 
 AWKWARD = [*"a \n\r\t\0\xa0\ufeff\u2028\ud83d\ude00\u200d\ufe0f😀ש⟨⟩", "⟨CR⟩", "⟨LF⟩\n"]
 texts = st.lists(st.sampled_from(AWKWARD) | st.characters(), max_size=40).map("".join)
+CHARACTERS = {name: character for character, name in NAMES.items()}
+
+
+def restore(drawn):
+    def character(match):
+        name = match[0].strip("⟨⟩\n")
+        return CHARACTERS.get(name) or chr(int(name[2:], 16))
+
+    return re.sub(rf"⟨LF⟩\n|{MARKER.pattern}", character, drawn)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,143 @@
+"""A read-only pane for a case's input or output."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from reviewer.gui.text.formats import Ink
+from reviewer.gui.text.navigation import NavigableView
+from reviewer.gui.text.part import URGENCY, Part
+from reviewer.gui.text.strips import Entry, Strip
+from reviewer.model.display import one_line
+from reviewer.model.jsonvalue import Json
+from reviewer.model.result import Span
+
+_MARGIN = 12
+_MOST_PINNED = 3
+_MOST_IN_LEGEND = 6
+
+
+class TextPane(NavigableView):
+    def __init__(self, parent: QWidget | None, name: str) -> None:
+        super().__init__(parent, name, _MARGIN)
+        self.pinned_above = Strip(self, _MARGIN, at_top=True)
+        self.pinned_below = Strip(self, _MARGIN, at_top=False)
+        self.legend = Strip(self, _MARGIN, at_top=False)
+        for strip in (self.pinned_above, self.pinned_below, self.legend):
+            strip.chosen.connect(self._go_to_entry)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setReadOnly(True)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse
+            | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
+        self._drawing = False
+        self.verticalScrollBar().valueChanged.connect(self._pin)
+        self.restyle()
+
+    def show_fields(
+        self, fields: Mapping[str, Json], spans: Sequence[Span] = (), absent: Sequence[str] = ()
+    ) -> None:
+        parts = [
+            _field(name, value, [span for span in spans if span.field == name])
+            for name, value in fields.items()
+        ]
+        parts += [Part("", name, placeholder="absent", absent=True) for name in absent]
+        if len(parts) == 1 and not (parts[0].is_json or parts[0].absent):
+            parts[0].labelled = False
+        self._present(parts or [Part("", placeholder="no fields", absent=True)])
+
+    def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
+        self._present([_field("", text, spans)])
+
+    def show_json(self, value: Json, marked: Collection[str] = ()) -> None:
+        self._present([Part.of_json(value, marked=marked)])
+
+    def show_comparison(self, output: Json, expected: Json, marked: Collection[str]) -> None:
+        actual = Part.of_json(output, "Output", marked)
+        actual.labelled = False
+        self._present([actual, Part.of_json(expected, "Expected", marked)])
+
+    def show_message(self, text: str) -> None:
+        self._present([Part(text, ink=Ink.DIM)])
+
+    def restyle(self) -> None:
+        self._fit_legend()
+        super().restyle()
+        self._pin()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._pin()
+
+    def _present(self, parts: Sequence[Part]) -> None:
+        self._stop_aiming()
+        self.legend.set_entries(_legend(parts))
+        self._fit_legend()
+        self._show(parts, min(parts, key=_urgency))
+        self._pin()
+
+    def _draw(self) -> None:
+        self._drawing = True  # the parts' positions are not those of the document meanwhile
+        super()._draw()
+        self._drawing = False
+
+    def _fit_legend(self) -> None:
+        if self.viewportMargins().bottom() != self.legend.needed_height():
+            self.setViewportMargins(0, 0, 0, self.legend.needed_height())
+
+    def _pin(self) -> None:
+        """Keep a line of each field that has scrolled out of sight at that edge of the pane."""
+        if self._drawing:
+            return
+        above, below, view = [], [], self.viewport().geometry()
+        if len(self._parts) > 1 and self.verticalScrollBar().maximum():
+            for part in self._parts:
+                entry = Entry(one_line(part.name, 30), part, 0, len(part.text))
+                if self._rect(part.last).top() < 0:
+                    above.append(entry)
+                elif self._rect(part.first).bottom() > view.height():
+                    below.append(entry)
+        self.pinned_above.set_entries(above[-_MOST_PINNED:])
+        self.pinned_below.set_entries(below[:_MOST_PINNED])
+        foot = view.top() + view.height()
+        for strip, top in (
+            (self.pinned_above, view.top()),
+            (self.pinned_below, foot - self.pinned_below.needed_height()),
+            (self.legend, foot),
+        ):
+            if strip.entries:
+                strip.setGeometry(view.left(), top, view.width(), strip.needed_height())
+
+    def _reveal_caret(self) -> None:
+        super()._reveal_caret()
+        bar, caret = self.verticalScrollBar(), self.cursorRect()
+        floor = self.viewport().height() - self.pinned_below.needed_height()
+        covered_above = max(0, self.pinned_above.needed_height() - caret.top())
+        bar.setValue(bar.value() - covered_above + max(0, caret.bottom() - floor))
+
+    def _go_to_entry(self, entry: Entry) -> None:
+        self._go(entry.part, entry.start)
+
+
+def _field(name: str, value: Json, spans: Sequence[Span]) -> Part:
+    if isinstance(value, str):
+        return Part(value, name, spans, placeholder="empty")
+    return Part.of_json(value, name)
+
+
+def _urgency(part: Part) -> int:
+    span = part.chief_span()
+    return URGENCY.index(span.role) if span else len(URGENCY)
+
+
+def _legend(parts: Sequence[Part]) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for part in parts:
+        for span in part.spans:
+            if span.label and span.label not in entries:
+                label = one_line(span.label, 30)
+                entries[span.label] = Entry(label, part, span.start, span.end, span.role)
+    return list(entries.values())[:_MOST_IN_LEGEND]

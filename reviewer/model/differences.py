@@ -1,0 +1,112 @@
+"""Where two texts differ, as a reader would mark it, in bounded time."""
+
+import re
+from difflib import Match, SequenceMatcher
+from itertools import accumulate
+from typing import NamedTuple
+
+Ranges = list[tuple[int, int]]
+
+_WORD = re.compile(r"\w+ ?|. ?", re.DOTALL)
+_SHORT = 1_500  # characters; longer stretches are first split where they agree
+_PROBE = 32
+_EFFORT = 1_500_000  # pairs of words compared; what is left after that is marked whole
+_CHARACTERS_PER_PAIR = 200
+
+
+class _Change(NamedTuple):
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+def differences(old: str, new: str) -> tuple[Ranges, Ranges]:
+    """The code-point ranges that differ in each text, in pairs.
+
+    A range is empty where only the other text has something. What lies between them is equal.
+    """
+    changes = _Comparison(old, new).split(_Change(0, len(old), 0, len(new)))
+    return [change[:2] for change in changes], [change[2:] for change in changes]
+
+
+class _Comparison(SequenceMatcher[str]):
+    def __init__(self, old: str, new: str) -> None:
+        super().__init__(autojunk=False)
+        self._old, self._new = old, new
+        self._effort = _EFFORT
+
+    def split(self, change: _Change) -> list[_Change]:
+        change = self._trim(change)
+        old, new = self._texts(change)
+        if not (old and new) or self._effort <= 0:
+            return [change] if old or new else []
+        self._effort -= 1_000 + (len(old) + len(new)) // _CHARACTERS_PER_PAIR
+        if max(len(old), len(new)) > _SHORT and (shared := self._shared_place(old, new)):
+            in_old, in_new = change.old_start + shared[0], change.new_start + shared[1]
+            before = change._replace(old_end=in_old, new_end=in_new)
+            after = change._replace(old_start=in_old + _PROBE, new_start=in_new + _PROBE)
+            return self.split(before) + self.split(after)
+        return self._by_word(change) if max(len(old), len(new)) <= 4 * _SHORT else [change]
+
+    def find_longest_match(
+        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
+    ) -> Match:
+        """As in difflib, whose worst case is cubic, until the effort is spent."""
+        if self._effort <= 0:
+            return Match(alo, blo, 0)
+        self._effort -= ((ahi or 0) - alo) * ((bhi or 0) - blo) // 4
+        return super().find_longest_match(alo, ahi, blo, bhi)
+
+    def _texts(self, change: _Change) -> tuple[str, str]:
+        return (
+            self._old[change.old_start : change.old_end],
+            self._new[change.new_start : change.new_end],
+        )
+
+    def _shared_place(self, old: str, new: str) -> tuple[int, int] | None:
+        for eighth in (4, 3, 5, 2, 6, 1, 7):
+            at = len(old) * eighth // 8
+            probe = old[at : at + _PROBE]
+            if len(probe) < _PROBE or self._effort <= 0:
+                continue
+            self._effort -= len(new) // _CHARACTERS_PER_PAIR
+            places = [new.find(probe, at), new.rfind(probe, 0, at + _PROBE)]
+            if found := [place for place in places if place >= 0]:
+                return at, min((abs(place - at), place) for place in found)[1]
+        return None
+
+    def _by_word(self, change: _Change) -> list[_Change]:
+        # A word that the trimming cut into is compared whole, or "says" and "reports" share an "s".
+        old, new = map(_WORD.findall, self._texts(change))
+        in_old = [*accumulate(map(len, old), initial=change.old_start)]
+        in_new = [*accumulate(map(len, new), initial=change.new_start)]
+        self.set_seqs(old, new)
+        return [
+            self._trim(_Change(in_old[a], in_old[b], in_new[c], in_new[d]))
+            for kind, a, b, c, d in self.get_opcodes()
+            if kind != "equal"
+        ]
+
+    def _trim(self, change: _Change) -> _Change:
+        old, new = self._texts(change)
+        head = _common_length(old, new, from_end=False)
+        tail = _common_length(old[head:], new[head:], from_end=True)
+        return _Change(
+            change.old_start + head,
+            change.old_end - tail,
+            change.new_start + head,
+            change.new_end - tail,
+        )
+
+
+def _common_length(old: str, new: str, *, from_end: bool) -> int:
+    same, most, step = 0, min(len(old), len(new)), 1 << 14
+    while step:
+        reach = same + step
+        piece = slice(-reach, -same or None) if from_end else slice(same, reach)
+        if reach <= most and old[piece] == new[piece]:
+            same = reach
+        else:
+            step //= 2
+    return same
