@@ -11,6 +11,7 @@ from reviewer.model.result import Outcome, Result
 DIFFERS = "differs-from-expected"
 FLAGGED = "flagged"
 QUEUE_REASONS = {DIFFERS: "Differs from expected", FLAGGED: "Flagged"}
+TIME_LIMIT = "time-limit"
 
 
 class Case(Struct, gc=False):
@@ -22,6 +23,7 @@ class Case(Struct, gc=False):
     expected: Json
     result: Result
     agrees: bool | None
+    is_editable: bool = False  # its evaluator is a user's rule
 
     @property
     def reason(self) -> str | None:
@@ -36,6 +38,16 @@ class Case(Struct, gc=False):
         if self.input and self.result.outcome is not Outcome.INVALID:
             return xxh3_128_digest(canonical([self.evaluator, self.id, self.input]))
         return xxh3_128_digest(canonical([self.evaluator, self.id]) + self.record.raw)
+
+    @property
+    def track(self) -> bytes:
+        cause = self.result.cause if self.is_editable else None
+        return fingerprint(self.result.output, self.expected, cause and cause.code)
+
+    @property
+    def input_hash(self) -> bytes | None:
+        """The same for the same input under any id."""
+        return xxh3_64_digest(canonical([self.evaluator, self.input])) if self.input else None
 
 
 def fingerprint(output: Json, expected: Json, cause_code: str | None = None) -> bytes:

@@ -17,8 +17,16 @@ class StorageError(ReviewerError):
     """A workspace or export cannot be opened or written: locked, full, damaged or too new."""
 
 
+class DamagedError(StorageError):
+    """A workspace cannot be read. It is left as it is."""
+
+
 class RefusedError(ReviewerError):
     """A request makes no sense for these cases. Nothing was changed."""
+
+
+class StillHeldError(RefusedError):
+    """A fix does not clear its case, and was not confirmed."""
 
 
 class CancelledError(ReviewerError):

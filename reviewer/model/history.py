@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from typing import Self
 
 from msgspec import Struct
 
@@ -73,6 +74,23 @@ class Event(Struct, frozen=True, gc=False):
         if self.verdict is None:
             return None
         return Decision(self.verdict, self.fix, self.note, self.reviewer, self.at)
+
+    @classmethod
+    def from_json(cls, key: bytes, event: JsonObject) -> Self:
+        return cls(
+            event["event"],
+            key,
+            bytes.fromhex(event["track"]),
+            Action(event["action"]),
+            event["reviewer"],
+            event["at"],
+            event["supersedes"],
+            event["restores"],
+            event["verdict"] and Verdict(event["verdict"]),
+            event["fix"],
+            event["note"],
+            event["judged"],
+        )
 
     def to_json(self) -> JsonObject:
         return {

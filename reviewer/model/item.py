@@ -1,12 +1,12 @@
 """A case with everything known about it: what is shown, listed and exported."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
 
 from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
-from reviewer.model.history import Decision, Event, State
+from reviewer.model.history import Decision, Event, State, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.result import Cause, Outcome
@@ -46,9 +46,11 @@ class Item(Struct, frozen=True, gc=False):
     conflict: Sequence[Decision] = ()
     earlier: Decision | None = None  # made when the output or expected value was different
     history: Sequence[Event] = ()
+    gone: bool = False  # kept from an earlier reading of its file
 
     @classmethod
-    def undecided(cls, case: Case, number: int, file: str) -> Self:
+    def of(cls, case: Case, number: int, file: str, **review: Any) -> Self:
+        review.setdefault("state", State.OPEN if case.reason else None)
         record, result = case.record, case.result
         return cls(
             number,
@@ -65,7 +67,7 @@ class Item(Struct, frozen=True, gc=False):
             result.cause,
             case.expected,
             case.agrees,
-            State.OPEN if case.reason else None,
+            **review,
         )
 
     @property
@@ -102,12 +104,31 @@ class Item(Struct, frozen=True, gc=False):
             "agrees": self.agrees,
             "state": self.state and self.state.value,
             "flagged": self.flagged,
+            "gone": self.gone,
             "note": self.note,
             "decision": self.decision and self.decision.to_json(),
             "conflict": [decision.to_json() for decision in self.conflict],
             "earlier": self.earlier and self.earlier.to_json(),
             "history": [event.to_json() for event in self.history],
         }
+
+
+class Row(Struct, frozen=True, gc=False):
+    """As much of an item as a table shows."""
+
+    label: str
+    file: str
+    evaluator: str
+    input: JsonObject
+    raw: str  # the start of the record, where there is no input
+    output: Json
+    outcome: Outcome
+    cause: Cause | None
+    reason_title: str
+    agrees: bool | None
+    state: State | None
+    verdict: Verdict | None
+    note: str
 
 
 def label_of(id: str | None, position: int) -> str:

@@ -51,6 +51,7 @@ class Counts(Struct, frozen=True):
     decided: int = 0
     conflicts: int = 0
     gone: int = 0
+    gone_decided: int = 0
     verdicts: dict[str, int] = {}
     open_causes: list[CauseCount] = []  # largest first
     causes: list[CauseCount] = []

@@ -1,0 +1,54 @@
+"""How many cases there are of each kind, from totals that are kept as rows change."""
+
+from collections import Counter
+
+from reviewer.model.case import QUEUE_REASONS
+from reviewer.model.query import CauseCount, Counts
+from reviewer.store.database import Database
+from reviewer.store.encoding import text
+from reviewer.store.files import gone_runs, shown_runs
+
+
+def counts(db: Database, file: int | None = None) -> Counts:
+    with db.reading():
+        runs = {run.id: run for run in shown_runs(db) if file in (None, run.file)}
+        gone = {run.id: run for run in gone_runs(db) if file in (None, run.file)}
+        rows = db.rows(
+            "SELECT run, reason, title, outcome, differs, state, verdict, cases"
+            " FROM tally LEFT JOIN causes ON code = reason WHERE cases > 0"
+        )
+    kinds: Counter[str] = Counter()
+    verdicts: Counter[str] = Counter()
+    causes: Counter[tuple[str, str]] = Counter()
+    open_causes: Counter[tuple[str, str]] = Counter()
+    for run, reason, title, outcome, differs, state, verdict, cases in rows:
+        if run in gone and state != "open":
+            kinds["gone and decided"] += cases
+        if run not in runs:
+            continue
+        cause = text(reason), QUEUE_REASONS.get(text(reason)) or text(title or reason)
+        kinds.update({outcome: cases, state: cases, "differs": differs * cases})
+        causes[cause] += cases
+        if verdict:
+            verdicts[verdict] += cases
+        if state == "open":
+            open_causes[cause] += cases
+    return Counts(
+        cases=sum(run.total for run in runs.values()),
+        held=kinds["held"],
+        invalid=kinds["invalid"],
+        differs=kinds["differs"],
+        queued=causes.total(),
+        decided=kinds["decided"],
+        conflicts=kinds["conflict"],
+        gone=sum(run.total for run in gone.values()),
+        gone_decided=kinds["gone and decided"],
+        verdicts=dict(sorted(verdicts.items())),
+        open_causes=_largest_first(open_causes),
+        causes=_largest_first(causes),
+    )
+
+
+def _largest_first(causes: Counter[tuple[str, str]]) -> list[CauseCount]:
+    listed = [CauseCount(code, title, cases) for (code, title), cases in causes.items()]
+    return sorted(listed, key=lambda cause: (-cause.cases, cause.code))

@@ -1,0 +1,224 @@
+"""A connection to a workspace: opening it safely, transactions, and errors in plain words."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import apsw
+
+from reviewer.model.errors import CancelledError, DamagedError, StorageError
+from reviewer.store import network, schema
+
+LOCK_PATIENCE_SECONDS = 10.0
+_ROWS_PER_INSERT = 128
+_CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
+_PROBLEMS = {
+    apsw.BusyError: "another program has it locked",
+    apsw.LockedError: "another program has it locked",
+    apsw.FullError: "the disk is full",
+    apsw.ReadOnlyError: "it or its folder is read-only",
+    apsw.PermissionsError: "access to it is denied",
+    apsw.CantOpenError: "it cannot be opened; check that its folder exists and can be written to",
+    apsw.IOError: "the disk failed to read or write it, and may be full",
+    apsw.ProtocolError: "its folder does not support locking",
+    apsw.TooBigError: "a value is too large to store",
+}
+
+
+class Database:
+    """For one thread at a time. Open another for each thread or process."""
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path.resolve()
+        self.preview: int | None = None  # an unfinished run of our own that views may show
+        if not create and not os.path.exists(self.path):  # noqa: PTH110
+            raise StorageError(f"{path}: there is no such workspace.")
+        with self._explained():
+            self.connection = self._connect(create)
+            try:
+                self._prepare(create)
+            except BaseException:
+                self.connection.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close(True)
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        try:
+            return self.connection.execute(sql, values).fetchall()
+        except apsw.Error as error:
+            raise self._explain(error) from error
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Returns how many rows the last statement changed."""
+        self.rows(sql, *values)
+        return self.connection.changes()
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self._explained():
+            self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, width: int, values: Sequence[Any]) -> None:
+        """Insert rows given end to end. Many to a statement is twice as fast as one."""
+        row, step = f"({marks(width)})", width * _ROWS_PER_INSERT
+        whole = len(values) - len(values) % step
+        many = f"INSERT INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
+        self.run_each(many, [values[at : at + step] for at in range(0, whole, step)])
+        rest = [values[at : at + width] for at in range(whole, len(values), width)]
+        self.run_each(f"INSERT INTO {table} VALUES {row}", rest)
+
+    @contextmanager
+    def writing(self, *, durable: bool = True) -> Iterator[None]:
+        """All or nothing. When durable, it is on the disk before this returns."""
+        # Without a write-ahead log, anything less than FULL risks the file on a power cut.
+        self.run(f"PRAGMA synchronous = {'NORMAL' if self._has_log and not durable else 'FULL'}")
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self.connection.in_transaction:
+                self.run("ROLLBACK")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Every query inside sees the workspace as it was at one moment."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN")
+        try:
+            yield
+        finally:
+            if self.connection.in_transaction:
+                self.run("COMMIT")
+
+    @contextmanager
+    def stopping_when(self, is_unwanted: Callable[[], bool]) -> Iterator[None]:
+        """A running query raises CancelledError once it is no longer wanted."""
+        self.connection.set_progress_handler(is_unwanted, 200_000)
+        try:
+            yield
+        finally:
+            self.connection.set_progress_handler(None)
+
+    def data_version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    def _connect(self, create: bool) -> apsw.Connection:
+        flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
+        query = ""
+        is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
+        if self.path.exists() and not is_writable and not self._has_unmerged_log():
+            # A log that we began here could not be written, or later be used by the file's owner.
+            flags, query = apsw.SQLITE_OPEN_READONLY, "?immutable=1"
+        uri = self.path.as_uri().replace("file://", "file:////", self.path.drive[:2] == "\\\\")
+        connection = apsw.Connection(uri + query, flags | apsw.SQLITE_OPEN_URI)
+        connection.set_busy_handler(_wait_for_lock)
+        return connection
+
+    def _has_unmerged_log(self) -> bool:
+        return Path(f"{self.path}-wal").exists()
+
+    def _prepare(self, create: bool) -> None:
+        # Closing merges a left-over log into the file, which a refused file must be spared.
+        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
+        self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON; PRAGMA cache_size = -8000")
+        version = self._version(create)
+        size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
+        if size <= _CHECKED_WHOLE_UP_TO_BYTES and self.value("PRAGMA quick_check(1)") != "ok":
+            raise self._damaged()
+        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
+        if version == 0:
+            self.run("PRAGMA page_size = 8192")
+        self._has_log = self._choose_journal()
+        if version < len(schema.MIGRATIONS):
+            with self.writing():
+                for statements in schema.MIGRATIONS[self._version(create) :]:
+                    self.run(statements)
+                self.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+                self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+
+    def _version(self, create: bool) -> int:
+        [(application, version, tables)] = self.rows(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        is_blank = (application, version, tables) == (0, 0, 0)
+        if application != schema.APPLICATION_ID and not (is_blank and create):
+            raise StorageError(f"{self.path}: this is not a Reviewer workspace.")
+        if version > len(schema.MIGRATIONS):
+            raise StorageError(
+                f"{self.path}: a newer Reviewer wrote this workspace (format {version}; this one "
+                f"reads up to {len(schema.MIGRATIONS)}). Update Reviewer. The file is untouched."
+            )
+        return int(version)
+
+    def _choose_journal(self) -> bool:
+        wanted = "delete" if network.is_remote(self.path.parent) else "wal"
+        for attempt in range(1 << 30):
+            mode = self.value("PRAGMA journal_mode")
+            if mode == wanted or self.connection.readonly("main"):
+                break
+            try:
+                mode = self.connection.pragma("journal_mode", wanted)
+                break
+            except apsw.BusyError:  # SQLite does not wait by itself to change the journal
+                if not _wait_for_lock(attempt):
+                    raise
+        self.run("PRAGMA journal_size_limit = 33554432")
+        return bool(mode == "wal")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except apsw.Error as error:
+            raise self._explain(error) from error
+        except OSError as error:
+            raise StorageError(f"{self.path}: {error.strerror}.") from error
+
+    def _explain(self, error: apsw.Error) -> Exception:
+        if isinstance(error, apsw.InterruptError):
+            return CancelledError("Cancelled.")
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return self._damaged()
+        if type(error) in _PROBLEMS:
+            return StorageError(f"{self.path}: {_PROBLEMS[type(error)]}. Nothing was saved.")
+        return RuntimeError(f"{type(error).__name__}: {error}")
+
+    def _damaged(self) -> DamagedError:
+        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
+        return DamagedError(
+            f"{self.path}: this file is damaged, or is not a Reviewer workspace. It was left as it "
+            "is. Its decisions can be restored from a backup into a new workspace."
+        )
+
+
+def _wait_for_lock(attempts: int) -> bool:
+    # SQLite's own back-off sleeps so long that a decision would miss the gaps in an import.
+    time.sleep(0.001)
+    return attempts < LOCK_PATIENCE_SECONDS * 900
+
+
+def marks(count: int) -> str:
+    return ",".join("?" * count)

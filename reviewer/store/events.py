@@ -1,0 +1,145 @@
+"""The history of decisions, and the queue's copy of the state that follows from it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from reviewer.model.case import FLAGGED
+from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
+from reviewer.model.jsonvalue import dumps, loads_own
+from reviewer.store import cases
+from reviewer.store.database import Database, marks
+from reviewer.store.encoding import QUEUE_COLUMNS, QUEUE_TABLE, blob, chunks, queue_row, text
+
+
+class StepState(StrEnum):
+    DONE = "done"
+    UNDONE = "undone"
+    SPENT = "spent"  # undone, and no longer to be redone
+
+
+class Step(NamedTuple):
+    """What one undo takes back."""
+
+    id: int
+    summary: str
+    is_merge: bool
+
+
+def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
+    """The events of each key that has any."""
+    found = defaultdict(list)
+    for some in chunks(list(set(keys))):
+        sql = f"SELECT key, body FROM events WHERE key IN ({marks(len(some))})"
+        for key, body in db.rows(sql, *some):
+            found[key].append(Event.from_json(key, loads_own(body)))
+    return dict(found)
+
+
+def append(db: Database, step: int, events: Sequence[Event], *, are_latest: bool = False) -> None:
+    """With `are_latest`, each event is known to supersede all others of its track."""
+    rows = [v for e in events for v in (e.key, e.track, step, dumps(e.to_json()))]
+    db.insert("events (key, track, step, body)", 4, rows)
+    if are_latest and all(event.action is Action.DECIDE for event in events):
+        db.run_each(
+            "UPDATE queue SET state = 'decided', verdict = ?, note = ? WHERE key = ? AND track = ?",
+            [(e.verdict, blob(e.note) or None, e.key, e.track) for e in events],
+        )
+        return
+    enqueue_flagged(db, {event.key for event in events if event.track == FLAG_TRACK})
+    settle(db, {event.key for event in events})
+
+
+def settle(db: Database, keys: Iterable[bytes]) -> None:
+    """Bring the queue's rows with these keys into line with their history."""
+    for some in chunks(list(keys)):
+        history = histories(db, some)
+        updates, unflagged = [], []
+        sql = f"SELECT id, key, track, reason FROM queue WHERE key IN ({marks(len(some))})"
+        for id, key, fingerprint, reason in db.rows(sql, *some):
+            events = history.get(key, ())
+            if reason == FLAGGED.encode() and not Track(events, FLAG_TRACK).flagged:
+                unflagged.append((id,))
+                continue
+            track = Track(events, fingerprint)
+            state = track.state
+            verdict = track.decisions[-1].verdict if state is State.DECIDED else ""
+            updates.append((state, verdict, blob(track.note) or None, id))
+        db.run_each("UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id = ?", updates)
+        db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
+
+
+def settle_new_rows(db: Database, first: int, last: int) -> None:
+    """Give rows that were just added the flags and decisions that their keys already have."""
+    if db.value("SELECT 1 FROM events WHERE track = x'' LIMIT 1"):
+        ever_flagged = "key IN (SELECT key FROM events WHERE track = x'')"
+        _enqueue(db, f"id BETWEEN ? AND ? AND {ever_flagged}", first, last)
+    sql = """SELECT DISTINCT key FROM queue q WHERE id BETWEEN ? AND ?
+             AND EXISTS (SELECT 1 FROM events WHERE key = q.key)"""
+    settle(db, db.column(sql, first, last))
+
+
+def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
+    """Results have no index by key, which would slow every import, so this reads them all."""
+    history = histories(db, keys)
+    flagged = [key for key, events in history.items() if Track(events, FLAG_TRACK).flagged]
+    for some in chunks(flagged, 20_000):
+        _enqueue(db, f"key IN ({marks(len(some))})", *some)
+
+
+def _enqueue(db: Database, where: str, *values: object) -> None:
+    sql = f"SELECT id FROM results WHERE {where} AND id NOT IN (SELECT id FROM queue)"
+    found = cases.read(db, db.column(sql, *values))
+    rows = [value for id, (case, _) in found.items() for value in queue_row(id, case)]
+    db.insert(QUEUE_TABLE, QUEUE_COLUMNS, rows)
+
+
+def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = False) -> int:
+    name = blob(reviewer)
+    db.run("UPDATE steps SET state = 'spent' WHERE reviewer = ? AND state = 'undone'", name)
+    sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done') RETURNING id"
+    return int(db.value(sql, name, blob(summary), is_merge))
+
+
+def next_step(db: Database, reviewer: str, state: StepState) -> Step | None:
+    """The latest step that is done, or the one that was undone last."""
+    order = "DESC" if state is StepState.DONE else "ASC"
+    rows = db.rows(
+        "SELECT id, summary, is_merge FROM steps WHERE reviewer = ? AND state = ?"
+        f" ORDER BY id {order} LIMIT 1",
+        *(blob(reviewer), state),
+    )
+    return next((Step(id, text(summary), bool(merge)) for id, summary, merge in rows), None)
+
+
+def mark_step(db: Database, step: Step, state: StepState) -> None:
+    db.run("UPDATE steps SET state = ? WHERE id = ?", state, step.id)
+
+
+def of_step(db: Database, step: int) -> list[Event]:
+    rows = db.rows("SELECT key, body FROM events WHERE step = ? ORDER BY seq", step)
+    return [Event.from_json(key, loads_own(body)) for key, body in rows]
+
+
+class Watermark(NamedTuple):
+    """How far the history had come. The count tells whether an undone merge has shortened it."""
+
+    seq: int
+    events: int
+
+
+def watermark(db: Database, up_to: int = 1 << 62) -> Watermark:
+    seq = db.value("SELECT coalesce(max(seq), 0) FROM events WHERE seq <= ?", up_to)
+    later = db.value("SELECT count(*) FROM events WHERE seq > ?", seq)
+    return Watermark(seq, db.value("SELECT count(*) FROM events") - later)
+
+
+def rows_changed_since(db: Database, seq: int) -> list[int]:
+    """One queued row for each key with a later event."""
+    return db.column(
+        "SELECT max(q.id) FROM queue q JOIN runs ON runs.id = q.id >> 40"
+        " WHERE q.key IN (SELECT key FROM events WHERE seq > ?) AND runs.state <> 'discarded'"
+        " GROUP BY q.key ORDER BY 1",
+        seq,
+    )

@@ -1,0 +1,154 @@
+"""The files of a workspace, the runs that read them, and the evaluators that those used."""
+
+import os
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
+from reviewer.model.reading import Plan
+from reviewer.model.report import Report
+from reviewer.store.database import Database
+from reviewer.store.encoding import blob, text
+
+T = TypeVar("T")
+
+
+class RunState(StrEnum):
+    LOADING = "loading"  # seen only by its owner
+    CURRENT = "current"
+    GONE = "gone"  # holds the queued cases that a later run no longer has
+    DISCARDED = "discarded"  # waits to be swept away
+
+
+class Run(Struct, frozen=True):
+    """One evaluation of one file."""
+
+    id: int
+    file: int
+    name: str
+    path: Path | None
+    merged: bool  # its cases came from exports, so there are no records to evaluate again
+    state: RunState
+    evaluators: list[int]
+    records: int
+    base: int
+    total: int
+    span: int
+    stamp: str | None  # the size and time of the file when it was read
+
+
+def all_runs(db: Database) -> list[Run]:
+    """In the order of their files."""
+    rows = db.rows(
+        "SELECT runs.id, file, name, path, merged, state, evaluators,"
+        " records, base, total, span, stamp"
+        " FROM runs JOIN files ON files.id = file ORDER BY file, runs.id"
+    )
+    return [
+        Run(id, file, text(name), _path(path), merged, RunState(state), loads_own(used), *rest)
+        for id, file, name, path, merged, state, used, *rest in rows
+    ]
+
+
+def _path(stored: bytes | None) -> Path | None:
+    return None if stored is None else Path(os.fsdecode(stored))
+
+
+def shown_runs(db: Database) -> list[Run]:
+    """The current run of each file, or in its place the one that our own import is filling."""
+    runs = all_runs(db)
+    shown = {run.file: run for run in runs if run.state is RunState.CURRENT}
+    shown |= {r.file: r for r in runs if r.id == db.preview and r.state is RunState.LOADING}
+    return [shown[file] for file in sorted(shown) if shown[file].total]
+
+
+def gone_runs(db: Database) -> list[Run]:
+    return [run for run in all_runs(db) if run.state is RunState.GONE]
+
+
+def live_runs(db: Database) -> list[Run]:
+    return [run for run in all_runs(db) if run.state in (RunState.CURRENT, RunState.GONE)]
+
+
+def current_run(db: Database, file: int) -> Run | None:
+    runs = all_runs(db)
+    return next((run for run in runs if run.file == file and run.state is RunState.CURRENT), None)
+
+
+def run_of_path(db: Database, path: Path) -> Run | None:
+    return next((run for run in shown_runs(db) if run.path == path), None)
+
+
+def file_for(db: Database, name: str, path: Path | None, *, merged: bool = False) -> int:
+    """The file at this path, or else a new one."""
+    stored_path = path and os.fsencode(path)
+    known = db.value("SELECT id FROM files WHERE path = ?", stored_path)
+    sql = "INSERT INTO files (name, path, merged) VALUES (?, ?, ?) RETURNING id"
+    return int(known or db.value(sql, blob(name), stored_path, merged))
+
+
+def add_run(
+    db: Database, file: int, state: RunState, *, base: int | None = None, owner: str | None = None
+) -> int:
+    id = db.value(
+        "INSERT INTO runs (file, state, owner, base)"
+        " SELECT ?, ?, ?, coalesce(?, cases_numbered) FROM workspace RETURNING id",
+        *(file, state, owner, base),
+    )
+    db.run("UPDATE runs SET records = id WHERE id = ?", id)
+    return int(id)
+
+
+def note_rows(db: Database, run: int, added: int, span: int, evaluators: Iterable[int]) -> None:
+    used = {*loads_own(db.value("SELECT evaluators FROM runs WHERE id = ?", run)), *evaluators}
+    db.run(
+        "UPDATE runs SET total = total + ?, span = max(span, ?), evaluators = ? WHERE id = ?",
+        *(added, span, dumps(sorted(used)), run),
+    )
+
+
+def plan_of(db: Database, run: int) -> Plan | None:
+    return _decode(db.value("SELECT plan FROM runs WHERE id = ?", run), Plan)
+
+
+def report_of(db: Database, run: int) -> Report | None:
+    return _decode(db.value("SELECT report FROM runs WHERE id = ?", run), Report)
+
+
+def encode(value: Plan | Report) -> bytes:
+    return dumps(msgspec.to_builtins(value, enc_hook=float))
+
+
+def _decode(stored: bytes | None, kind: type[T]) -> T | None:
+    return None if stored is None else msgspec.convert(loads_own(stored), kind)
+
+
+def evaluator_id(db: Database, definition: JsonObject, fields: Iterable[str]) -> int:
+    """The workspace's own copy of an evaluator, which is kept from now on."""
+    stored = dumps(definition)
+    known = db.value("SELECT id FROM evaluators WHERE definition = ?", stored)
+    sql = "INSERT INTO evaluators (name, definition, fields) VALUES (?, ?, ?) RETURNING id"
+    return int(known or db.value(sql, definition["name"], stored, dumps(list(fields))))
+
+
+def definitions(db: Database) -> dict[int, JsonObject]:
+    rows = db.rows("SELECT id, definition FROM evaluators ORDER BY id")
+    return {id: loads_own(definition) for id, definition in rows}
+
+
+def definition_of_row(db: Database, id: int) -> JsonObject | None:
+    stored = db.value(
+        "SELECT definition FROM results r JOIN evaluators e ON e.id = r.evaluator WHERE r.id = ?",
+        id,
+    )
+    return stored and loads_own(stored)
+
+
+def source_paths(db: Database) -> list[Path]:
+    paths = db.column("SELECT path FROM files WHERE path NOTNULL")
+    return [Path(os.fsdecode(path)) for path in paths]

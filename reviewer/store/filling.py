@@ -1,0 +1,137 @@
+"""Filling a run in short transactions, making it current, and sweeping up what it replaced."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reviewer.model.errors import StorageError
+from reviewer.model.reading import Plan
+from reviewer.model.report import Report
+from reviewer.store import events, files, owners, reloading
+from reviewer.store.database import Database
+from reviewer.store.encoding import (
+    CASE_COLUMNS,
+    QUEUE_COLUMNS,
+    QUEUE_TABLE,
+    RESULT_COLUMNS,
+    Batch,
+    id_range,
+)
+from reviewer.store.files import Run, RunState
+
+_SWEPT_AT_ONCE = 10_000
+
+
+class Filling:
+    """A run that nobody but its owner sees until `finish`."""
+
+    def __init__(self, db: Database, id: int, file: int, again: Run | None) -> None:
+        self._db, self.id, self._file, self._again = db, id, file, again
+        self._rows = 0
+
+    def add(self, batch: Batch) -> None:
+        with self._db.writing(durable=False):
+            insert(self._db, self.id, self._rows + 1, batch, with_records=self._again is None)
+        self._rows += len(batch)
+
+    def finish(self, report: Report, stamp: str | None) -> Report:
+        """Take the place of the file's current run, all at once."""
+        db = self._db
+        while True:
+            # Comparing is slow, so it happens first, while others can still write.
+            old = files.current_run(db, self._file)
+            if self._again and (old is None or old.records != self._again.records):
+                raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
+            reloading.compare(db, self._file, old, self.id)
+            with db.writing():
+                if files.current_run(db, self._file) != old:
+                    continue
+                reload = reloading.replace(db, old, self.id, same_records=bool(self._again))
+                report = replace(report, reload=reload)
+                if self._again is None:
+                    number_cases(db, self.id)
+                db.run(
+                    "UPDATE runs SET state = 'current', owner = NULL, report = ?, stamp = ?"
+                    " WHERE id = ?",
+                    *(files.encode(report), stamp, self.id),
+                )
+                return report
+
+
+@contextmanager
+def filling(
+    db: Database, name: str, path: Path | None, plan: Plan, again: Run | None = None
+) -> Iterator[Filling]:
+    """With `again`, the run evaluates the records that an earlier one stored."""
+    try:
+        with owners.new_owner(db.path) as owner:
+            with db.writing(durable=False):
+                file = again.file if again else files.file_for(db, name, path)
+                base = again.base if again else None
+                id = files.add_run(db, file, RunState.LOADING, base=base, owner=owner)
+                db.run(
+                    "UPDATE runs SET plan = ?, records = ? WHERE id = ?",
+                    *(files.encode(plan), again.records if again else id, id),
+                )
+            yield Filling(db, id, file, again)
+    finally:
+        with suppress(StorageError):  # whoever writes next will do it
+            retire_abandoned(db)
+
+
+def insert(db: Database, run: int, position: int, batch: Batch, *, with_records: bool) -> None:
+    """Add rows at consecutive positions."""
+    first = id_range(run)[0] + position
+    ids = range(first, first + len(batch))
+    batch.cases[::CASE_COLUMNS] = batch.results[::RESULT_COLUMNS] = list(ids)
+    batch.queue[::QUEUE_COLUMNS] = [first + index for index in batch.queue[::QUEUE_COLUMNS]]
+    if with_records:
+        db.insert("cases", CASE_COLUMNS, batch.cases)
+    db.insert("results", RESULT_COLUMNS, batch.results)
+    db.insert(QUEUE_TABLE, QUEUE_COLUMNS, batch.queue)
+    db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
+    files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)
+    if db.value("SELECT 1 FROM events LIMIT 1"):
+        events.settle_new_rows(db, first, first + len(batch) - 1)
+
+
+def number_cases(db: Database, run: int) -> None:
+    """Give a run's cases numbers that no other case has had."""
+    db.run("UPDATE runs SET base = (SELECT cases_numbered FROM workspace) WHERE id = ?", run)
+    db.run("UPDATE workspace SET cases_numbered = (SELECT base + span FROM runs WHERE id = ?)", run)
+
+
+def retire_abandoned(db: Database) -> None:
+    """End the imports that were cancelled or killed, keeping the cases decided meanwhile."""
+    for id, owner in db.rows("SELECT id, owner FROM runs WHERE state = 'loading'"):
+        if owners.is_gone(db.path, owner):
+            with db.writing():
+                run = next((run for run in files.all_runs(db) if run.id == id), None)
+                if run and run.state is RunState.LOADING:
+                    kept = reloading.retire(db, run)
+                    if kept and run.records == run.id:
+                        number_cases(db, kept)
+
+
+def sweep(db: Database) -> None:
+    """Delete the rows of discarded runs, a few at a time so that no decision waits."""
+    for run in files.all_runs(db):
+        if run.state is not RunState.DISCARDED:
+            continue
+        sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
+        spans = [("queue", run.id), ("results", run.id)]
+        spans += [] if db.value(sql, run.records) else [("cases", run.records)]
+        for table, owner in spans:
+            first, last = id_range(owner)
+            some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE}"
+            while end := db.value(f"SELECT max(id) FROM ({some})", first, last):
+                with db.writing(durable=False):
+                    db.run(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", first, end)
+                time.sleep(0.002)
+        with db.writing(durable=False):
+            db.run("DELETE FROM tally WHERE run = ?", run.id)
+            db.run("DELETE FROM runs WHERE id = ?", run.id)
+            db.run("DELETE FROM files WHERE id NOT IN (SELECT file FROM runs)")

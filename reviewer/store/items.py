@@ -1,0 +1,128 @@
+"""Cases with their decisions, as they are shown and exported."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reviewer.model.case import Case
+from reviewer.model.history import FLAG_TRACK, Event, State, Track, Verdict, in_causal_order
+from reviewer.model.item import Item, Row, label_of
+from reviewer.model.jsonvalue import Json, loads_own
+from reviewer.model.record import raw_text
+from reviewer.model.result import Outcome
+from reviewer.store import cases, events
+from reviewer.store.database import Database, marks
+from reviewer.store.encoding import (
+    LAST_POSITION,
+    RUN_SHIFT,
+    chunks,
+    decode_cause,
+    decode_json,
+    reason_title,
+    text,
+)
+from reviewer.store.files import Run, RunState, all_runs
+
+
+def item(db: Database, id: int) -> Item | None:
+    with db.reading():
+        return next((item for _, item in items(db, [id])), None)
+
+
+def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
+    """Each id that still exists, with its item."""
+    runs = {run.id: run for run in all_runs(db)}
+    done, size = 0, 16
+    while some := ids[done : done + size]:
+        found = cases.read(db, some)
+        keys = {id: case.key for id, (case, _) in found.items()}
+        history = events.histories(db, keys.values())
+        for id in filter(found.__contains__, some):
+            yield id, _item(*found[id], runs[id >> RUN_SHIFT], history.get(keys[id]))
+        done += size
+        size = cases.next_size(size, sum(len(case.record.raw) for case, _ in found.values()))
+
+
+def _item(case: Case, fingerprint: bytes | None, run: Run, history: list[Event] | None) -> Item:
+    number, gone = run.base + case.position, run.state is RunState.GONE
+    if not history:
+        return Item.of(case, number, run.name, gone=gone)
+    history = in_causal_order(history)
+    # Outside the queue no decision is in force, whatever it judged.
+    track = Track(history if fingerprint else (), fingerprint or FLAG_TRACK)
+    state, earlier = track.state, None
+    if state is State.OPEN:
+        others = dict.fromkeys(event.track for event in history if event.track != fingerprint)
+        decided = [decision for other in others for decision in Track(history, other).decisions]
+        earlier = max(reversed(decided), key=lambda decision: decision.at, default=None)
+    return Item.of(
+        case,
+        number,
+        run.name,
+        state=state if fingerprint else None,
+        flagged=Track(history, FLAG_TRACK).flagged,
+        note=track.note,
+        decision=track.decision,
+        conflict=track.decisions if state is State.CONFLICT else (),
+        earlier=earlier,
+        history=history,
+        gone=gone,
+    )
+
+
+def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
+    rows = db.rows(
+        "SELECT r.id, r.case_id, (SELECT name FROM files WHERE id = runs.file), e.name, input,"
+        " iif(length(input) > 2, x'', substr(raw, 1, 400)), output, r.outcome, cause, reason,"
+        f" agrees, q.state, verdict, note FROM {cases.JOINED} WHERE r.id IN ({marks(len(ids))})",
+        *ids,
+    )
+    found = {}
+    for id, case_id, file, evaluator, input, raw, output, outcome, stored_cause, *rest in rows:
+        reason, agrees, state, verdict, note = rest
+        cause = decode_cause(stored_cause)
+        found[id] = Row(
+            label_of(case_id and text(case_id), id & LAST_POSITION),
+            text(file),
+            evaluator,
+            loads_own(input),
+            raw_text(raw or b""),
+            loads_own(output),
+            Outcome(outcome),
+            cause,
+            reason_title(text(reason or b""), cause),
+            None if agrees is None else bool(agrees),
+            state and State(state),
+            Verdict(verdict) if verdict else None,
+            text(note or b""),
+        )
+    return found
+
+
+class Target(NamedTuple):
+    """As much of a case as a decision about it needs."""
+
+    id: int
+    label: str
+    key: bytes
+    track: bytes | None  # None outside the queue
+    evaluator: int
+    reason: str | None
+    judged: Json
+
+
+def targets(db: Database, ids: Sequence[int]) -> list[Target]:
+    found = []
+    judgements: dict[tuple[bytes | None, ...], Json] = {}  # a bulk decision has few kinds
+    for some in chunks(ids):
+        for id, case_id, key, track, evaluator, reason, output, expected in db.rows(
+            "SELECT id, r.case_id, r.key, track, evaluator, reason, output, expected"
+            f" FROM results r LEFT JOIN queue USING (id) WHERE id IN ({marks(len(some))})",
+            *some,
+        ):
+            code = reason and text(reason)
+            if (judged := judgements.get((track, reason))) is None:
+                judged = {"output": loads_own(output), "expected": decode_json(expected)}
+                judgements[track, reason] = judged = {**judged, "cause": code}
+            label = label_of(case_id and text(case_id), id & LAST_POSITION)
+            found.append(Target(id, label, key, track, evaluator, code, judged))
+    return found

@@ -1,0 +1,36 @@
+"""Decisions on related cases, which are shown as hints and never applied by themselves."""
+
+from typing import NamedTuple
+
+from reviewer.model.item import Item
+from reviewer.store import items
+from reviewer.store.database import Database
+
+
+class Related(NamedTuple):
+    earlier_version: Item | None  # the same id, decided when its input was different
+    precedent: Item | None  # the same input and result, decided under another id
+
+
+def related(db: Database, id: int) -> Related:
+    with db.reading():
+        other_input = "other.case_id = q.case_id AND other.id >> 40 <> q.id >> 40"
+        return Related(
+            _latest(db, id, f"{other_input} AND other.input_hash IS NOT q.input_hash"),
+            _latest(db, id, "other.input_hash = q.input_hash AND other.track = q.track"),
+        )
+
+
+def _latest(db: Database, id: int, relation: str) -> Item | None:
+    found = db.value(
+        f"""SELECT other.id FROM queue q CROSS JOIN queue other ON {relation}
+            CROSS JOIN runs ON runs.id = other.id >> 40
+            WHERE q.id = ? AND q.state = 'open' AND other.key <> q.key
+            AND other.state <> 'open' AND other.verdict <> '' AND runs.state <> 'discarded'
+            AND (SELECT name FROM results r JOIN evaluators e ON e.id = evaluator WHERE r.id = q.id)
+              = (SELECT name FROM results r JOIN evaluators e ON e.id = evaluator
+                 WHERE r.id = other.id)
+            ORDER BY other.id DESC LIMIT 1""",
+        id,
+    )
+    return found and items.item(db, found)

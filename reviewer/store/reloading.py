@@ -1,0 +1,133 @@
+"""What becomes of a run's queued cases when another run takes its place."""
+
+from collections.abc import Sequence
+
+from reviewer.model.jsonvalue import dumps_text
+from reviewer.model.report import Reload
+from reviewer.store import files
+from reviewer.store.database import Database
+from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
+from reviewer.store.files import Run, RunState
+
+_HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+def compare(db: Database, file: int, old: Run | None, new: int) -> None:
+    """Note in temporary tables which earlier keys and ids the new run has, for `replace`."""
+    db.run(
+        """DROP TABLE IF EXISTS temp.earlier; DROP TABLE IF EXISTS temp.still;
+        CREATE TEMP TABLE earlier (id INTEGER PRIMARY KEY, key, case_id);
+        CREATE TEMP TABLE still (key PRIMARY KEY, case_id) WITHOUT ROWID;
+        CREATE INDEX temp.still_by_id ON still (case_id)"""
+    )
+    with db.reading():
+        for run in files.live_runs(db):
+            if run.merged or run.file == file:
+                table = "queue" if run == old else "results"
+                sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
+                db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
+        if db.value("SELECT 1 FROM earlier LIMIT 1"):
+            db.run(
+                """INSERT OR IGNORE INTO still SELECT key, case_id FROM results
+                WHERE id BETWEEN ? AND ? AND (case_id IN (SELECT case_id FROM earlier)
+                    OR case_id ISNULL AND key IN (SELECT key FROM earlier))""",
+                *id_range(new),
+            )
+        if old:
+            db.run("DELETE FROM earlier WHERE id BETWEEN ? AND ?", *id_range(old.id))
+
+
+def replace(db: Database, old: Run | None, new: int, *, same_records: bool) -> Reload | None:
+    """Keep what has gone from the old run, and drop copies of what has come back."""
+    back = db.column("SELECT id FROM earlier WHERE key IN (SELECT key FROM still)")
+    delete_rows(db, back)
+    if old is None:
+        return _against_other_files(db, new)
+    reload = _against_old_run(db, old, new)
+    # Under another evaluator the records are still there; only reviewed cases are worth keeping.
+    worth_keeping = _HAS_HISTORY if same_records else "1"
+    missing = db.column(
+        f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {worth_keeping}
+        AND key NOT IN (SELECT key FROM still) AND NOT EXISTS
+            (SELECT 1 FROM queue WHERE key = q.key AND id BETWEEN ? AND ?)""",
+        *id_range(old.id),
+        *id_range(new),
+    )
+    _discard(db, old, missing)
+    return reload
+
+
+def retire(db: Database, run: Run) -> int | None:
+    """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
+    reviewed = db.column(
+        f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {_HAS_HISTORY} AND NOT EXISTS (
+            SELECT 1 FROM queue other JOIN runs ON runs.id = other.id >> {RUN_SHIFT}
+            WHERE other.key = q.key AND other.track = q.track AND runs.id <> ?
+            AND runs.state IN ('current', 'gone'))""",
+        *id_range(run.id),
+        run.id,
+    )
+    return _discard(db, run, reviewed)
+
+
+def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
+    db.run("UPDATE runs SET state = 'discarded', owner = NULL WHERE id = ?", run.id)
+    if not keeping:
+        return None
+    kept = files.add_run(db, run.file, RunState.GONE, base=run.base)
+    for table, source in (("cases", run.records), ("results", run.id), ("queue", run.id)):
+        columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
+        ids = dumps_text([source << RUN_SHIFT | id & LAST_POSITION for id in keeping])
+        db.run(
+            f"INSERT INTO {table} SELECT ? | id & {LAST_POSITION}, {', '.join(columns)}"
+            f" FROM {table} WHERE id IN {_LISTED}",
+            *(kept << RUN_SHIFT, ids),
+        )
+    files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
+    return kept
+
+
+def delete_rows(db: Database, ids: Sequence[int]) -> None:
+    """Remove single rows from gone or merged runs, which have their records to themselves."""
+    if not ids:
+        return
+    for table in ("cases", "results", "queue"):
+        db.run(f"DELETE FROM {table} WHERE id IN {_LISTED}", dumps_text(list(ids)))
+    for run in {id >> RUN_SHIFT for id in ids}:
+        total = db.value("SELECT count(*) FROM results WHERE id BETWEEN ? AND ?", *id_range(run))
+        sql = "UPDATE runs SET total = ?1, state = iif(?1, state, 'discarded') WHERE id = ?2"
+        db.run(sql, total, run)
+
+
+def _carried(db: Database, run: int) -> int:
+    return int(db.value("SELECT total(cases) FROM tally WHERE run = ? AND state <> 'open'", run))
+
+
+def _against_old_run(db: Database, old: Run, new: int) -> Reload:
+    unmatched = """FROM queue q WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS
+        (SELECT 1 FROM queue WHERE key = q.key AND track = q.track AND id BETWEEN ?3 AND ?4)"""
+    is_still_there = "key IN (SELECT key FROM still) OR case_id IN (SELECT case_id FROM still)"
+    [(left, changed)] = db.rows(
+        f"SELECT count(*), count(*) FILTER (WHERE {is_still_there}) {unmatched}",
+        *id_range(old.id),
+        *id_range(new),
+    )
+    is_new = "key NOT IN (SELECT key FROM still) AND state = 'open'"
+    added = db.value(f"SELECT count(*) {unmatched} AND {is_new}", *id_range(new), *id_range(old.id))
+    return Reload(_carried(db, new), added, changed, left - changed)
+
+
+def _against_other_files(db: Database, new: int) -> Reload | None:
+    """A new file carries the decisions made on its cases in earlier files."""
+    if not db.value("SELECT 1 FROM events LIMIT 1"):
+        return None
+    [(undecided, changed)] = db.rows(
+        """SELECT count(*), count(*) FILTER (WHERE EXISTS (
+            SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
+            AND other.id NOT BETWEEN ?1 AND ?2))
+        FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
+        *id_range(new),
+    )
+    carried = _carried(db, new)
+    return Reload(carried, undecided - changed, changed, 0) if carried or changed else None

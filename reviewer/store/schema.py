@@ -1,0 +1,84 @@
+"""The tables of a workspace, as the steps that lead from each format version to the next."""
+
+APPLICATION_ID = 0x52455657  # "REVW"
+
+# Text that came from users is a BLOB of UTF-8, because TEXT cannot hold NUL or half an emoji.
+# A row's id is its run's id shifted left by 40 bits, plus the record's position in its file.
+_VERSION_1 = """
+CREATE TABLE workspace (uuid TEXT NOT NULL, cases_numbered INTEGER NOT NULL);
+INSERT INTO workspace VALUES (lower(hex(randomblob(16))), 0);
+
+CREATE TABLE evaluators (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, definition BLOB NOT NULL UNIQUE,
+    fields BLOB NOT NULL
+);
+CREATE TABLE causes (code BLOB PRIMARY KEY, title BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL, path BLOB UNIQUE,
+    merged INTEGER NOT NULL
+);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL,
+    state TEXT NOT NULL, owner TEXT,
+    records INTEGER,  -- the run whose rows of `cases` it evaluated
+    base INTEGER NOT NULL,  -- a case's number is this plus its position
+    total INTEGER NOT NULL DEFAULT 0, span INTEGER NOT NULL DEFAULT 0,  -- rows; last position
+    evaluators BLOB NOT NULL DEFAULT x'5b5d', plan BLOB, report BLOB, stamp TEXT
+);
+CREATE TABLE cases (id INTEGER PRIMARY KEY, line INTEGER, raw BLOB, detail BLOB);
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY, evaluator INTEGER, case_id BLOB, key BLOB, input BLOB, output BLOB,
+    expected BLOB, outcome TEXT, agrees INTEGER, cause BLOB
+);
+
+-- The last three columns follow from `events`, and are kept here to count and filter by.
+CREATE TABLE queue (
+    id INTEGER PRIMARY KEY, key BLOB NOT NULL, track BLOB NOT NULL, case_id BLOB,
+    input_hash BLOB, reason BLOB NOT NULL, outcome TEXT NOT NULL, differs INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'open', verdict TEXT NOT NULL DEFAULT '', note BLOB
+);
+CREATE INDEX queue_by_key ON queue (key);
+CREATE INDEX decided_by_id ON queue (case_id) WHERE state <> 'open';
+CREATE INDEX decided_by_input ON queue (input_hash) WHERE state <> 'open';
+
+CREATE TABLE tally (
+    run INTEGER, reason BLOB, outcome TEXT, differs INTEGER, state TEXT, verdict TEXT,
+    cases INTEGER NOT NULL, PRIMARY KEY (run, reason, outcome, differs, state, verdict)
+) WITHOUT ROWID;
+CREATE TRIGGER tally_insert AFTER INSERT ON queue BEGIN
+    INSERT INTO tally
+    VALUES (new.id >> 40, new.reason, new.outcome, new.differs, new.state, new.verdict, 1)
+    ON CONFLICT DO UPDATE SET cases = cases + 1;
+END;
+CREATE TRIGGER tally_delete AFTER DELETE ON queue BEGIN
+    UPDATE tally SET cases = cases - 1 WHERE (run, reason, outcome, differs, state, verdict)
+        = (old.id >> 40, old.reason, old.outcome, old.differs, old.state, old.verdict);
+END;
+CREATE TRIGGER tally_update AFTER UPDATE OF state, verdict ON queue BEGIN
+    UPDATE tally SET cases = cases - 1 WHERE (run, reason, outcome, differs, state, verdict)
+        = (old.id >> 40, old.reason, old.outcome, old.differs, old.state, old.verdict);
+    INSERT INTO tally
+    VALUES (new.id >> 40, new.reason, new.outcome, new.differs, new.state, new.verdict, 1)
+    ON CONFLICT DO UPDATE SET cases = cases + 1;
+END;
+
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, reviewer BLOB NOT NULL, summary BLOB NOT NULL,
+    is_merge INTEGER NOT NULL, state TEXT NOT NULL
+);
+CREATE INDEX steps_by_reviewer ON steps (reviewer, state);
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB NOT NULL, track BLOB NOT NULL,
+    step INTEGER NOT NULL, body BLOB NOT NULL
+);
+CREATE INDEX events_by_key ON events (key);
+CREATE INDEX events_by_step ON events (step);
+CREATE INDEX flags ON events (key) WHERE track = x'';
+
+-- What each merge brought, to undo and redo it. `added` is the row it made, if any.
+CREATE TABLE merged (step INTEGER NOT NULL, key BLOB NOT NULL, added INTEGER, item BLOB NOT NULL);
+CREATE INDEX merged_by_step ON merged (step);
+"""
+
+MIGRATIONS = [_VERSION_1]
+"""Entry N takes version N to N + 1. A released entry never changes: append another."""

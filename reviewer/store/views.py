@@ -1,0 +1,189 @@
+"""The ids of the rows that a query asks for, in its order."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+import msgspec
+
+from reviewer.model.errors import RefusedError
+from reviewer.model.history import State
+from reviewer.model.jsonvalue import dumps_text
+from reviewer.model.query import Query, View
+from reviewer.model.result import Outcome
+from reviewer.store import search
+from reviewer.store.database import Database, marks
+from reviewer.store.encoding import RUN_SHIFT, blob, chunks, id_range
+from reviewer.store.files import Run, gone_runs, shown_runs
+
+Ids: TypeAlias = "array[int]"
+
+_STRETCH = 50_000  # positions to a statement, so that first hits come early
+_VIEWS = {
+    View.OPEN: "q.state <> 'decided'",
+    View.DECIDED: "q.state = 'decided'",
+    View.DIFFERS: "differs",
+}
+_ID = "CAST(r.case_id AS TEXT)"
+_ORDERS = {
+    # Numbers at the end count as numbers, so case-9 comes before case-10.
+    "id": [f"rtrim({_ID}, '0123456789') COLLATE NOCASE", "length(r.case_id)", _ID],
+    "outcome": ["r.outcome"],
+    "input": ["substr(CAST(input AS TEXT), 1, 120) COLLATE NOCASE"],
+    "cause": ["reason ISNULL", "coalesce((SELECT title FROM causes WHERE code = reason), reason)"],
+    "agrees": ["agrees ISNULL", "agrees"],
+    "decision": ["q.state ISNULL", "q.state", "verdict"],
+    "file": ["(SELECT name FROM runs JOIN files f ON f.id = file WHERE runs.id = r.id >> 40)"],
+}
+
+
+class _Selection:
+    """The FROM and WHERE of a query. Each table is joined only if something reads it."""
+
+    def __init__(self, db: Database, query: Query) -> None:
+        self.conditions: list[str] = []
+        self.values: list[object] = []
+        is_queued = query.view not in (View.ALL, View.GONE)
+        if query.view in _VIEWS:
+            self._add(_VIEWS[query.view])
+        for column, value in (
+            ("reason", query.cause and blob(query.cause)),
+            ("q.state", query.state),
+            ("verdict", query.verdict),
+            ("q.outcome", None if query.outcome is Outcome.CLEAR else query.outcome),
+        ):
+            if value is not None:
+                is_queued = True
+                self._add(f"{column} = ?", value)
+        on_queue = len(self.conditions)
+        if query.outcome is Outcome.CLEAR:
+            self._add("r.outcome = 'clear'")
+        if query.id is not None:
+            self._add("r.case_id = ?", blob(query.id))
+        if query.evaluator is not None:
+            self._add("evaluator IN (SELECT id FROM evaluators WHERE name = ?)", query.evaluator)
+        for field, value in query.outputs.items():
+            self._add("CAST(output AS TEXT) -> ? = ?", _json_path(field), value)
+        if query.search:
+            condition, values = search.condition(db, query.search)
+            self._add(condition, *values)
+        self.id = "q.id" if is_queued else "r.id"
+        self.tables = "results r LEFT JOIN queue q ON q.id = r.id"
+        if is_queued:
+            reads_results = query.sort or len(self.conditions) > on_queue
+            self.tables = "queue q NOT INDEXED" + " CROSS JOIN results r ON r.id = q.id" * bool(
+                reads_results
+            )
+        self.is_everything = not is_queued and not self.conditions
+
+    def _add(self, condition: str, *values: object) -> None:
+        self.conditions.append(condition)
+        self.values += values
+
+    def sql(self, columns: str, first_condition: str) -> str:
+        where = " AND ".join([first_condition, *self.conditions])
+        return f"SELECT {columns} FROM {self.tables} WHERE {where}"
+
+
+def runs_of(db: Database, query: Query) -> list[Run]:
+    runs = gone_runs(db) if query.view is View.GONE else shown_runs(db)
+    return [run for run in runs if query.file in (None, run.file)]
+
+
+def select(db: Database, query: Query) -> Ids:
+    ids = array("q")
+    with db.reading():
+        for some in stretches(db, query):
+            ids += some
+    return ids
+
+
+def stretches(db: Database, query: Query, after: int = 0) -> Iterator[Ids]:
+    """The answer piece by piece. In file order, `after` skips that row's run up to that row."""
+    selection = _Selection(db, query)
+    runs = runs_of(db, query)
+    if query.sort:
+        yield _sorted(db, selection, query, runs)
+        return
+    sql = selection.sql(f"json_group_array({selection.id})", f"{selection.id} BETWEEN ? AND ?")
+    for run in runs:
+        start, last = id_range(run.id)[0], id_range(run.id)[0] + run.span
+        start = after if after >> RUN_SHIFT == run.id else start
+        for first in range(start + 1, last + 1, _STRETCH):
+            end = min(first + _STRETCH - 1, last)
+            if selection.is_everything and run.total == run.span:
+                yield array("q", range(first, end + 1))
+            else:
+                yield _ids(db.value(sql, first, end, *selection.values))
+
+
+def _sorted(db: Database, selection: _Selection, query: Query, runs: Sequence[Run]) -> Ids:
+    sort = query.sort or ""
+    values = []
+    if sort.startswith("output."):
+        terms = ["CAST(output AS TEXT) ->> ?"]
+        values = [_json_path(sort.removeprefix("output."))]
+    elif sort in _ORDERS:
+        terms = _ORDERS[sort]
+    else:
+        raise RefusedError(f"Cases cannot be sorted by “{sort}”.")
+    order = ", ".join(f"{term} {'DESC' if query.descending else 'ASC'}" for term in terms)
+    in_runs = f"{selection.id} >> {RUN_SHIFT} IN ({','.join(str(run.id) for run in runs)})"
+    # Through a table, so that millions of ids never exist as Python objects all at once.
+    db.run("DROP TABLE IF EXISTS temp.sorted")
+    select = f"{selection.sql(f'{selection.id} AS id', in_runs)} ORDER BY {order}, 1"
+    db.run(f"CREATE TEMP TABLE sorted AS {select}", *selection.values, *values)
+    ids = array("q")
+    sql = "SELECT json_group_array(id) FROM sorted WHERE rowid > ? AND rowid <= ?"
+    while some := _ids(db.value(sql, len(ids), len(ids) + _STRETCH)):
+        ids += some
+    db.run("DROP TABLE temp.sorted")
+    return ids
+
+
+def _ids(listed: str) -> Ids:
+    return array("q", msgspec.json.decode(listed))
+
+
+def _json_path(field: str) -> str:
+    return "$" + "".join(f".{dumps_text(part)}" for part in field.split("."))
+
+
+def with_number(db: Database, number: int) -> int | None:
+    """The row of a case number. A current case comes before its own earlier result."""
+    for run in (*shown_runs(db), *reversed(gone_runs(db))):
+        if run.base < number <= run.base + run.span:
+            id = id_range(run.id)[0] + number - run.base
+            if db.value("SELECT 1 FROM results WHERE id = ?", id):
+                return id
+    return None
+
+
+def in_state(db: Database, ids: Sequence[int], *states: State) -> Ids:
+    """Those of these rows that are queued and in one of these states, in the same order."""
+    found = array("q")
+    sql = (
+        "SELECT json_group_array(q.id) FROM json_each(?) wanted CROSS JOIN queue q"
+        f" ON q.id = wanted.value WHERE state IN ({marks(len(states))})"
+    )
+    for some in chunks(ids, 10_000):
+        found += _ids(db.value(sql, dumps_text(list(some)), *states))
+    return found
+
+
+def with_key(db: Database, key: bytes) -> list[int]:
+    """The queued rows on show that share a decision."""
+    shown = {run.id for run in shown_runs(db)}
+    ids = db.column("SELECT id FROM queue WHERE key = ? ORDER BY id", key)
+    return [id for id in ids if id >> RUN_SHIFT in shown]
+
+
+def output_values(db: Database, query: Query, field: str, most: int = 30) -> list[str]:
+    """Some values of an output field, as JSON text, to offer as filters."""
+    values: dict[str, None] = {}
+    for run in runs_of(db, query):
+        sql = """SELECT DISTINCT CAST(output AS TEXT) -> ? AS value FROM results
+                 WHERE id BETWEEN ? AND ? AND length(value) < 200 LIMIT ?"""
+        first = id_range(run.id)[0]
+        values |= dict.fromkeys(db.column(sql, _json_path(field), first, first + 20_000, most))
+    return sorted(values)[:most]
