@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 Ranges = list[tuple[int, int]]
 
-_WORD = re.compile(r"\w+ ?|. ?", re.DOTALL)
+_LETTER = r"[^\W\u2e80-\u9fff]"  # Chinese and Japanese have no spaces to tell words by
+_WORD = re.compile(rf"(?:{_LETTER}+|.) ?", re.DOTALL)
+_LETTERS = re.compile(rf"{_LETTER}*")
+_LONGEST_WORD = 40
 _SHORT = 1_500  # characters; longer stretches are first split where they agree
 _PROBE = 32
 _EFFORT = 1_500_000  # pairs of words compared; what is left after that is marked whole
@@ -27,7 +30,26 @@ def differences(old: str, new: str) -> tuple[Ranges, Ranges]:
     A range is empty where only the other text has something. What lies between them is equal.
     """
     changes = _Comparison(old, new).split(_Change(0, len(old), 0, len(new)))
+    changes = _whole_words(old, changes)
     return [change[:2] for change in changes], [change[2:] for change in changes]
+
+
+def _whole_words(old: str, changes: list[_Change]) -> list[_Change]:
+    """Mark all of a word that is mostly new: "says" and "reports" share an "s" only by chance."""
+    widened: list[_Change] = []
+    for index, (start, end, new_start, new_end) in enumerate(changes):
+        floor = widened[-1].old_end if widened else 0
+        ceiling = changes[index + 1].old_start if index + 1 < len(changes) else len(old)
+        head = _letters(old[max(floor, start - _LONGEST_WORD) : start][::-1])
+        tail = _letters(old[end : min(ceiling, end + _LONGEST_WORD)])
+        if head + tail >= min(end - start, new_end - new_start):
+            head = tail = 0
+        widened.append(_Change(start - head, end + tail, new_start - head, new_end + tail))
+    return widened
+
+
+def _letters(text: str) -> int:
+    return len(_LETTERS.findall(text)[0])
 
 
 class _Comparison(SequenceMatcher[str]):
@@ -77,7 +99,6 @@ class _Comparison(SequenceMatcher[str]):
         return None
 
     def _by_word(self, change: _Change) -> list[_Change]:
-        # A word that the trimming cut into is compared whole, or "says" and "reports" share an "s".
         old, new = map(_WORD.findall, self._texts(change))
         in_old = [*accumulate(map(len, old), initial=change.old_start)]
         in_new = [*accumulate(map(len, new), initial=change.new_start)]

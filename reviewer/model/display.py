@@ -26,7 +26,8 @@ def one_line(text: str, limit: int = 200, around: int | None = None) -> str:
     if focus and (start or edges[focus - start + 1] > limit * 3 // 4):
         # A third of the room leads up to the focus; more where the text ends soon after it.
         lead = min(edges[focus - start] - limit // 3, edges[-1] - limit + 1)
-        first = bisect_left(edges, max(lead, edges[focus - start + 1] - limit + 2))
+        ellipses = 1 if focus == len(text) - 1 else 2
+        first = bisect_left(edges, max(lead, edges[focus - start + 1] - limit + ellipses))
         first = min(first, focus - start)
     head = "…" if start + first else ""
     room = edges[first] + limit - len(head)

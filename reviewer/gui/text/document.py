@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QFontMetrics,
     QTextBlockFormat,
     QTextCharFormat,
@@ -12,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from reviewer.gui.text.formats import Ink, char_format
+from reviewer.gui.text.formats import Ink, char_format, label_font
 from reviewer.gui.text.part import Part
 from reviewer.gui.theme import colours
 from reviewer.model.words import count
@@ -39,7 +40,7 @@ def _write_part(cursor: QTextCursor, part: Part, editable: bool, typed: int | No
     theme = colours()
     part.top = cursor.position()
     if part.label:
-        cursor.insertText(part.label, _prose(Ink.DIM, scale=0.92))
+        cursor.insertText(part.label, _prose(Ink.DIM, label_font()))
         cursor.insertBlock(QTextBlockFormat())
     part.first = cursor.position()
     if part.hidden_before:
@@ -51,7 +52,8 @@ def _write_part(cursor: QTextCursor, part: Part, editable: bool, typed: int | No
         cursor.insertText(drawn, _prose(ink) if ink is Ink.DIM else char_format(theme, ink, role))
     part.text_end = cursor.position()
     if not part.text:
-        cursor.insertText(part.placeholder, char_format(theme, Ink.ASIDE))
+        room_for_mark = " " if part.spans and part.placeholder else ""
+        cursor.insertText(room_for_mark + part.placeholder, char_format(theme, Ink.ASIDE))
     if part.hidden_after:
         cursor.insertBlock(QTextBlockFormat())
         cursor.insertText(_notice("↓", part.hidden_after, "after"), _prose(Ink.LINK))
@@ -74,11 +76,11 @@ def _notice(arrow: str, hidden: int, side: str) -> str:
     return f"{arrow} Show more ({count(hidden, 'character')} {side} this)"
 
 
-def _prose(ink: Ink, scale: float = 1) -> QTextCharFormat:
+def _prose(ink: Ink, font: QFont | None = None) -> QTextCharFormat:
     """The window's own words are in its own font, so that they cannot pass for case text."""
     look = QTextCharFormat(char_format(colours(), ink))
-    font = QApplication.font()
+    font = font or QApplication.font()
     look.setFontFamilies([font.family()])
     look.setFontFixedPitch(False)
-    look.setFontPointSize(font.pointSizeF() * scale)
+    look.setFontPointSize(font.pointSizeF())
     return look

@@ -194,11 +194,14 @@ class ExactEditor(NavigableView):
             for span in part.spans
         ]
         part.centre_on(edit.end)
-        cut = part.hidden_before or part.hidden_after
         growth = len(edit.inserted) - len(edit.removed)
         # Lines would wrap anew at each key if the stretch followed the caret.
         steady = start <= edit.start < edit.end + 20 < end + growth and abs(growth) < 20
-        if cut and steady and end + growth - start < 2 * (part.stretch[1] - part.stretch[0]):
+        if (
+            part.is_cut
+            and steady
+            and end + growth - start < 2 * (part.stretch[1] - part.stretch[0])
+        ):
             part.stretch = start, end + growth
         self._stop_aiming()
         self._typed = typed  # a space on the way to the next word is not yet a trailing one

@@ -4,6 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from PySide6.QtGui import QColor, QFont, QTextCharFormat
+from PySide6.QtWidgets import QApplication
 
 from reviewer.gui.theme import Colours
 from reviewer.model.result import Role
@@ -21,6 +22,12 @@ class Ink(IntEnum):
     STRING = 6
     LITERAL = 7
     SIGN = 8
+
+
+def label_font() -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * 0.92)
+    return font
 
 
 def role_colour(colours: Colours, role: Role) -> QColor:

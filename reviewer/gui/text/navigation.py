@@ -98,7 +98,7 @@ class NavigableView(ExactView):
         add_action(menu, "&Copy", Standard.Copy, self.copy_exact)
         add_action(menu, "Copy as &JSON", _COPY_AS_JSON, self.copy_as_json)
         add_action(menu, "Select &all", Standard.SelectAll, self.selectAll)
-        if any(part.hidden_before or part.hidden_after for part in self._parts):
+        if any(part.is_cut for part in self._parts):
             menu.addSeparator()
             add_action(menu, "Go to &start", Standard.MoveToStartOfDocument, self._go_to_start)
             add_action(menu, "Go to &end", Standard.MoveToEndOfDocument, self._go_to_end)

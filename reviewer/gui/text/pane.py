@@ -63,30 +63,22 @@ class TextPane(NavigableView):
     def show_message(self, text: str) -> None:
         self._present([Part(text, ink=Ink.DIM)])
 
-    def restyle(self) -> None:
-        self._fit_legend()
-        super().restyle()
-        self._pin()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._pin()
 
     def _present(self, parts: Sequence[Part]) -> None:
         self._stop_aiming()
-        self.legend.set_entries(_legend(parts))
-        self._fit_legend()
         self._show(parts, min(parts, key=_urgency))
-        self._pin()
 
     def _draw(self) -> None:
         self._drawing = True  # the parts' positions are not those of the document meanwhile
-        super()._draw()
-        self._drawing = False
-
-    def _fit_legend(self) -> None:
+        self.legend.set_entries(_legend(self._parts))
         if self.viewportMargins().bottom() != self.legend.needed_height():
             self.setViewportMargins(0, 0, 0, self.legend.needed_height())
+        super()._draw()
+        self._drawing = False
+        self._pin()
 
     def _pin(self) -> None:
         """Keep a line of each field that has scrolled out of sight at that edge of the pane."""
@@ -140,4 +132,10 @@ def _legend(parts: Sequence[Part]) -> list[Entry]:
             if span.label and span.label not in entries:
                 label = one_line(span.label, 30)
                 entries[span.label] = Entry(label, part, span.start, span.end, span.role)
-    return list(entries.values())[:_MOST_IN_LEGEND]
+    legend = list(entries.values())[:_MOST_IN_LEGEND]
+    chief = min(parts, key=lambda part: (not part.is_cut, _urgency(part)))
+    if chief.is_cut:
+        shown = len(chief.text) - chief.hidden_before - chief.hidden_after
+        note = f"{shown:,} of {len(chief.text):,} characters shown"
+        legend.append(Entry(note, chief, chief.focus(), chief.focus()))
+    return legend

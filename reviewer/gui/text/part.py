@@ -32,7 +32,7 @@ class Part:
     unequal: Sequence[tuple[int, int]] = ()  # whole lines of JSON
 
     stretch: tuple[int, int] = (0, 0)
-    display: Display = field(init=False)
+    display: Display = field(default_factory=lambda: Display(""))
     # Label, notice of hidden text, text, and notice again, in the order that they are drawn:
     top: int = 0
     first: int = 0
@@ -56,6 +56,10 @@ class Part:
     @property
     def hidden_after(self) -> int:
         return len(self.text) - self.stretch[1]
+
+    @property
+    def is_cut(self) -> bool:
+        return self.stretch != (0, len(self.text))
 
     def chief_span(self) -> Span | None:
         return min(self.spans, key=lambda s: (URGENCY.index(s.role), s.start), default=None)

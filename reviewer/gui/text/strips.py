@@ -13,9 +13,9 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
-from reviewer.gui.text.formats import Ink, char_format
+from reviewer.gui.text.formats import Ink, char_format, label_font
 from reviewer.gui.text.part import Part
 from reviewer.gui.theme import colours, mono_font
 from reviewer.model.display import MARKER, one_line, utf16_length
@@ -35,8 +35,8 @@ class Entry(NamedTuple):
     role: Role | None = None
 
     def excerpt(self, limit: int) -> str:
-        if not self.part.text:
-            return self.part.placeholder
+        if self.start == self.end:
+            return "" if self.part.text else self.part.placeholder
         text = self.part.text[self.start : min(self.end, self.start + 4 * _LONGEST)]
         if self.part.is_json:
             text = " ".join(line.lstrip(" ") for line in text.split("\n"))
@@ -63,17 +63,16 @@ class Strip(QWidget):
             self.update()
 
     def needed_height(self) -> int:
-        return QFontMetrics(QApplication.font()).height() + 2 * _PADDING if self.entries else 0
+        return QFontMetrics(label_font()).height() + 2 * _PADDING if self.entries else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = colours()
-        baseline = _PADDING + QFontMetrics(QApplication.font()).ascent()
+        baseline = _PADDING + QFontMetrics(label_font()).ascent()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.surface))
             rule = self.height() - 1 if self._at_top else 0
-            width = self.width() - 2 * self._margin
-            painter.fillRect(QRect(self._margin, rule, width, 1), QColor(theme.border))
-            painter.setFont(QApplication.font())
+            painter.fillRect(QRect(0, rule, self.width(), 1), QColor(theme.border))
+            painter.setFont(label_font())
             painter.setPen(QColor(theme.muted))
             for entry, left, text_left, excerpt in self._arranged():
                 painter.drawText(QPoint(left, baseline), entry.label)
@@ -85,7 +84,7 @@ class Strip(QWidget):
 
     def _arranged(self) -> list[tuple[Entry, int, int, str]]:
         """Each entry with the places of its label and its excerpt. Short excerpts stay whole."""
-        prose, mono = QFontMetrics(QApplication.font()), QFontMetrics(mono_font())
+        prose, mono = QFontMetrics(label_font()), QFontMetrics(mono_font())
         em = mono.horizontalAdvance("m")
         labels = [prose.horizontalAdvance(entry.label) + em * 2 // 3 for entry in self.entries]
         room = self.width() - 2 * self._margin - sum(labels) - 2 * em * (len(labels) - 1)
@@ -97,7 +96,7 @@ class Strip(QWidget):
             while limit >= 2 and mono.horizontalAdvance(excerpts[index]) > share:
                 excerpts[index] = self.entries[index].excerpt(limit)
                 limit -= 1 + limit // 20
-            if share < em:
+            if share < em and excerpts[index]:
                 excerpts[index] = "…"
             room -= mono.horizontalAdvance(excerpts[index])
         arranged, left = [], self._margin

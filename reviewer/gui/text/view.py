@@ -39,7 +39,6 @@ class ExactView(QTextEdit):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(margin)
         self.verticalScrollBar().actionTriggered.connect(self._stop_aiming)
-        self._draw()
 
     def restyle(self) -> None:
         """Take up a new theme or text size."""
@@ -114,7 +113,7 @@ class ExactView(QTextEdit):
 
     def _draw(self) -> None:
         # A bar that Qt adds after laying the text out makes it lay the text out again.
-        cut = any(part.hidden_before or part.hidden_after for part in self._parts)
+        cut = any(part.is_cut for part in self._parts)
         policy = Qt.ScrollBarPolicy
         wanted = policy.ScrollBarAlwaysOn if cut else policy.ScrollBarAsNeeded
         if wanted != self.verticalScrollBarPolicy():
