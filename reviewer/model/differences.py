@@ -77,7 +77,7 @@ class _Comparison(SequenceMatcher[str]):
         """As in difflib, whose worst case is cubic, until the effort is spent."""
         if self._effort <= 0:
             return Match(alo, blo, 0)
-        self._effort -= ((ahi or 0) - alo) * ((bhi or 0) - blo) // 4
+        self._effort -= ((ahi or 0) - alo) * ((bhi or 0) - blo) // 2
         return super().find_longest_match(alo, ahi, blo, bhi)
 
     def _texts(self, change: _Change) -> tuple[str, str]:
