@@ -1,4 +1,55 @@
-"""The formats that can be read."""
+"""The formats that can be read. A new one is a module and a line here."""
 
-FORMATS = {"jsonl": "JSON Lines", "json": "JSON", "text": "Plain text"}
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.record import Record
+from reviewer.readers import json_document, jsonl, rule_sheet, text
+from reviewer.readers.content import Content
+from reviewer.readers.logs import anthropic_batch, inspect_ai, label_studio, openai_batch, promptfoo
+from reviewer.readers.logs.entry import Entry
+
+
+class Reader(Protocol):
+    def recognises(self, content: Content, /) -> bool: ...
+    def read(self, content: Content, /) -> Iterator[Record]: ...
+
+
+class LogReader(Protocol):
+    def recognises(self, row: JsonObject, /) -> bool: ...
+    def entry(self, row: JsonObject, /) -> Entry: ...
+
+
+class Format(NamedTuple):
+    title: str
+    reader: Reader
+    suffixes: tuple[str, ...] = ()
+
+
+class Log(NamedTuple):
+    """A kind of record, which any format may hold."""
+
+    title: str
+    reader: LogReader
+
+
+# Within each table, the first that recognises a file reads it.
+BINARY: dict[str, Format] = {}
+TEXTUAL = {
+    "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
+    "json": Format("JSON", json_document, (".json",)),
+    "rule-sheet": Format("Rule sheet", rule_sheet),
+    "text": Format("Plain text", text, (".txt",)),
+}
+LOGS = {
+    "inspect": Log("Inspect AI log", inspect_ai),
+    "promptfoo": Log("promptfoo results", promptfoo),
+    "openai-batch": Log("OpenAI batch output", openai_batch),
+    "anthropic-batch": Log("Anthropic batch results", anthropic_batch),
+    "label-studio": Log("Label Studio tasks", label_studio),
+}
+
+CONTAINERS = TEXTUAL | BINARY
+FORMATS = {key: each.title for table in (CONTAINERS, LOGS) for key, each in table.items()}
+SUFFIXES = tuple(suffix for each in CONTAINERS.values() for suffix in each.suffixes)

@@ -1,54 +1,102 @@
 """A source, opened as a stream of records."""
 
-import json
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 
-from reviewer.model import jsonvalue
-from reviewer.model.errors import UnusableFileError
+from reviewer.model.jsonvalue import Json
 from reviewer.model.reading import Reading, Source
-from reviewer.model.record import Record, Shape, raw_text
-from reviewer.model.result import Cause
+from reviewer.model.record import Record, Shape
+from reviewer.model.words import listed
+from reviewer.readers.content import Content
+from reviewer.readers.foreign import refuse_foreign
+from reviewer.readers.parts import Part, cut
+from reviewer.readers.registry import BINARY, CONTAINERS, FORMATS, LOGS, TEXTUAL, LogReader
+
+_RECOGNISED_BY = 3  # records, since the first may be broken
 
 
 class RecordStream:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self.format = {b"[": "json", b"{": "jsonl"}.get(data.lstrip()[:1], "text")
-        self.encoding: str | None = "utf-8"
-        self.sheet: str | None = None
-        self.sheets: list[str] = []
-        self.notices: list[str] = []
-        self.blank = 0
+    """Iterated once. `encoding`, `notices` and `blank` are final only after that."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self.format = _container(content)
+        records = CONTAINERS[self.format].reader.read(content)
+        first = list(islice(records, _RECOGNISED_BY))
+        self._records: Iterator[Record] = chain(first, records)
+        if log := _log(content, first):
+            self.format = log
+            self._records = _with_entries(self._records, LOGS[log].reader)
+        self.sheet = content.sheet
+        self.sheets = content.sheets
+        self.notices = content.notices
+
+    @property
+    def encoding(self) -> str | None:
+        """None for a binary format."""
+        return self._content.encoding
+
+    @property
+    def blank(self) -> int:
+        """How many blank lines or rows were skipped so far."""
+        return self._content.blank
 
     def fraction(self) -> float | None:
-        return None
+        """The share of the file that has been read, where its size is known."""
+        return self._content.fraction()
+
+    def parts(self, size: int) -> list[Part] | None:
+        """The whole file in parts of about `size` bytes, if it is plain UTF-8 JSON Lines."""
+        if self.format != "jsonl" or not self._content.is_plain_file:
+            return None
+        return cut(self._content.source, self._content.reading, size)
 
     def __iter__(self) -> Iterator[Record]:
-        _, sheet, rest = self._data.partition(b"\nconst cases = ")
-        if sheet or self.format == "json":
-            for value in json.JSONDecoder().raw_decode((rest or self._data).decode().strip())[0]:
-                yield Record(None, jsonvalue.dumps(value), value)
-            return
-        for number, line in enumerate(self._data.removesuffix(b"\n").split(b"\n"), 1):
-            raw = line.removesuffix(b"\r")
-            if not raw:
-                self.blank += 1
-            elif self.format == "text":
-                yield Record(number, raw, raw_text(raw), Shape.TEXT)
-            else:
-                try:
-                    yield Record(number, raw, jsonvalue.loads(raw))
-                except ValueError as error:
-                    fault = Cause("broken-json", "Broken JSON", f"Line {number}: {error}.")
-                    yield Record(number, raw, None, Shape.OTHER, fault)
+        return self._records
 
 
 @contextmanager
 def open_records(source: Source, reading: Reading) -> Iterator[RecordStream]:
-    try:
-        data = source.path.read_bytes() if source.path else source.data
-    except OSError as error:
-        raise UnusableFileError(f"{source.name}: {error.strerror}.") from error
-    yield RecordStream(sys.stdin.buffer.read() if data is None else data)
+    """Raises UnusableFileError, here or while the records are being read."""
+    with ExitStack() as resources:
+        yield RecordStream(Content(source, reading, resources))
+
+
+def _container(content: Content) -> str:
+    chosen = content.reading.format
+    if chosen is not None and chosen not in FORMATS:
+        choices = listed(FORMATS, "or", most=len(FORMATS))
+        raise content.error(f"there is no format “{chosen}”. Choose {choices}")
+    if chosen in BINARY:
+        return chosen
+    for key, format in BINARY.items():
+        if format.reader.recognises(content):
+            if chosen in TEXTUAL:
+                raise content.error(f"its format is {format.title}, not {FORMATS[chosen]}")
+            return key
+    refuse_foreign(content)
+    if chosen in TEXTUAL:
+        return chosen
+    return next(key for key, format in TEXTUAL.items() if format.reader.recognises(content))
+
+
+def _log(content: Content, first: list[Record]) -> str | None:
+    chosen = content.reading.format
+    if chosen in LOGS or chosen in TEXTUAL:  # naming a plain format turns recognition off
+        return chosen if chosen in LOGS else None
+    values = [_as_written(record) for record in first if record.shape is not Shape.ROW]
+    rows = [value for value in values if isinstance(value, dict)]
+    recognised = (key for key, log in LOGS.items() if any(map(log.reader.recognises, rows)))
+    return content.log or next(recognised, None)
+
+
+def _with_entries(records: Iterator[Record], log: LogReader) -> Iterator[Record]:
+    for record in records:
+        value = _as_written(record)
+        is_sound = record.fault is None and isinstance(value, dict)
+        yield log.entry(value).onto(record) if is_sound else record
+
+
+def _as_written(record: Record) -> Json:
+    return record.value if record.typed is None else record.typed

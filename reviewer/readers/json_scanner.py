@@ -1,0 +1,194 @@
+"""Walking through JSON text of any length, one value at a time."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from reviewer.model.errors import UnusableFileError
+from reviewer.model.jsonvalue import Number, is_too_deep
+from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.record import Record
+from reviewer.readers import faults
+from reviewer.readers.content import Content
+from reviewer.readers.json_record import SURELY_SHALLOW, describe, ends_early, json_record
+
+decode_at = json.JSONDecoder(parse_float=Number, parse_constant=Number).raw_decode
+
+_STRING_BODY = r'(?:[^"\\]++|\\.)*+'
+_FLAT = rf'[^"\[\]{{}}]++|"{_STRING_BODY}"'
+_BALANCED = rf"(?:{_FLAT})*+"
+for _ in range(3):  # shallow values are passed in one step
+    _BALANCED = rf"(?:{_FLAT}|[\[{{]{_BALANCED}[\]}}])*+"
+
+_IN_STRING = re.compile(_STRING_BODY, re.DOTALL)
+_IN_BRACKETS = re.compile(_BALANCED, re.DOTALL)
+_IN_WORD = re.compile(r"[^,\]}\n]*+")
+_OPENERS = re.compile(r"[\[{]*+")
+_CLOSERS = re.compile(r"[\]}]*+")
+_SPACE = re.compile(r"[ \t\r\n\ufeff]*+")
+_COMMA = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+")
+
+
+def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
+    return cast("re.Match[str]", pattern.match(text, at)).end()  # each matches the empty text
+
+
+class CutOffError(Exception):
+    """The text ends inside a value. `record` keeps what there was of it."""
+
+    def __init__(self, line: int, raw: bytes = b"") -> None:
+        message = f"The file ends before the JSON at line {line} is complete."
+        self.record = faults.broken("cut-off", line, raw, message)
+
+
+class Scanner:
+    def __init__(self, content: Content, start: int = 0) -> None:
+        """Begins `start` characters into the content's head."""
+        self._content = content
+        self._texts = codecs.iterdecode(content.chunks(), "utf-8", "surrogateescape")
+        self._text = ""
+        self._at = 0
+        self.line = 1
+        while len(self._text) < start and self._fill():
+            pass
+        self._advance(start)
+
+    def peek(self) -> str:
+        """The next character that is not white space; empty at the end."""
+        while True:
+            self._advance(_end(_SPACE, self._text, self._at))
+            if self._at < len(self._text) or not self._fill():
+                return self._text[self._at : self._at + 1]
+
+    def take(self, mark: str) -> bool:
+        is_next = self.peek() == mark
+        self._at += is_next
+        return is_next
+
+    def expect(self, mark: str, wanted: str) -> None:
+        if not self.take(mark):
+            raise self.unexpected(wanted)
+
+    def unexpected(self, wanted: str) -> UnusableFileError | CutOffError:
+        if not self.peek():
+            return CutOffError(self.line)
+        found = self._text[self._at : self._at + 24].splitlines()[0]
+        return self._content.error(f"broken JSON, expected {wanted} at “{found}”", self.line)
+
+    def elements(self) -> Iterator[Record]:
+        """The records of the array that comes next."""
+        self.expect("[", "a list")
+        while not self.take("]"):
+            yield from self._plain_objects()
+            if self.peek() != "]":
+                yield self.record()
+                if self.peek() != "]":
+                    self.expect(",", "“,” or “]”")
+
+    def keys(self) -> Iterator[str]:
+        """The keys of the object that comes next. The caller takes the value after each."""
+        self.expect("{", "an object")
+        while not self.take("}"):
+            if self.peek() != '"':
+                raise self.unexpected("a key in double quotes")
+            key = self.record().value
+            self.expect(":", "“:”")
+            yield str(key)
+            if self.peek() != "}":
+                self.expect(",", "“,” or “}”")
+
+    def record(self) -> Record:
+        """The next value, which may be broken so long as it is plain where it ends."""
+        first = self.peek()
+        if first in ("", ",", "]", "}"):
+            raise self.unexpected("a value")
+        line = self.line
+        raw, last = self._pass_value(first)
+        if last and first + last not in ("{]", "[}"):
+            return json_record(line, raw)
+        try:
+            decode_at(raw.decode("utf-8", "replace"))
+        except json.JSONDecodeError as error:
+            if not ends_early(error):
+                place = line + error.lineno - 1
+                raise self._content.error(f"broken JSON, {describe(error)}", place) from None
+        except RecursionError:
+            cause = f"a record is nested past {faults.NESTING_LIMIT} and never ends"
+            raise self._content.error(cause, line) from None
+        except ValueError:  # a number too long for this decoder
+            pass
+        if len(raw) > RECORD_BYTES:
+            raise self._content.error(f"a record runs past {faults.RECORD_LIMIT} to the end", line)
+        raise CutOffError(line, raw)
+
+    def _plain_objects(self) -> list[Record]:
+        """The quick way: sound objects with a comma after them, as far as the text is at hand."""
+        text, at, line = self._text, self._at, self.line
+        records = []
+        try:
+            while True:
+                value, end = decode_at(text, at)
+                comma = _COMMA.match(text, end)
+                if comma is None or type(value) is not dict:
+                    break
+                if end - at > SURELY_SHALLOW and is_too_deep(value):
+                    break
+                records.append(Record(line, text[at:end].encode(), value))
+                end = comma.end()
+                line += text.count("\n", at, end)
+                at = end
+        except (ValueError, RecursionError):
+            pass  # `record` takes it from here
+        self._at, self.line = at, line
+        return records
+
+    def _pass_value(self, first: str) -> tuple[bytes, str]:
+        """Its text, cut once past the limit, and its last character unless the file ends first."""
+        kept = bytearray()
+        is_word, in_string, depth = first not in '"[{', first == '"', int(first in "[{")
+        at = self._at + 1
+        while True:
+            if is_word:
+                at = _end(_IN_WORD, self._text, at)
+                is_complete = at < len(self._text)
+            else:
+                at, depth, in_string = _walk(self._text, at, depth, in_string)
+                is_complete = not depth and not in_string
+            if len(kept) <= RECORD_BYTES:
+                kept += self._text[self._at : at].encode("utf-8", "surrogateescape")
+            self._advance(at)
+            if is_complete:
+                return bytes(kept), self._text[at - 1]
+            if not self._fill():
+                return bytes(kept) + self._text[self._at :].encode(), first if is_word else ""
+            at = 0
+
+    def _advance(self, to: int) -> None:
+        self.line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _fill(self) -> bool:
+        more = next(self._texts, None)
+        if more is not None:
+            self._text, self._at = self._text[self._at :] + more, 0
+        return more is not None
+
+
+def _walk(text: str, at: int, depth: int, in_string: bool) -> tuple[int, int, bool]:
+    """Go on until every bracket and quote is closed, or the text is used up."""
+    while in_string or depth:
+        at = _end(_IN_STRING if in_string else _IN_BRACKETS, text, at)
+        mark = text[at : at + 1]
+        if mark in ("", "\\"):  # an escape's other half is yet to come
+            break
+        if mark == '"':
+            in_string, at = not in_string, at + 1
+        elif mark in "[{":
+            run = _end(_OPENERS, text, at) - at
+            depth, at = depth + run, at + run
+        else:
+            run = min(_end(_CLOSERS, text, at) - at, depth)
+            depth, at = depth - run, at + run
+    return at, depth, in_string

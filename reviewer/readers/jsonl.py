@@ -1,0 +1,69 @@
+"""JSON Lines: a record on each line."""
+
+import codecs
+from collections.abc import Iterator
+
+import msgspec
+
+from reviewer.model.jsonvalue import Number, is_too_deep
+from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.record import Record
+from reviewer.readers.content import Content
+from reviewer.readers.json_record import SURELY_SHALLOW, json_record
+from reviewer.readers.lines import line_end, split_lines
+
+SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
+_SAMPLED_LINES = 20
+_decode_object = msgspec.json.Decoder(dict, float_hook=Number).decode
+
+
+def recognises(content: Content) -> bool:
+    is_named = content.suffix in SUFFIXES
+    text = content.head.strip()
+    lines = [line for line in text.split(line_end(text), 200) if line.strip()][:_SAMPLED_LINES]
+    if len(lines) < 2:  # an array, or an object that may hold the records, is a document
+        is_document = text.startswith(b"[") or (text.startswith(b"{") and b"[" in text)
+        return is_named and not (is_document and (content.is_head_whole or text[:1] == b"["))
+    first, *others = (json_record(None, line).value for line in lines)
+    if isinstance(first, dict):
+        return not all(line.lstrip().startswith(b",") for line in lines[1:3])
+    if first is not None:
+        return is_named or (isinstance(first, str) and content.suffix == ".json")
+    # The first line is broken, or it opens a document that goes on for many lines.
+    objects = sum(isinstance(value, dict) for value in others)
+    if lines[0].rstrip().endswith((b"[", b"{", b",")) and objects <= max(1, len(others) // 2):
+        return False
+    if text.startswith(b"["):
+        return False
+    is_json = text.startswith(b"{") or content.suffix == ".json"
+    return is_named or (is_json and objects > len(others) // 2)
+
+
+def read(content: Content) -> Iterator[Record]:
+    first = 1
+    for lines in split_lines(content.chunks(), line_end(content.head)):
+        records = parse(lines, first)
+        content.blank += len(lines) - len(records)
+        first += len(lines)
+        yield from records
+
+
+def parse(lines: list[bytes], first: int) -> list[Record]:
+    """The records of the lines that are not blank."""
+    records = []
+    for line, raw in enumerate(lines, first):
+        try:
+            if len(raw) <= SURELY_SHALLOW:
+                if raw:
+                    records.append(Record(line, raw, _decode_object(raw)))
+                continue
+            if len(raw) <= RECORD_BYTES and not is_too_deep(value := _decode_object(raw)):
+                records.append(Record(line, raw, value))
+                continue
+        except (msgspec.MsgspecError, ValueError, RecursionError):
+            pass  # whatever is unusual takes the careful way
+        if len(raw) > RECORD_BYTES:
+            records.append(json_record(line, raw))
+        elif (unmarked := raw.removeprefix(codecs.BOM_UTF8)).strip():  # joined files keep marks
+            records.append(json_record(line, unmarked))
+    return records

@@ -1,0 +1,74 @@
+"""A JSON Lines file in parts that separate processes can read."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec import Struct
+
+from reviewer.model.errors import UnusableFileError
+from reviewer.model.reading import Reading, Source
+from reviewer.model.record import Record
+from reviewer.readers import jsonl
+from reviewer.readers.content import CHUNK_BYTES, Content
+from reviewer.readers.lines import line_end, split_lines
+
+
+class Part(Struct, frozen=True):
+    name: str
+    path: Path
+    start: int
+    end: int
+    first_line: int
+
+
+def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
+    """Takes one quick pass over the file, to count its lines and settle its encoding."""
+    assert source.path is not None
+    with ExitStack() as resources:
+        content = Content(source, reading, resources)
+        if line_end(content.head) != b"\n":
+            return None
+        position = 0
+        while content.start.startswith(codecs.BOM_UTF8, position):
+            position += len(codecs.BOM_UTF8)
+        parts = []
+        start, first_line, line = position, 1, 1
+        for chunk in content.chunks():
+            if content.encoding != "utf-8":
+                return None
+            counted = 0
+            while end := chunk.find(b"\n", max(start + size - position - 1, counted)) + 1:
+                line += chunk.count(b"\n", counted, end)
+                parts.append(Part(source.name, source.path, start, position + end, first_line))
+                start, first_line, counted = position + end, line, end
+            line += chunk.count(b"\n", counted)
+            position += len(chunk)
+    if start < position:
+        parts.append(Part(source.name, source.path, start, position, first_line))
+    return parts
+
+
+def read_part(part: Part) -> tuple[list[Record], int]:
+    """Its records, and the number of its blank lines."""
+    records: list[Record] = []
+    line = part.first_line
+    for lines in split_lines(_chunks(part)):
+        records += jsonl.parse(lines, line)
+        line += len(lines)
+    return records, line - part.first_line - len(records)
+
+
+def _chunks(part: Part) -> Iterator[bytes]:
+    place = f"{part.name}, from line {part.first_line}"
+    try:
+        with part.path.open("rb") as file:
+            file.seek(part.start)
+            while left := part.end - file.tell():
+                chunk = file.read(min(left, CHUNK_BYTES))
+                if not chunk:
+                    raise UnusableFileError(f"{place}: the file changed while it was being read.")
+                yield chunk
+    except OSError as error:
+        raise UnusableFileError(f"{place}: {error.strerror}.") from error
