@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.record import Record
-from reviewer.readers import json_document, jsonl, rule_sheet, text
+from reviewer.readers import delimited, json_document, jsonl, rule_sheet, text
 from reviewer.readers.content import Content
 from reviewer.readers.logs import anthropic_batch, inspect_ai, label_studio, openai_batch, promptfoo
 from reviewer.readers.logs.entry import Entry
@@ -40,6 +40,7 @@ TEXTUAL = {
     "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
     "json": Format("JSON", json_document, (".json",)),
     "rule-sheet": Format("Rule sheet", rule_sheet),
+    "csv": Format("CSV or TSV", delimited, delimited.SUFFIXES),
     "text": Format("Plain text", text, (".txt",)),
 }
 LOGS = {

@@ -1,0 +1,152 @@
+"""Rows of cells become records: which row is the header, and what its columns are called."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TypeAlias
+
+from reviewer.model.jsonvalue import dumps
+from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.reading import Reading
+from reviewer.model.record import Record, Shape
+from reviewer.model.words import count, listed
+from reviewer.readers import faults
+from reviewer.readers.content import Content
+from reviewer.readers.names import USUAL_COLUMNS, asked_for
+
+Row: TypeAlias = tuple[int, list[str], bytes | None]
+"""Its line, its cells (none if it is blank), and its text if the file is text."""
+
+SAMPLED_ROWS = 30
+_SAMPLED_BYTES = 1 << 20
+
+
+def known_columns(cells: Sequence[str], reading: Reading) -> int:
+    """How many of these cells read like the header of a column that is wanted."""
+    names = {cell.strip().casefold() for cell in cells if len(cell) < 200}
+    wanted = USUAL_COLUMNS | {name.strip().casefold() for name in asked_for(reading)}
+    return sum(name in wanted or name.startswith("expected.") for name in names if name)
+
+
+def find_header(rows: Sequence[list[str]], reading: Reading) -> int:
+    """The index of the header among a table's first rows, none of which is blank."""
+    known = [known_columns(cells, reading) for cells in rows]
+    filled = [sum(map(bool, cells)) for cells in rows]
+    first_known = next((index for index, number in enumerate(known) if number), None)
+    if first_known is not None:
+        # A title may itself be “Status” or “Draft”, and a case may be the word “text”.
+        best = known.index(max(known))
+        for index in (best, first_known):
+            is_wider = all(width < filled[index] for width in filled[:index])
+            if is_wider or (known[index] > 1 and index == first_known):
+                return index
+    usual = max(filled, key=lambda width: (filled.count(width), width))
+    if usual == 1:
+        return 0
+    return next(index for index, cells in enumerate(rows) if filled[index] > 1 or not cells[0])
+
+
+def sample(rows: Iterator[Row | Record]) -> list[Row | Record]:
+    """Take as many rows as it needs to find the header."""
+    taken: list[Row | Record] = []
+    size = 0
+    for row in rows:
+        taken.append(row)
+        size += len(row.raw) if isinstance(row, Record) else sum(map(len, row[1]))
+        if len(taken) >= SAMPLED_ROWS or size > _SAMPLED_BYTES:
+            break
+    return taken
+
+
+def cells_of(rows: Sequence[Row | Record]) -> list[list[str]]:
+    return [[""] if isinstance(row, Record) else row[1] for row in rows]
+
+
+def records(rows: Iterator[Row | Record], content: Content, unit: str) -> Iterator[Record]:
+    """`rows` leaves out blank rows, and gives a broken one as a finished record."""
+    first = sample(rows)
+    if not first:
+        return
+    index = find_header(cells_of(first), content.reading)
+    header = first[index]
+    if isinstance(header, Record):
+        assert header.fault
+        cause = f"the header cannot be read. {header.fault.message.removesuffix('.')}"
+        raise content.error(cause, header.line)
+    if index:
+        titles = listed((f"“{cells[0][:40]}”" for cells in cells_of(first[:index])), most=3)
+        content.notices.append(
+            f"The header is {unit} {header[0]}. "
+            f"{count(index, 'row')} above it gave no case: {titles}."
+        )
+    columns = _Columns(header[1], content, unit)
+    names, width, shape = columns.names, len(columns.names), Shape.ROW
+    for row in chain(first[index + 1 :], rows):
+        if isinstance(row, Record):
+            yield row
+            continue
+        line, cells, raw = row
+        if raw is not None and len(cells) == width and cells != names:
+            yield Record(line, raw, dict(zip(names, cells)), shape)  # noqa: B905 (strict= is slow)
+        else:
+            yield columns.record(line, cells, raw)
+
+
+class _Columns:
+    def __init__(self, header: list[str], content: Content, unit: str) -> None:
+        self._content = content
+        self._unit = unit
+        self._noted: set[str] = set()
+        self._written_width = len(header)
+        self._all: dict[str, None] = {}
+        self._repeats: dict[str, int] = {}
+        self._given = set(header)
+        for name in _without_empty_end(header):
+            self._add(name)
+        self.names = list(self._all)
+        if repeated := [f"“{name}”" for name in self._repeats]:
+            content.notices.append(f"Repeated headers were numbered: {listed(repeated)}.")
+
+    def record(self, line: int, cells: list[str], raw: bytes | None) -> Record:
+        """The record of a sheet's row, or of any row that does not simply fit the header."""
+        width, fault = len(self.names), None
+        place = f"{self._unit.capitalize()} {line}"
+        if len(cells) > width:
+            cells = cells[: max(width, len(_without_empty_end(cells)))]
+        if raw is None:
+            cells = cells + [""] * (width - len(cells))
+        elif len(cells) > self._written_width:
+            fault = faults.cause(
+                "extra-cells",
+                f"{place} has {len(cells):,} cells for {count(self._written_width, 'header')}. "
+                "A cell that holds the separator needs quotes around it.",
+            )
+        elif len(cells) < width:
+            self._note(place, "is the first with fewer cells than headers")
+        if cells == self.names:
+            self._note(place, "repeats the header, and was read as a case")
+        while len(self._all) < len(cells):
+            self._add("")
+        value = dict(zip(self._all, cells, strict=False))
+        raw = dumps(value) if raw is None else raw
+        if len(raw) > RECORD_BYTES:
+            return faults.oversized(line, raw)
+        return Record(line, raw, value, Shape.ROW, fault)
+
+    def _add(self, header: str) -> None:
+        name = base = header if header.strip() else f"column {len(self._all) + 1}"
+        while name in self._all or (name != header and name in self._given):
+            self._repeats[base] = self._repeats.get(base, 1) + 1
+            name = f"{base} ({self._repeats[base]})"
+        self._all[name] = None
+
+    def _note(self, place: str, what: str) -> None:
+        if what not in self._noted:
+            self._noted.add(what)
+            self._content.notices.append(f"{place} {what}.")
+
+
+def _without_empty_end(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end > 1 and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
