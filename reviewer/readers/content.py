@@ -23,7 +23,7 @@ CHUNK_BYTES = 128 << 10
 
 
 class Content:
-    """A reader takes `chunks()` or `file()`, once. `start`, `head` and `peek` use nothing up."""
+    """A reader takes `chunks()`, once, or `file()`. `start`, `head` and `peek` use nothing up."""
 
     def __init__(self, source: Source, reading: Reading, resources: ExitStack) -> None:
         self.source = source
@@ -95,6 +95,7 @@ class Content:
             for chunk in chain([self.start], self._bytes):
                 if self._file.write(chunk) and self._file.tell() > DOCUMENT_BYTES:
                     raise self.too_large("it unpacks")
+            self._is_seekable = True
         self._file.seek(0)
         return self._file
 

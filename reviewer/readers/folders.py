@@ -1,10 +1,10 @@
 """Which files a folder stands for."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from reviewer.readers.names import natural_order
 from reviewer.readers.registry import SUFFIXES
 
 _NAMED = 5
@@ -35,7 +35,7 @@ def expand(paths: Iterable[Path]) -> tuple[list[Path], list[str]]:
 
 def _walk(folder: Path, notices: list[str]) -> Iterator[Path]:
     try:
-        entries = sorted(folder.iterdir(), key=_natural)
+        entries = sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name))
         # A linked folder is not entered, since it may lead back to this one.
         inner = {entry for entry in entries if not entry.is_symlink() and entry.is_dir()}
     except OSError as error:
@@ -48,11 +48,6 @@ def _walk(folder: Path, notices: list[str]) -> Iterator[Path]:
             yield from _walk(entry, notices)
         else:
             yield entry
-
-
-def _natural(path: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"([0-9]+)", path.name.casefold())
-    return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], path.name
 
 
 def _is_case_file(path: Path) -> bool:

@@ -15,6 +15,7 @@ _KINDS = (
     (rb"%PDF-\d", "a PDF document, not cases"),
     (rb"PAR1\x15|ARROW1\0", "a Parquet or Arrow table. Save it as CSV or JSON Lines"),
     (rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd", f"compressed, and not with gzip. {_UNPACK}"),
+    (rb"PK\x03\x04|PK\x05\x06", f"a zip file, but no xlsx, ods or Inspect AI log. {_UNPACK}"),
     (rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", f"an archive. {_UNPACK}"),
     (rb"\{\\rtf1", "formatted text (RTF). Save it as plain text"),
     (

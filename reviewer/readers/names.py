@@ -1,4 +1,4 @@
-"""The names that tell a header from a title, and a record from a wrapper around records."""
+"""Names: those that tell a header from a title or a record from its wrapper, and their order."""
 
 import re
 
@@ -13,3 +13,9 @@ def asked_for(reading: Reading) -> set[str]:
     """The keys or columns at which the user's paths begin."""
     paths = reading.paths.values()
     return {*paths, *(re.split(r"[.\[]", path)[0].strip('"') for path in paths)}
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts “day 2” before “day 10”."""
+    parts = re.split(r"([0-9]{1,30})", name.casefold())
+    return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name

@@ -5,10 +5,19 @@ from typing import NamedTuple, Protocol
 
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.record import Record
-from reviewer.readers import delimited, json_document, jsonl, rule_sheet, text
+from reviewer.readers import (
+    delimited,
+    inspect_eval,
+    json_document,
+    jsonl,
+    rule_sheet,
+    text,
+    yaml_document,
+)
 from reviewer.readers.content import Content
 from reviewer.readers.logs import anthropic_batch, inspect_ai, label_studio, openai_batch, promptfoo
 from reviewer.readers.logs.entry import Entry
+from reviewer.readers.sheets import ods, xls, xlsx
 
 
 class Reader(Protocol):
@@ -35,11 +44,17 @@ class Log(NamedTuple):
 
 
 # Within each table, the first that recognises a file reads it.
-BINARY: dict[str, Format] = {}
+BINARY = {
+    "xlsx": Format("Excel workbook", xlsx, (".xlsx", ".xlsm")),
+    "xls": Format("Excel 97–2003 workbook", xls, (".xls",)),
+    "ods": Format("OpenDocument spreadsheet", ods, (".ods",)),
+    "inspect": Format("Inspect AI log", inspect_eval, (".eval",)),
+}
 TEXTUAL = {
     "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
     "json": Format("JSON", json_document, (".json",)),
     "rule-sheet": Format("Rule sheet", rule_sheet),
+    "yaml": Format("YAML", yaml_document, yaml_document.SUFFIXES),
     "csv": Format("CSV or TSV", delimited, delimited.SUFFIXES),
     "text": Format("Plain text", text, (".txt",)),
 }

@@ -11,8 +11,8 @@ _CASES = re.compile(rb"^[ \t]*(?:export )?const[ \t]+cases\s*=\s*(?=\[\s*[{\]])"
 
 
 def recognises(content: Content) -> bool:
-    is_table = content.suffix in (".csv", ".tsv")  # whose cells may quote code
-    return not is_table and _CASES.search(content.head) is not None
+    may_quote_code = content.suffix in (".csv", ".tsv", ".yaml", ".yml")
+    return not may_quote_code and _CASES.search(content.head) is not None
 
 
 def read(content: Content) -> Iterator[Record]:

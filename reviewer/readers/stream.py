@@ -68,7 +68,7 @@ def _container(content: Content) -> str:
     if chosen is not None and chosen not in FORMATS:
         choices = listed(FORMATS, "or", most=len(FORMATS))
         raise content.error(f"there is no format “{chosen}”. Choose {choices}")
-    if chosen in BINARY:
+    if chosen in BINARY and chosen not in LOGS:
         return chosen
     for key, format in BINARY.items():
         if format.reader.recognises(content):

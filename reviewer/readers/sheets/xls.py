@@ -1,0 +1,63 @@
+"""Excel 97–2003 workbooks."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reviewer.model.record import Record
+from reviewer.readers.content import Content
+from reviewer.readers.sheets import workbook
+from reviewer.readers.sheets.number_format import FIRST_CUSTOM_FORMAT, NumberFormats
+
+
+def recognises(content: Content) -> bool:
+    return content.start.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+
+
+def read(content: Content) -> Iterator[Record]:
+    import xlrd
+
+    content.refuse_if_too_large()
+    data = content.file().read()
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise content.error("it is protected by a password. Save a copy without one")
+    with _refusing_damage(content):
+        book = xlrd.open_workbook(
+            file_contents=data or b" ",
+            logfile=io.StringIO(),
+            formatting_info=True,
+            ragged_rows=True,
+        )
+        sheets = {sheet.name: sheet for sheet in book.sheets()}
+    formats = NumberFormats(content.notices, from_1904=book.datemode == 1)
+    for key, format in book.format_map.items():
+        if format.format_str and (key >= FIRST_CUSTOM_FORMAT or key not in formats.codes):
+            formats.codes[key] = format.format_str
+
+    def shown(cell: xlrd.sheet.Cell) -> str:
+        if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+            return formats.show(f"{cell.value:.15g}", book.xf_list[cell.xf_index].format_key)
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return "TRUE" if cell.value else "FALSE"
+        is_error = cell.ctype == xlrd.XL_CELL_ERROR
+        return str(xlrd.error_text_from_code[cell.value] if is_error else cell.value)
+
+    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
+        sheet = sheets[name]
+        for index in range(sheet.nrows):
+            with _refusing_damage(content):
+                cells = list(map(shown, sheet.row(index)))
+            content.share_read = (index + 1) / sheet.nrows
+            yield index + 1, cells
+
+    is_hidden = {name: sheet.visibility != 0 for name, sheet in sheets.items()}
+    return workbook.records(content, is_hidden, rows_of)
+
+
+@contextmanager
+def _refusing_damage(content: Content) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # xlrd meets damage with errors of every type
+        cause = f"{error}" or type(error).__name__
+        raise content.error(f"it is damaged, or not an Excel workbook ({cause[:200]})") from error

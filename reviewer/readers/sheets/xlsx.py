@@ -1,0 +1,164 @@
+"""Excel workbooks. The XML is read directly: libraries drop number formats or alter text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from reviewer.model.record import Record
+from reviewer.readers import archive
+from reviewer.readers.content import Content
+from reviewer.readers.sheets import workbook
+from reviewer.readers.sheets.markup import Handler, local, parse
+from reviewer.readers.sheets.number_format import NumberFormats
+
+_WORKBOOK = "xl/workbook.xml"
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_COLUMN = re.compile(r"[A-Z]{1,3}")
+
+
+def recognises(content: Content) -> bool:
+    return _WORKBOOK in archive.members(content)
+
+
+def read(content: Content) -> Iterator[Record]:
+    package = archive.opened(content)
+    targets, parts = {}, {}
+    for _, link in parse(content, package, "xl/_rels/workbook.xml.rels", _Elements()):
+        path = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+        kind = link.get("Type", "").rpartition("/")[2]
+        parts[kind] = path
+        if kind == "worksheet":
+            targets[link.get("Id")] = path
+    paths, is_hidden, from_1904 = {}, {}, False
+    for tag, attributes in parse(content, package, _WORKBOOK, _Elements()):
+        if tag == "workbookPr":
+            from_1904 = from_1904 or attributes.get("date1904") in ("1", "true")
+        elif tag == "sheet" and attributes.get("id") in targets:
+            name = _unescape(attributes.get("name", ""))
+            paths[name] = targets[attributes["id"]]
+            is_hidden[name] = attributes.get("state", "visible") != "visible"
+    formats = NumberFormats(content.notices, from_1904)
+    styles, texts = [], []
+    if parts.get("styles") in package.members:
+        styles = list(parse(content, package, parts["styles"], _Styles(formats)))
+    if parts.get("sharedStrings") in package.members:
+        texts = list(parse(content, package, parts["sharedStrings"], _SharedTexts()))
+
+    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
+        return parse(content, package, paths[name], _Cells(texts, styles, formats, content))
+
+    return workbook.records(content, is_hidden, rows_of)
+
+
+def _unescape(text: str) -> str:
+    """What XML cannot hold, such as a carriage return, is spelled _x000D_."""
+    if "_x" not in text:
+        return text
+    units = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+
+class _Elements(Handler[tuple[str, dict[str, str]]]):
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.found.append((tag, {local(name): value for name, value in attributes.items()}))
+
+
+class _Styles(Handler[int]):
+    """Finds the number format of each cell style."""
+
+    def __init__(self, formats: NumberFormats) -> None:
+        super().__init__()
+        self._formats = formats
+        self._section = ""
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("numFmts", "cellStyleXfs", "cellXfs", "dxfs"):
+            self._section = tag
+        elif (self._section, tag) == ("numFmts", "numFmt"):
+            self._formats.codes[int(attributes["numFmtId"])] = attributes["formatCode"]
+        elif (self._section, tag) == ("cellXfs", "xf"):
+            self.found.append(int(attributes.get("numFmtId", 0)))
+
+
+class _SharedTexts(Handler[str]):
+    _is_phonetic = False  # a reading aid above Japanese text, and no part of it
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._is_phonetic |= tag == "rPh"
+        self.is_listening = tag == "t" and not self._is_phonetic
+
+    def end(self, tag: str) -> None:
+        self.is_listening = False
+        self._is_phonetic &= tag != "rPh"
+        if tag == "si":
+            self.found.append(_unescape(self.take_text()))
+
+
+class _Cells(Handler[tuple[int, list[str]]]):
+    def __init__(
+        self, texts: list[str], styles: list[int], formats: NumberFormats, content: Content
+    ) -> None:
+        super().__init__()
+        self._texts, self._styles, self._formats = texts, styles, formats
+        self._notices = content.notices
+        self._row = self._column = 0
+        self._cells: list[str] = []
+        self._cell: dict[str, str] = {}
+        self._formula = ""
+        self._is_phonetic = False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "c":
+            self._cell, self._formula = attributes, ""
+            self._column = _column(attributes["r"]) if "r" in attributes else self._column + 1
+        elif tag in ("v", "t", "f"):
+            self.is_listening = not self._is_phonetic
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), -1
+            if not 0 < self._row < 1 << 31:
+                raise ValueError(f"no row is numbered {self._row}")
+        elif tag == "rPh":
+            self._is_phonetic = True
+
+    def end(self, tag: str) -> None:
+        self.is_listening = False
+        if tag == "c":
+            if text := self._shown(self.take_text()):
+                self._cells += [""] * (self._column + 1 - len(self._cells))
+                self._cells[self._column] = text
+        elif tag == "row":
+            self.found.append((self._row, self._cells))
+            self._cells = []
+        elif tag == "f":
+            self._formula = self.take_text()
+        elif tag == "rPh":
+            self._is_phonetic = False
+
+    def _shown(self, stored: str) -> str:
+        kind = self._cell.get("t", "n")
+        if kind in ("inlineStr", "str", "e", "d"):
+            return _unescape(stored)
+        if not stored:
+            return self._formula and self._uncalculated()
+        if kind == "s":
+            return self._texts[int(stored)]
+        if kind == "b":
+            return "FALSE" if stored in ("0", "false") else "TRUE"
+        style = int(self._cell.get("s", 0))
+        return self._formats.show(stored, self._styles[style] if style < len(self._styles) else 0)
+
+    def _uncalculated(self) -> str:
+        notice = "Formulas that were saved without a result were read as their own text."
+        if notice not in self._notices:
+            self._notices.append(notice)
+        return f"={_unescape(self._formula)}"
+
+
+def _column(reference: str) -> int:
+    letters = _COLUMN.match(reference.upper())
+    if letters is None:
+        raise ValueError(f"no cell is named “{reference[:20]}”")
+    number = 0
+    for letter in letters[0]:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
