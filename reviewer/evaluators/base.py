@@ -6,6 +6,8 @@ from typing import NamedTuple
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Cause, Outcome, Result, Span
 
+TIME_LIMIT = "time-limit"  # the cause's code where a user's pattern had to be stopped
+
 
 class Field(NamedTuple):
     name: str
@@ -48,13 +50,13 @@ class Evaluator(ABC):
     def evaluate(self, input: JsonObject) -> Result:
         for name, _, is_text, _ in self.fields:
             if is_text and not isinstance(input.get(name), str):
-                return Result(None, Outcome.INVALID, _unusable_field(name, input))
+                return Result(None, Outcome.INVALID, unusable_field(name, input))
         output = self.interpret(input)
         cause = self.diagnose(input, output)
         return Result(output, Outcome.CLEAR if cause is None else Outcome.HELD, cause)
 
 
-def _unusable_field(name: str, input: JsonObject) -> Cause:
+def unusable_field(name: str, input: JsonObject) -> Cause:
     if name not in input:
         message = f"Expected text in “{name}”; the record has no such field."
         return Cause(f"{name}-missing", f"No “{name}” field", message, name)

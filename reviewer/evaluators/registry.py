@@ -1,12 +1,15 @@
 """Finding an evaluator by its name, or by the definition that a workspace kept."""
 
+from functools import lru_cache
+from pathlib import Path
+
 from reviewer.evaluators.base import Evaluator
 from reviewer.evaluators.csv_fence import CsvFence
 from reviewer.evaluators.reported_speech import ReportedSpeech
 from reviewer.evaluators.required_phrase import RequiredPhrase
 from reviewer.evaluators.status_channel import StatusChannel
 from reviewer.model.errors import RefusedError
-from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.words import listed
 
 BUILT_IN: dict[str, Evaluator] = {
@@ -17,15 +20,62 @@ BUILT_IN: dict[str, Evaluator] = {
 
 def installed() -> tuple[dict[str, Evaluator], list[str]]:
     """Every evaluator that a name alone selects, and a sentence for each that failed to load."""
-    return BUILT_IN, []
+    from reviewer.evaluators import plugins
+
+    evaluators, failures = dict(BUILT_IN), []
+    for name in plugins.names():
+        try:
+            evaluators[name] = plugins.load(name, reserved=name in BUILT_IN)
+        except plugins.PluginError as error:
+            failures.append(str(error))
+    return evaluators, failures
 
 
 def find(name: str) -> Evaluator:
-    """What `-e` selects."""
-    if name not in BUILT_IN:
-        raise RefusedError(f"There is no evaluator “{name}”. Choose {listed(BUILT_IN, 'or')}.")
-    return BUILT_IN[name]
+    """What `-e` selects: a built-in evaluator, a plug-in or a rule file."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    if name.lower().endswith(".toml"):
+        from reviewer.evaluators.rules.build import load
+
+        return load(Path(name))
+    from difflib import get_close_matches
+
+    from reviewer.evaluators import plugins
+
+    if name in plugins.names():
+        return plugins.load(name)
+    names = list(dict.fromkeys([*BUILT_IN, *plugins.names()]))
+    nearest = "".join(f" Did you mean “{each}”?" for each in get_close_matches(name, names, n=1))
+    choices = listed([*names, "a rule file that ends in .toml"], "or")
+    raise RefusedError(f"There is no evaluator “{name}”.{nearest} Choose {choices}.")
 
 
 def rebuild(definition: JsonObject) -> Evaluator:
-    return find(definition["name"])
+    """The evaluator of a stored definition. That is outside data: it names no file or module."""
+    name = definition.get("name") if isinstance(definition, dict) else None
+    if not isinstance(name, str):
+        raise RefusedError("A stored evaluator has no name.")
+    if definition.get("options"):
+        return _rebuild_rule(dumps(definition))
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    from reviewer.evaluators import plugins
+
+    if name not in plugins.names():
+        raise RefusedError(f"The evaluator “{name}” is a plug-in that is not installed here.")
+    return plugins.load(name)
+
+
+@lru_cache(maxsize=64)
+def _rebuild_rule(stored: bytes) -> Evaluator:
+    from reviewer.evaluators.rules.build import build
+    from reviewer.evaluators.rules.rule import FORMAT_VERSION
+
+    definition = loads_own(stored)
+    origin, version = f"The stored rule “{definition['name']}”", definition.get("version")
+    if type(version) is not int or version < 1 or not isinstance(definition["options"], dict):
+        raise RefusedError(f"{origin} is damaged: expected a version number and its options.")
+    if version > FORMAT_VERSION:
+        raise RefusedError(f"{origin} needs a newer Reviewer: its format is version {version}.")
+    return build({**definition["options"], "name": definition["name"]}, origin)

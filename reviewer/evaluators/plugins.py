@@ -1,0 +1,205 @@
+"""Evaluators that installed packages register. The manual's page on rules has the protocol.
+
+A plug-in meets only plain values, so it imports nothing from here and outlives any change here.
+"""
+
+import math
+from copy import deepcopy
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from reviewer.evaluators.base import Evaluator, Field, unusable_field
+from reviewer.evaluators.rules.options import NAME_ADVICE, is_name
+from reviewer.model.display import one_line
+from reviewer.model.errors import ReviewerError
+from reviewer.model.jsonvalue import Json, JsonObject, Number, dumps, loads
+from reviewer.model.limits import NESTING_LEVELS
+from reviewer.model.result import Cause, Outcome, Result, Role, Span
+
+GROUP = "reviewer.evaluators"
+
+_MISHAPS = (Exception, SystemExit)
+
+
+class PluginError(ReviewerError):
+    """A plug-in cannot be loaded."""
+
+
+class _BreachError(Exception):
+    """A plug-in did not keep to the protocol."""
+
+
+@cache
+def _registered() -> dict[str, list[EntryPoint]]:
+    points: dict[str, list[EntryPoint]] = {}
+    for point in entry_points(group=GROUP):
+        points.setdefault(point.name, []).append(point)
+    return points
+
+
+def names() -> list[str]:
+    """Those that are registered. None is imported for this."""
+    return sorted(_registered())
+
+
+@cache
+def load(name: str, *, reserved: bool = False) -> Evaluator:
+    point, *rivals = _registered()[name]
+    try:
+        if reserved:
+            raise _BreachError("a built-in evaluator has that name")
+        if rivals:
+            raise _BreachError(f"{rivals[0].value} is registered under the same name")
+        if not is_name(name):
+            raise _BreachError(f"a name must be {NAME_ADVICE}")
+        target = point.load()
+        return Plugin(name, target() if isinstance(target, type) else target)
+    except _MISHAPS as error:
+        message = f"The plug-in “{name}” ({point.value}) could not be loaded: {_reason(error)}."
+        raise PluginError(message) from error
+
+
+def forget() -> None:
+    """Look for installed plug-ins again at the next request."""
+    _registered.cache_clear()
+    load.cache_clear()
+
+
+class Plugin(Evaluator):
+    def __init__(self, name: str, target: Any) -> None:
+        self.name = name
+        self._evaluate: Any = getattr(target, "evaluate", None)
+        if not callable(self._evaluate):
+            raise _BreachError("it has no function “evaluate”")
+        texts, others = _names(target, "fields"), _names(target, "optional_fields")
+        self.fields = (
+            *(Field(each, "Text that the plug-in reads.") for each in texts),
+            *(Field(each, "Any value, or none.", is_text=False) for each in others),
+        )
+        if not self.fields:
+            raise _BreachError("it names no “fields”")
+        self.main_field = texts[0] if texts else None
+        self.output_fields = _names(target, "output_fields")
+        self.version = _typed(getattr(target, "version", 1), int, "version")
+        self.title = _typed(getattr(target, "title", name), str, "title")
+        self.rule = _typed(getattr(target, "rule", "As its plug-in decides."), str, "rule")
+        self.when_held = _typed(getattr(target, "when_held", "Read the case."), str, "when_held")
+        caveat = "The result is that of an installed plug-in."
+        self.caveat = _typed(getattr(target, "caveat", caveat), str, "caveat")
+
+    def evaluate(self, input: JsonObject) -> Result:
+        return self._ask(input)[0]
+
+    def interpret(self, input: JsonObject) -> Json:
+        return self.evaluate(input).output
+
+    def diagnose(self, input: JsonObject, output: Json) -> Cause | None:
+        return self.evaluate(input).cause
+
+    def evidence(self, input: JsonObject, output: Json) -> list[Span]:
+        return self._ask(input)[1]
+
+    def _ask(self, input: JsonObject) -> tuple[Result, list[Span]]:
+        for field in self.fields:
+            if field.is_text and not isinstance(input.get(field.name), str):
+                cause = unusable_field(field.name, input)
+                return self._invalid(cause.code, cause.title, cause.message, cause.field)
+        try:
+            answer = self._evaluate(deepcopy(input))  # the case stays exact whatever it does
+        except _MISHAPS as error:
+            message = f"The plug-in “{self.name}” raised {_reason(error)}."
+            return self._invalid("raised", "Plug-in raised an error", message)
+        try:
+            return self._read(answer, input)
+        except (_BreachError, ValueError) as error:
+            message = f"The plug-in “{self.name}” gave an unusable answer: {_reason(error)}."
+            return self._invalid("bad-answer", "Plug-in’s answer is unusable", message)
+
+    def _invalid(
+        self, code: str, title: str, message: str, field: str | None = None
+    ) -> tuple[Result, list[Span]]:
+        # Two colons, so that no code of the plug-in's own is the same.
+        cause = Cause(f"{self.name}::{code}", title, message, field)
+        return Result(None, Outcome.INVALID, cause), []
+
+    def _read(self, answer: Any, input: JsonObject) -> tuple[Result, list[Span]]:
+        if not isinstance(answer, dict) or "output" not in answer:
+            raise _BreachError("expected a dict with the key “output”")
+        if unknown := answer.keys() - {"output", "cause", "evidence"}:
+            # A misspelled “cause” must not clear a case.
+            raise _BreachError(f"the key “{unknown.pop()}” is not known")
+        output = loads(dumps(_plain(answer["output"], NESTING_LEVELS)))
+        spans = []
+        for each in _typed(answer.get("evidence", []), list, "evidence"):
+            field, start, end = self._span(_typed(each, dict, "evidence"), input)
+            label = _typed(each.get("label", ""), str, "label")
+            spans.append(Span(field, start, end, Role.EVIDENCE, label))
+        if answer.get("cause") is None:
+            return Result(output, Outcome.CLEAR), spans
+        cause = self._cause(_typed(answer["cause"], dict, "cause"), input)
+        return Result(output, Outcome.HELD, cause), spans
+
+    def _cause(self, given: JsonObject, input: JsonObject) -> Cause:
+        code = _typed(given.get("code"), str, "code")
+        if not is_name(code):
+            raise _BreachError(f"a cause’s code must be {NAME_ADVICE}")
+        message = _typed(given.get("message"), str, "message")
+        title = code.replace("-", " ").replace("_", " ").capitalize()
+        place: tuple[Any, ...] = ()
+        if given.get("start") is not None or given.get("end") is not None:
+            place = self._span(given, input)
+        elif given.get("field") is not None:
+            place = (self._field(given),)
+        return Cause(f"{self.name}:{code}", title, message, *place)
+
+    def _field(self, given: JsonObject) -> str:
+        name: str = _typed(given.get("field", self.main_field), str, "field")
+        if all(field.name != name for field in self.fields):
+            raise _BreachError(f"“{name}” is not one of its fields")
+        return name
+
+    def _span(self, given: JsonObject, input: JsonObject) -> tuple[str, int, int]:
+        field = self._field(given)
+        start, end = (_typed(given.get(key), int, key) for key in ("start", "end"))
+        if not (isinstance(text := input.get(field), str) and 0 <= start <= end <= len(text)):
+            raise _BreachError(f"the span from {start} to {end} lies outside “{field}”")
+        return field, start, end
+
+
+def _typed(value: Any, kind: type, name: str) -> Any:
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise _BreachError(f"“{name}” must be {kind.__name__}, not {type(value).__name__}")
+    return str.__str__(value) if isinstance(value, str) else value
+
+
+def _names(target: Any, attribute: str) -> tuple[str, ...]:
+    names = getattr(target, attribute, ())
+    if not (isinstance(names, list | tuple) and all(isinstance(each, str) for each in names)):
+        raise _BreachError(f"“{attribute}” must be a list of str")
+    return tuple(names)
+
+
+def _plain(value: Any, levels: int) -> Json:
+    """The value as plain JSON. Encoders would quietly convert sets, dates, NaN and more."""
+    if isinstance(value, dict | list | tuple) and not levels:
+        raise _BreachError(f"its output is nested more than {NESTING_LEVELS} levels deep")
+    if isinstance(value, dict):
+        return {_typed(key, str, "a key"): _plain(each, levels - 1) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each, levels - 1) for each in value]
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise _BreachError(f"its output has {value}, which is not JSON")
+        return value if isinstance(value, Number) else float(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | str):
+        return int(value) if isinstance(value, int) else str.__str__(value)
+    raise _BreachError(f"its output has a value of type {type(value).__name__}, which is not JSON")
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, _BreachError):
+        return one_line(str(error))
+    return one_line(f"{type(error).__name__}: {error}".rstrip(": ."))

@@ -1,0 +1,94 @@
+"""A pattern must match the whole text. Its named groups are the output."""
+
+from bisect import bisect_left
+
+from reviewer.evaluators import blanks
+from reviewer.evaluators.rules.budget import Budget
+from reviewer.evaluators.rules.check import Check, Finding, Mark, Subject, Verdict
+from reviewer.evaluators.rules.options import Option, OptionError, Type
+from reviewer.evaluators.rules.patterns import compile_pattern
+from reviewer.evaluators.wording import quote
+from reviewer.model.jsonvalue import JsonObject
+
+_PAYLOAD_GROUP = "payload"
+_SECONDS_TO_EXPLAIN = 0.2
+_SHOWN_BEFORE = 24
+_LONGEST_MARK = 40
+_MISMATCH = ("mismatch", "Departs from the pattern")
+
+
+class Grammar(Check):
+    kind = "grammar"
+    label = "Grammar"
+    options = (
+        Option(
+            "pattern",
+            Type.PATTERN,
+            "&Pattern",
+            "A regular expression for the whole text. Groups written (?P<name>…) are the output.",
+            required=True,
+        ),
+        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+    )
+
+    def __init__(self, values: JsonObject) -> None:
+        super().__init__(values)
+        try:
+            self._pattern = compile_pattern(
+                values["pattern"], ignore_case=self.is_on("ignore-case")
+            )
+        except ValueError as error:
+            raise OptionError("pattern", f"{error}.") from None
+        numbers = self._pattern.groupindex
+        self._groups = sorted(numbers, key=numbers.__getitem__)
+        self.outputs = tuple(f"groups.{name}" for name in self._groups)
+
+    def demand(self) -> str:
+        case = ", in any letter case" if self.is_on("ignore-case") else ""
+        return f"must match “{self.values['pattern']}” as a whole{case}"
+
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
+        match = budget.run(self._pattern.fullmatch, subject.text)
+        if match is None:
+            return Verdict({}, self._explain(subject))
+        groups = {name: match[name] for name in self._groups}
+        marks = [Mark(*match.span(name), name) for name in groups if groups[name] is not None]
+        payload = None
+        if _PAYLOAD_GROUP in groups:
+            start, end = match.span(_PAYLOAD_GROUP)
+            payload = subject.part(max(start, 0), max(end, 0))  # -1 where it took no part
+        return Verdict({"groups": groups}, None, marks, payload)
+
+    def _explain(self, subject: Subject) -> Finding:
+        try:
+            return self._departure(subject, Budget(_SECONDS_TO_EXPLAIN))
+        except TimeoutError:  # the verdict stands; only its place is not known
+            message = "Expected text that matches the pattern; finding the place took too long."
+            return Finding(*_MISMATCH, message)
+
+    def _departure(self, subject: Subject, budget: Budget) -> Finding:
+        """The end of the longest start of the text that could still have become a match."""
+        text, match = subject.text, self._pattern.fullmatch
+        reached = bisect_left(
+            range(1, len(text) + 1),
+            True,
+            key=lambda end: budget.run(match, text, endpos=end, partial=True) is None,
+        )
+        so_far = budget.run(match, text, endpos=reached, partial=True)
+        word_end = blanks.next_blank(text, reached, min(reached + _LONGEST_MARK, len(text)))
+        end = min(max(word_end, reached + 1), len(text))
+        if not text:
+            return Finding("empty", "Empty text", "Expected a match; found empty text.", (0, 0))
+        if not reached:
+            what = "the start of the pattern"
+            return subject.expected("wrong-start", "Does not start like the pattern", what, 0, end)
+        cut = "…" if reached > _SHOWN_BEFORE else ""
+        before = quote(cut + text[max(reached - _SHOWN_BEFORE, 0) : reached])
+        if so_far and not so_far.partial:
+            what = f"the text to end after {before}"
+            return subject.expected("extra-text", "Text after the match", what, reached, len(text))
+        code, title = ("ends-early", "Ends too early") if reached == len(text) else _MISMATCH
+        if so_far and so_far.lastgroup:
+            code, title = f"{code}-after-{so_far.lastgroup}", f"{title} after “{so_far.lastgroup}”"
+        message = f"The pattern matched as far as {before}; {subject.found(reached, end)}."
+        return Finding(code, title, message, (reached, end))

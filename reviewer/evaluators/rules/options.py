@@ -1,0 +1,116 @@
+"""The keys of a rule file. Each is declared once, for validation and for the editor's form."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from enum import Enum, auto
+from typing import NamedTuple
+
+from reviewer.evaluators.wording import quote
+from reviewer.model.errors import ReviewerError
+from reviewer.model.jsonvalue import Json, JsonObject, kind_of
+from reviewer.model.words import listed
+
+# No dot or colon: they join names in output paths and cause codes.
+is_name = re.compile(r"\w[\w-]{0,59}").fullmatch
+NAME_ADVICE = "up to 60 letters, digits, “-” and “_”"
+
+
+class RuleError(ReviewerError):
+    """A rule cannot be used or saved."""
+
+
+class OptionError(Exception):
+    """One key is wrong. Whoever catches it adds the file and the check."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"key {quote(key)}: {problem}")
+
+
+class Type(Enum):
+    NAME = auto()
+    TEXT = auto()
+    PATTERN = auto()
+    PATH = auto()  # as for --map
+    FILE = auto()
+    TEXTS = auto()
+    SWITCH = auto()
+    CHOICE = auto()  # the first choice is the default
+    FILES = auto()  # file names with their text
+
+
+class Option(NamedTuple):
+    key: str
+    type: Type
+    label: str
+    hint: str = ""
+    required: bool = False
+    choices: tuple[str, ...] = ()
+
+
+def read_options(table: JsonObject, options: Sequence[Option]) -> JsonObject:
+    """The checked values in their declared order, without those that are at their default."""
+    keys = [option.key for option in options]
+    for key in table:
+        if key not in keys:
+            raise OptionError(key, f"there is no such key. {suggestion(key, keys)}")
+    values = {}
+    for option in options:
+        if option.key in table:
+            value = table[option.key]
+            check_value(option, value)
+            if not is_default(option, value):
+                values[option.key] = value
+        elif option.required:
+            raise OptionError(option.key, f"it is required. {option.hint}".strip())
+    return values
+
+
+def is_default(option: Option, value: Json) -> bool:
+    return value is False or (not option.required and (value,) == option.choices[:1])
+
+
+def suggestion(wrong: str, valid: Iterable[str]) -> str:
+    spellings = {each.lower(): each for each in valid}
+    if nearest := get_close_matches(wrong.lower(), spellings, n=1):
+        return f"Did you mean “{spellings[nearest[0]]}”?"
+    return f"Use {listed((f'“{each}”' for each in spellings.values()), 'or')}."
+
+
+def check_value(option: Option, value: Json) -> None:
+    if problem := _problem(option, value):
+        raise OptionError(option.key, problem)
+
+
+def _problem(option: Option, value: Json) -> str | None:
+    if option.type is Type.SWITCH:
+        return None if isinstance(value, bool) else _expected("true or false", value)
+    if option.type is Type.TEXTS:
+        if not isinstance(value, list):
+            return _expected('a list of texts, such as ["a", "b"]', value)
+        return _not_all_text(value)
+    if option.type is Type.FILES:
+        if not isinstance(value, dict):
+            return _expected("a table of file names and their text", value)
+        return _not_all_text(list(value.values()))
+    if not isinstance(value, str):
+        return _expected("text in quotation marks", value)
+    if not value:
+        return "it is empty."
+    if option.type is Type.NAME and not is_name(value):
+        return f"expected {NAME_ADVICE}; found {quote(value)}."
+    if option.type is Type.CHOICE and value not in option.choices:
+        return f"{quote(value)} is not known. {suggestion(value, option.choices)}"
+    return None
+
+
+def _not_all_text(values: list[Json]) -> str | None:
+    for number, value in enumerate(values, 1):
+        if not isinstance(value, str):
+            return _expected(f"text as entry {number}", value)
+    return None if values else "it is empty."
+
+
+def _expected(what: str, value: Json) -> str:
+    is_date = hasattr(value, "isoformat")  # TOML has them, and JSON does not
+    return f"expected {what}; found {'a date or time' if is_date else kind_of(value)}."

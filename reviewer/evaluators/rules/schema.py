@@ -1,0 +1,134 @@
+"""Checking a value against a JSON Schema, within the time limit, and placing what failed."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextvars import ContextVar
+from fractions import Fraction
+from importlib import import_module
+from itertools import islice
+from typing import Any
+
+from jsonschema import ValidationError, validators
+from jsonschema.exceptions import best_match
+
+from reviewer.evaluators.rules.budget import Budget
+from reviewer.evaluators.rules.check import Finding, Subject, UncheckableError, Verdict, tag
+from reviewer.evaluators.rules.json_places import span_of
+from reviewer.evaluators.rules.patterns import compile_schema_pattern
+from reviewer.evaluators.rules.schema_files import Bundle, bundle
+from reviewer.evaluators.wording import quote
+from reviewer.model.display import one_line
+from reviewer.model.jsonvalue import Json, dumps_text
+
+_ERRORS_COMPARED = 100
+_DEEPEST_REFERENCES = 100
+
+
+class _Run:
+    def __init__(self, bundle: Bundle, budget: Budget) -> None:
+        self._patterns = bundle.patterns
+        self._budget = budget
+        self.depth = 0
+
+    def search(self, pattern: str, text: str) -> object:
+        compiled = self._patterns.get(pattern) or compile_schema_pattern(pattern)
+        return self._budget.run(compiled.search, text)
+
+
+_run: ContextVar[_Run] = ContextVar("run")
+
+
+class _TimedRe:
+    """jsonschema calls `re`, which cannot be stopped, from places that no hook reaches.
+
+    This stands in for it there, and is plain `re` for any other user of jsonschema.
+    """
+
+    def search(self, pattern: str, text: str) -> object:
+        return _run.get(re).search(pattern, text)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(re, name)
+
+
+for _module in ("_keywords", "_legacy_keywords", "_utils"):
+    vars(import_module(f"jsonschema.{_module}"))["re"] = _TimedRe()
+
+
+class Schema:
+    def __init__(self, name: str, files: dict[str, str]) -> None:
+        self._bundle = bundle(name, files)
+        dialect = self._bundle.validator_class
+        follow = dialect.VALIDATORS["$ref"]
+
+        def follow_within_limit(*arguments: Any) -> Iterator[ValidationError]:
+            # Python's own limit would depend on the caller's depth, and rpds panics at it.
+            run = _run.get()
+            if run.depth >= _DEEPEST_REFERENCES:
+                raise RecursionError
+            run.depth += 1
+            errors = list(islice(follow(*arguments), _ERRORS_COMPARED))
+            run.depth -= 1
+            return iter(errors)
+
+        keywords = {"$ref": follow_within_limit, "multipleOf": _multiple_of}
+        extended = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
+        self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
+
+    def check(self, subject: Subject, value: Json, budget: Budget) -> Verdict:
+        token = _run.set(_Run(self._bundle, budget))
+        try:
+            error = best_match(self._validator.iter_errors(value))
+        except RecursionError:
+            message = "The schema’s references loop, or the JSON is nested too deeply for them."
+            finding = Finding("schema-too-deep", "Too deep for the schema", message)
+            raise UncheckableError(finding) from None
+        finally:
+            _run.reset(token)
+        if error is None:
+            return Verdict({})
+        pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
+        details = {"path": error.json_path, "schemaPath": pointer}
+        return Verdict(details, _finding(subject, error, pointer))
+
+
+def _multiple_of(validator: Any, step: float, value: Json, _: Json) -> Iterator[ValidationError]:
+    """In decimal, where 19.99 is a multiple of 0.01; as floats it is not."""
+    if validator.is_type(value, "number"):
+        finite = all(isinstance(each, int) or math.isfinite(each) for each in (value, step))
+        if not finite or Fraction(repr(value)) % Fraction(repr(step)):
+            yield ValidationError("not a multiple")
+
+
+def _escaped(step: str | int) -> str:
+    return str(step).replace("~", "~0").replace("/", "~1")
+
+
+def _finding(subject: Subject, error: Any, pointer: str) -> Finding:
+    steps = [str(step) for step in error.absolute_schema_path]
+    code = ".".join(["schema", *map(tag, steps)])
+    title = f"Schema fails at {one_line(pointer or '/', 80)}"
+    where = one_line(error.json_path, 80)
+    rule = "no value"
+    if error.validator:
+        rule = f"{error.validator} {one_line(dumps_text(error.validator_value), 80)}"
+    path, key = list(error.absolute_path), _unexpected_key(error)
+    start, end = span_of(subject.text, path if key is None else [*path, key], key=key is not None)
+    if error.validator == "required" and isinstance(error.validator_value, list):
+        missing = next(name for name in error.validator_value if name not in error.instance)
+        message = f"Expected the key {quote(missing)} in {where}, the object at"
+        return Finding(
+            f"{code}.{tag(missing)}",
+            f"{title} ({quote(missing)})",
+            f"{message} {subject.place(start)}.",
+            (start, start + 1),
+        )
+    return subject.expected(code, title, f"{rule} for {where}", start, end)
+
+
+def _unexpected_key(error: Any) -> str | None:
+    if error.validator == "additionalProperties" and "patternProperties" not in error.schema:
+        known = error.schema.get("properties", {})
+        return next((key for key in error.instance if key not in known), None)
+    return None
