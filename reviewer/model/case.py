@@ -42,7 +42,7 @@ class Case(Struct, gc=False):
     @property
     def track(self) -> bytes:
         cause = self.result.cause if self.is_editable else None
-        return fingerprint(self.result.output, self.expected, cause and cause.code)
+        return fingerprint(self.result.output, self.expected, cause.code if cause else None)
 
     @property
     def input_hash(self) -> bytes | None:

@@ -19,7 +19,7 @@ from reviewer.store.encoding import (
 from reviewer.store.files import Run
 
 JOINED = f"""results r JOIN runs ON runs.id = r.id >> {RUN_SHIFT}
-    JOIN cases c ON c.id = runs.records << {RUN_SHIFT} | r.id & {LAST_POSITION}
+    JOIN cases c ON c.id = (runs.records << {RUN_SHIFT}) + (r.id & {LAST_POSITION})
     JOIN evaluators e ON e.id = r.evaluator LEFT JOIN queue q ON q.id = r.id"""
 _BYTES_AT_ONCE = 4 << 20
 

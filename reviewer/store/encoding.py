@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from reviewer.model.case import FLAGGED, QUEUE_REASONS, Case
 from reviewer.model.jsonvalue import Json, dumps, loads_own
@@ -30,6 +30,13 @@ class Batch(Struct):
 
     def __len__(self) -> int:
         return len(self.results) // RESULT_COLUMNS
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (msgpack.encode(self),)  # several times quicker than pickle's own way
+
+
+def _unpack(packed: bytes) -> Batch:
+    return msgpack.decode(packed, type=Batch)
 
 
 def encode_cases(evaluators: Mapping[str, int], cases: Sequence[Case]) -> Batch:

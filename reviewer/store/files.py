@@ -146,9 +146,24 @@ def definition_of_row(db: Database, id: int) -> JsonObject | None:
         "SELECT definition FROM results r JOIN evaluators e ON e.id = r.evaluator WHERE r.id = ?",
         id,
     )
-    return stored and loads_own(stored)
+    return None if stored is None else dict(loads_own(stored))
 
 
 def source_paths(db: Database) -> list[Path]:
     paths = db.column("SELECT path FROM files WHERE path NOTNULL")
     return [Path(os.fsdecode(path)) for path in paths]
+
+
+def workspace_uuid(db: Database) -> str:
+    return str(db.value("SELECT uuid FROM workspace"))
+
+
+def field_names(db: Database, evaluators: Iterable[int]) -> list[str]:
+    sql = "SELECT fields FROM evaluators WHERE id = ?"
+    names = (name for id in sorted(evaluators) for name in loads_own(db.value(sql, id)))
+    return list(dict.fromkeys(names))
+
+
+def is_unused(db: Database) -> bool:
+    sql = "SELECT 1 FROM runs WHERE state <> 'discarded' UNION ALL SELECT 1 FROM steps LIMIT 1"
+    return not db.value(sql)

@@ -104,9 +104,9 @@ class Target(NamedTuple):
     id: int
     label: str
     key: bytes
-    track: bytes | None  # None outside the queue
+    track: bytes
     evaluator: int
-    reason: str | None
+    reason: str | None  # None outside the queue
     judged: Json
 
 
@@ -124,5 +124,5 @@ def targets(db: Database, ids: Sequence[int]) -> list[Target]:
                 judged = {"output": loads_own(output), "expected": decode_json(expected)}
                 judgements[track, reason] = judged = {**judged, "cause": code}
             label = label_of(case_id and text(case_id), id & LAST_POSITION)
-            found.append(Target(id, label, key, track, evaluator, code, judged))
+            found.append(Target(id, label, key, track or FLAG_TRACK, evaluator, code, judged))
     return found

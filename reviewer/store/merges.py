@@ -86,15 +86,17 @@ def _keep_numbers_apart(db: Database) -> None:
             filling.number_cases(db, id)
 
 
-def remember(db: Database, step: int, brought: Iterable[tuple[bytes, int | None, JsonObject]]) -> None:
+def remember(
+    db: Database, step: int, brought: Iterable[tuple[bytes, int | None, JsonObject]]
+) -> None:
     db.run("DELETE FROM merged WHERE step = ?", step)
     rows = [value for key, added, item in brought for value in (step, key, added, dumps(item))]
     db.insert("merged", 4, rows)
 
 
-def remembered(db: Database, step: int) -> list[JsonObject]:
-    sql = "SELECT item FROM merged WHERE step = ? ORDER BY rowid"
-    return [loads_own(item) for item in db.column(sql, step)]
+def remembered(db: Database, step: int, *, added: bool) -> list[JsonObject]:
+    sql = "SELECT item FROM merged WHERE step = ? AND (added NOTNULL) = ? ORDER BY rowid"
+    return [loads_own(item) for item in db.column(sql, step, added)]
 
 
 def keys_of(db: Database, step: int) -> set[bytes]:

@@ -80,7 +80,7 @@ def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
         columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
         ids = dumps_text([source << RUN_SHIFT | id & LAST_POSITION for id in keeping])
         db.run(
-            f"INSERT INTO {table} SELECT ? | id & {LAST_POSITION}, {', '.join(columns)}"
+            f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
             f" FROM {table} WHERE id IN {_LISTED}",
             *(kept << RUN_SHIFT, ids),
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from reviewer.model.jsonvalue import Json, as_text, dumps, loads_own
 from reviewer.model.search import letter_cases, pattern_for
@@ -16,12 +17,11 @@ def condition(db: Database, wanted: str) -> tuple[str, list[object]]:
     """For results `r` joined with queue `q`: the id, a value of the input or the note has it."""
     find = pattern_for(wanted).search
 
-    def in_text(stored: object) -> bool:
-        return isinstance(stored, bytes) and bool(find(text(stored)))
+    def in_text(*stored: Any) -> bool:
+        return bool(find(text(stored[0] or b"")))
 
-    def in_input(stored: object) -> bool:
-        values = loads_own(stored).values() if isinstance(stored, bytes) else ()
-        return any(map(find, _texts(values)))
+    def in_input(*stored: Any) -> bool:
+        return any(map(find, _texts(loads_own(stored[0]).values())))
 
     db.connection.create_scalar_function("in_text", in_text, 1)
     db.connection.create_scalar_function("in_input", in_input, 1)

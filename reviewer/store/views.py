@@ -1,6 +1,7 @@
 """The ids of the rows that a query asks for, in its order."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
@@ -62,18 +63,17 @@ class _Selection:
             self._add("r.case_id = ?", blob(query.id))
         if query.evaluator is not None:
             self._add("evaluator IN (SELECT id FROM evaluators WHERE name = ?)", query.evaluator)
-        for field, value in query.outputs.items():
-            self._add("CAST(output AS TEXT) -> ? = ?", _json_path(field), value)
+        for field, spelled in query.outputs.items():
+            self._add("CAST(output AS TEXT) -> ? = ?", _json_path(field), spelled)
         if query.search:
             condition, values = search.condition(db, query.search)
             self._add(condition, *values)
         self.id = "q.id" if is_queued else "r.id"
         self.tables = "results r LEFT JOIN queue q ON q.id = r.id"
         if is_queued:
-            reads_results = query.sort or len(self.conditions) > on_queue
-            self.tables = "queue q NOT INDEXED" + " CROSS JOIN results r ON r.id = q.id" * bool(
-                reads_results
-            )
+            self.tables = "queue q NOT INDEXED"
+            if query.sort or len(self.conditions) > on_queue:
+                self.tables += " CROSS JOIN results r ON r.id = q.id"
         self.is_everything = not is_queued and not self.conditions
 
     def _add(self, condition: str, *values: object) -> None:
@@ -169,6 +169,15 @@ def in_state(db: Database, ids: Sequence[int], *states: State) -> Ids:
     for some in chunks(ids, 10_000):
         found += _ids(db.value(sql, dumps_text(list(some)), *states))
     return found
+
+
+def count_states(db: Database, ids: Sequence[int]) -> Counter[str]:
+    states: Counter[str] = Counter()
+    sql = """SELECT state, count(*) FROM json_each(?) wanted CROSS JOIN queue q
+             ON q.id = wanted.value GROUP BY state"""
+    for some in chunks(ids, 10_000):
+        states.update(dict(db.rows(sql, dumps_text(list(some)))))
+    return states
 
 
 def with_key(db: Database, key: bytes) -> list[int]:

@@ -1,12 +1,12 @@
 """From record to input: which evaluator reads a record, and where its fields are."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
-from reviewer.model.errors import RefusedError, UnclearFieldsError
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
-from reviewer.model.reading import Plan, Reading
+from reviewer.model.reading import Plan
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause
 from reviewer.model.words import listed
@@ -28,12 +28,21 @@ class Mapper:
         self._plan = plan
         self.evaluator = rebuild(plan.evaluator)
         self._getters = {name: _getter(path) for name, path in plan.reading.paths.items()}
+        self._paths = {f.name: _getter(f.name) for f in self.evaluator.fields if f.is_path}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a JSON object's fields are simply its own keys, or those of its `input`."""
+        plan = self._plan
+        is_chosen = self._getters or self._paths or plan.reading.constants
+        is_mixed = plan.per_record or plan.opened_per_record
+        return not is_chosen and not is_mixed and plan.opened_with == self.evaluator.name
 
     def __call__(self, record: Record) -> Mapped:
         plan, evaluator, fault = self._plan, self.evaluator, record.fault
         opened_with = plan.opened_with
         if plan.per_record or plan.opened_per_record:
-            named = _member(record, "evaluator")
+            named = member(record, "evaluator")
             if isinstance(named, str) and named in BUILT_IN:
                 evaluator = BUILT_IN[named] if plan.per_record else evaluator
                 opened_with = named if plan.opened_per_record else opened_with
@@ -57,6 +66,8 @@ class Mapper:
             value = self._chosen(record, field.name)
             if value is ABSENT and field.name not in self._getters:
                 value = _field(record, field.name, field.name == evaluator.main_field)
+                if value is ABSENT and field.is_path:
+                    value = self._paths[field.name](record)
             if value is not ABSENT:
                 found[field.name] = value
         return found
@@ -70,7 +81,7 @@ class Mapper:
     def _id(self, record: Record) -> str | None:
         id = self._chosen(record, "id")
         if id is ABSENT and "id" not in self._getters:
-            id = _member(record, "id") if record.id is None else record.id
+            id = member(record, "id") if record.id is None else record.id
         return None if id is ABSENT or id is None or id == "" else as_text(id)
 
     def _expected(self, record: Record) -> Json:
@@ -79,7 +90,7 @@ class Mapper:
         expected = self._chosen(record, "expected")
         is_text = record.shape is Shape.ROW or "expected" in self._plan.reading.constants
         if expected is ABSENT and "expected" not in self._getters:
-            expected = _member(record, "expected")
+            expected = member(record, "expected")
             if record.shape is Shape.ROW and expected in (ABSENT, ""):
                 return _expected_columns(record.value)
         if expected is ABSENT:
@@ -89,15 +100,20 @@ class Mapper:
         return expected
 
 
-def _member(record: Record, name: str) -> Json:
+def member(record: Record, name: str) -> Json:
     """A key of the record itself. A header matches whatever its letter case and padding."""
     value = record.value
     if not isinstance(value, dict):
         return ABSENT
     if name in value or record.shape is not Shape.ROW:
         return value.get(name, ABSENT)
+    return value.get(_header(tuple(value), name), ABSENT)
+
+
+@lru_cache(maxsize=256)
+def _header(headers: tuple[str, ...], name: str) -> str | None:
     wanted = name.strip().casefold()
-    return next((value[key] for key in value if key.strip().casefold() == wanted), ABSENT)
+    return next((header for header in headers if header.strip().casefold() == wanted), None)
 
 
 def _field(record: Record, name: str, is_main: bool) -> Json:
@@ -106,7 +122,7 @@ def _field(record: Record, name: str, is_main: bool) -> Json:
     if isinstance(record.value, str):
         return record.value if is_main else ABSENT
     inner = record.value.get("input") if isinstance(record.value, dict) else None
-    return inner.get(name, ABSENT) if isinstance(inner, dict) else _member(record, name)
+    return inner.get(name, ABSENT) if isinstance(inner, dict) else member(record, name)
 
 
 def _getter(path: str) -> Getter:
@@ -118,7 +134,7 @@ def _getter(path: str) -> Getter:
         search = None  # it may still be a column's name
 
     def get(record: Record) -> Json:
-        value = _member(record, path)
+        value = member(record, path)
         if value is not ABSENT or search is None:
             return value
         try:
@@ -132,9 +148,8 @@ def _getter(path: str) -> Getter:
 
 def _expected_columns(row: JsonObject) -> JsonObject | None:
     expected = {}
-    for header, cell in row.items():
-        prefix, _, key = header.strip().partition(".")
-        if key and prefix.casefold() == "expected" and cell != "":
+    for header, key in _expected_headers(tuple(row)):
+        if (cell := row[header]) != "":
             try:
                 expected[key] = loads(cell)
             except ValueError:
@@ -142,85 +157,12 @@ def _expected_columns(row: JsonObject) -> JsonObject | None:
     return expected or None
 
 
+@lru_cache(maxsize=16)
+def _expected_headers(headers: tuple[str, ...]) -> list[tuple[str, str]]:
+    parts = ((header, *header.strip().partition(".")) for header in headers)
+    return [(header, key) for header, start, _, key in parts if key and start.lower() == "expected"]
+
+
 def _unknown_evaluator(named: Json) -> Cause:
     message = f"Expected {listed(BUILT_IN, 'or')} in “evaluator”; found “{as_text(named)[:60]}”."
     return Cause("unknown-evaluator", "Unknown evaluator", message)
-
-
-def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
-    needed = [field.name for field in evaluator.fields if field.is_text]
-    return all(name in input for name in needed) if needed else bool(input)
-
-
-def field_paths(sample: Iterable[Record]) -> list[str]:
-    """What --map could name in these records, in the order first seen."""
-    paths: dict[str, None] = {}
-    for record in sample:
-        if isinstance(record.value, dict):
-            for key, value in record.value.items():
-                paths[key] = None
-                if isinstance(value, dict):
-                    paths.update((f"{key}.{inner}", None) for inner in value)
-    return list(paths)
-
-
-def describe_fields(sample: Iterable[Record]) -> str:
-    paths = field_paths(sample)
-    return f"Its fields are {listed(paths)}." if paths else "Its records have no named fields."
-
-
-def choose_plan(
-    name: str, sample: Sequence[Record], reading: Reading, evaluator: Evaluator | None
-) -> Plan:
-    """Settle the evaluator: the one given, else the records' own, else by their fields."""
-    per_record = False
-    if evaluator is None:
-        own = (_member(record, "evaluator") for record in sample)
-        named = [each for each in own if isinstance(each, str) and each in BUILT_IN]
-        per_record = bool(named)
-        unnamed = [record for record in sample if _member(record, "evaluator") is ABSENT]
-        fitting = fitting_evaluators(unnamed or sample, reading)
-        if len(fitting) == 1 and (unnamed or not named):
-            evaluator = fitting[0]
-        elif named or not sample:
-            evaluator = BUILT_IN[named[0]] if named else next(iter(BUILT_IN.values()))
-        else:
-            raise UnclearFieldsError(_why_unclear(name, sample, fitting))
-    return Plan(reading, evaluator.definition(), per_record, evaluator.name, per_record)
-
-
-def fitting_evaluators(sample: Sequence[Record], reading: Reading) -> list[Evaluator]:
-    """Those whose fields occur. One that needs no field fits only where nothing else does."""
-    mapper = Mapper(Plan(reading, next(iter(BUILT_IN.values())).definition()))
-    fitting = [
-        evaluator
-        for evaluator in BUILT_IN.values()
-        if any(has_fields(mapper.input(record, evaluator), evaluator) for record in sample)
-    ]
-    chosen = (reading.paths.keys() | reading.constants.keys()) - {"id", "expected"}
-    fitting = [e for e in fitting if chosen <= {field.name for field in e.fields}] or fitting
-    return [e for e in fitting if any(field.is_text for field in e.fields)] or fitting
-
-
-def _why_unclear(name: str, sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
-    if fitting:
-        choices = listed((evaluator.name for evaluator in fitting), "or")
-        return f"{name}: its records fit more than one evaluator. Choose {choices}."
-    needs = "; ".join(
-        f"{evaluator.name} reads {listed(field.name for field in evaluator.fields)}"
-        for evaluator in BUILT_IN.values()
-    )
-    return f"{name}: no evaluator fits its records ({needs}). {describe_fields(sample)}"
-
-
-def check_names(reading: Reading, plan: Plan) -> None:
-    """Refuse a --map or --set that nothing would read, which is most likely a typing error."""
-    evaluators = BUILT_IN.values() if plan.per_record else [rebuild(plan.evaluator)]
-    known = [*(field.name for each in evaluators for field in each.fields), "id", "expected"]
-    for name in (*reading.paths, *reading.constants):
-        if name not in known:
-            raise RefusedError(
-                f"{plan.evaluator['name']} has no field “{name}”. Use {listed(known, 'or')}."
-            )
-        if name in reading.paths and name in reading.constants:
-            raise RefusedError(f"“{name}” is both mapped and set. Choose one.")

@@ -1,0 +1,109 @@
+"""Choosing the command, and turning what it raises into a message and an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from reviewer.cli import checking, deciding, listing, loading, options, sharing, terminal
+from reviewer.model.errors import ReviewerError
+from reviewer.model.launch import Launch
+from reviewer.model.reading import Reading
+from reviewer.model.version import __version__
+
+OpenWindow = Callable[[Launch], int]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="Reviewer", message="%(prog)s %(version)s")
+def commands() -> None:
+    """Check machine-written text against exact rules, and triage what fails.
+
+    Without a command, `reviewer [FILE...] [-w WS]` opens the window, as `reviewer open` does.
+
+    \b
+    Examples:
+      reviewer --examples
+      reviewer monday.jsonl
+      reviewer check monday.jsonl
+
+    Exit status: 0 done; 1 a failed check or a regression; 2 a wrong call or an unusable file.
+    """
+
+
+@click.command("open")
+@click.argument("files", nargs=-1)
+@click.option("-w", "--workspace", type=options.PATH, help="Default: one in your data folder.")
+@options.reading
+@click.option("--examples", is_flag=True, help="Open the bundled examples.")
+@options.reviewer
+@click.pass_obj
+def open_window(
+    launch: OpenWindow,
+    files: Sequence[str],
+    workspace: Path | None,
+    reading: Reading,
+    examples: bool,
+    reviewer: str | None,
+) -> int:
+    """Open the window on case files or a workspace.
+
+    \b
+    Examples:
+      reviewer monday.jsonl tuesday.csv -w week.review
+      reviewer answers.json -e csv-fence --map text=output
+    """
+    for name in files:
+        if name != "-" and not os.path.lexists(name):
+            raise click.UsageError(f"There is no file or command “{name}”.{_nearest(name)}")
+    return launch(Launch(files, workspace, reading, examples, reviewer))
+
+
+for _command in (
+    *(open_window, listing.evaluators, checking.check, loading.import_, loading.files),
+    *(loading.remove, listing.list_, deciding.decide, deciding.flag, deciding.reopen),
+    *(deciding.undo, deciding.redo, sharing.export, sharing.merge, checking.compare),
+    sharing.restore,
+):
+    commands.add_command(_command)
+
+
+def _nearest(name: str) -> str:
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean “{n}”?" for n in get_close_matches(name, commands.commands, 1))
+
+
+def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
+        arguments = ["open", *arguments]
+    try:
+        status = commands.main(arguments, "reviewer", standalone_mode=False, obj=open_window)
+        if sys.stdout:
+            sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        terminal.tell("Stopped.")
+        return 130
+    except ReviewerError as error:
+        terminal.complain(error)
+    except OSError as error:
+        # Python would try the failed output once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            terminal.tell(f"Error: {error.filename or 'output'}: {error.strerror}.")
+    else:
+        return int(status or 0)
+    return 2

@@ -1,0 +1,82 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewer.model.jsonvalue import Json, loads
+from reviewer.model.reading import Reading
+from reviewer.readers import FORMATS
+
+Command = Callable[..., Any]
+PATH = click.Path(dir_okay=False, path_type=Path)
+
+workspace = click.option(
+    "-w", "--workspace", type=PATH, required=True, metavar="WS", help="The .review file."
+)
+reviewer = click.option("--reviewer", metavar="NAME", help="Who acts. Default: your own name.")
+id = click.option("--id", metavar="ID", help="The case with this id.")
+case = click.option("--case", type=int, metavar="N", help="The case with this number.")
+
+
+def format(*choices: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format", type=click.Choice(choices), default=choices[0], show_default=True
+    )
+
+
+def parse_json(_: click.Context, __: click.Parameter, text: str | None) -> Json:
+    try:
+        return None if text is None else loads(text)
+    except ValueError as error:
+        raise click.BadParameter(f"this is not JSON ({error}).") from error
+
+
+def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    pairs = {}
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        if not name or not equals:
+            raise click.BadParameter(f"expected {option.metavar}; found “{pair}”.")
+        if name in pairs:
+            raise click.BadParameter(f"“{name}” is given twice.")
+        pairs[name] = value
+    return pairs
+
+
+def reading(command: Command) -> Command:
+    """Adds the options on how to read a file, and hands them over as one `reading`."""
+
+    @click.option("-e", "--evaluator", metavar="NAME", help="An evaluator, or a rule file (.toml).")
+    @click.option(
+        "--map",
+        "paths",
+        multiple=True,
+        metavar="NAME=PATH",
+        callback=_pairs,
+        help="Take a field, id or expected from this key, column or JMESPath.",
+    )
+    @click.option(
+        "--set",
+        "constants",
+        multiple=True,
+        metavar="NAME=TEXT",
+        callback=_pairs,
+        help="Give every case the same text in a field.",
+    )
+    @click.option("--encoding", metavar="NAME", help="Such as utf-8, utf-16 or cp1252.")
+    @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+    @click.option("--read-as", type=click.Choice(list(FORMATS)), metavar="FORMAT", help=_READ_AS)
+    @functools.wraps(command)
+    def with_reading(*arguments: Any, **given: Any) -> Any:
+        names = "evaluator", "paths", "constants", "encoding", "sheet", "read_as"
+        chosen = Reading(*map(given.pop, names))
+        return command(*arguments, reading=chosen, **given)
+
+    return with_reading
+
+
+_READ_AS = f"Where the file's format is mistaken: {', '.join(FORMATS)}."

@@ -1,0 +1,103 @@
+"""Data goes to standard output. Progress, warnings and errors go to standard error."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from reviewer.model.display import one_line
+from reviewer.model.errors import ReviewerError, UnclearFieldsError
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import JsonObject, dumps
+from reviewer.model.markers import marker
+from reviewer.model.preview import preview
+from reviewer.model.report import Progress, Report, Watch, unwatched
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_QUIET_SECONDS = 0.5
+
+
+def say(text: str = "") -> None:
+    print(_harmless(text))
+
+
+def tell(text: str) -> None:
+    if sys.stderr:  # a windowed program has none
+        print(_harmless(text), file=sys.stderr)
+
+
+def _harmless(text: str) -> str:
+    """A file's text must not be able to steer the terminal."""
+    return _CONTROLS.sub(lambda found: marker(found[0]), text)
+
+
+def complain(error: ReviewerError) -> None:
+    tell(f"Error: {error}")
+    if isinstance(error, UnclearFieldsError):
+        tell("Name the evaluator with -e, and where its fields are with --map NAME=PATH.")
+
+
+def warn_of(report: Report) -> None:
+    for warning in report.warnings:
+        tell(f"Warning: {report.file}: {warning}")
+
+
+def json_lines(values: Iterable[JsonObject]) -> None:
+    sys.stdout.buffer.writelines(dumps(value) + b"\n" for value in values)
+
+
+def table(rows: Sequence[Sequence[str]], *, indent: str = "", right: Sequence[int] = ()) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.rjust(width) if at in right else cell.ljust(width)
+            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        say(indent + "  ".join(cells).rstrip())
+
+
+def case_row(item: Item) -> list[str]:
+    decision = item.decision.verdict.past.lower() if item.decision else item.state or "-"
+    text = preview(item.input, item.cause, item.raw, 80)
+    return [
+        str(item.case),
+        one_line(item.label, 40),
+        item.outcome,
+        item.reason or "-",
+        decision,
+        text,
+    ]
+
+
+@contextmanager
+def progress() -> Iterator[Watch]:
+    """A bar on a terminal, once the job has taken long enough to need one."""
+    if not sys.stderr or not sys.stderr.isatty():
+        yield unwatched
+        return
+    start = time.monotonic()
+    with ExitStack() as stack:
+        bars: list[Watch] = []
+
+        def watch(progress: Progress) -> None:
+            if not bars and time.monotonic() - start > _QUIET_SECONDS:
+                bars.append(stack.enter_context(_bar()))
+            for bar in bars:
+                bar(progress)
+
+        yield watch
+
+
+@contextmanager
+def _bar() -> Iterator[Watch]:
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn()
+    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda now: bar.update(
+            task, description=f"{one_line(now.doing)}  {now.done:,}", completed=now.fraction or 0
+        )

@@ -1,0 +1,201 @@
+"""The Python API. Its names and arguments stay as they are in every later release."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
+
+from reviewer.evaluators import find, installed
+from reviewer.model.errors import RefusedError, StorageError
+from reviewer.model.history import State, Verdict
+from reviewer.model.item import Item
+from reviewer.model.query import Query, View
+from reviewer.model.reading import Reading
+from reviewer.model.report import Report
+from reviewer.model.result import Result
+from reviewer.model.words import listed
+from reviewer.store import items, views
+from reviewer.store.database import Database
+from reviewer.workspace import (
+    backups,
+    deciding,
+    exporting,
+    fixing,
+    loading,
+    merging,
+    settings,
+    sources,
+    undoing,
+)
+from reviewer.workspace.checking import Check
+from reviewer.workspace.choosing import choose
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+Choice = TypeVar("Choice", State, Verdict, View)
+
+
+def list_evaluators() -> list[str]:
+    """The names of the built-in evaluators and of the installed plug-ins."""
+    return list(installed()[0])
+
+
+def evaluate(evaluator: AnyPath, input: Mapping[str, Any]) -> Result:
+    """One input's `output`, `outcome` and `cause`, under a named evaluator or a rule file."""
+    return find(os.fspath(evaluator)).evaluate(dict(input))
+
+
+def check(
+    path: AnyPath,
+    evaluator: AnyPath | None = None,
+    *,
+    map: Mapping[str, str] | None = None,
+    set: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Iterator[Item]:
+    """Evaluate a file or folder as it is read, with no workspace."""
+    run = Check(_reading(evaluator, map, set, encoding, sheet))
+    found, _ = sources.sources_of([path])
+    for source, name in zip(found, sources.short_names(found), strict=True):
+        yield from run.items(source, name)
+
+
+class Workspace:
+    """A `.review` file. Every change is on the disk when its method returns."""
+
+    def __init__(self, path: AnyPath, *, reviewer: str | None = None, create: bool = True) -> None:
+        self._db = Database(Path(path), create=create)
+        self._reviewer = reviewer or settings.reviewer_name()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def load(
+        self,
+        path: AnyPath,
+        evaluator: AnyPath | None = None,
+        *,
+        map: Mapping[str, str] | None = None,
+        set: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> list[Report]:
+        """Import a file or folder, with a report for each file. A known path is reloaded."""
+        reading = _reading(evaluator, map, set, encoding, sheet)
+        try:
+            return [loading.load(self._db, each, reading) for each in sources.sources_of([path])[0]]
+        finally:
+            loading.tidy(self._db)
+
+    def items(
+        self,
+        scope: str = "all",
+        *,
+        state: str | None = None,
+        cause: str | None = None,
+        search: str = "",
+    ) -> Iterator[Item]:
+        """In file order. `scope` is queue, open, all or gone."""
+        wanted = None if state is None else _choice(State, state)
+        query = Query(_choice(View, scope), cause=cause, state=wanted, search=search)
+        return (item for _, item in items.items(self._db, views.select(self._db, query)))
+
+    def decide(
+        self,
+        verdict: str,
+        *,
+        id: str | None = None,
+        case: int | None = None,
+        cause: str | None = None,
+        note: str | None = None,
+        input: Mapping[str, Any] | None = None,
+        expected: Any = None,
+        confirm: bool = False,
+    ) -> str:
+        """Decide by id, by case number, or all open cases of a cause. Says what it did.
+
+        A fix takes corrected fields as `input`, a corrected `expected` value, or both, and needs
+        `confirm` if it is still held.
+        """
+        db, chosen = self._db, _choice(Verdict, verdict)
+        ids, fix = choose(db, id, case, cause), None
+        if chosen is Verdict.FIX and cause is not None:
+            raise RefusedError("A fix corrects one case. Name it by id or by case number.")
+        if (input is not None or expected is not None) and (item := items.item(db, ids[0])):
+            evaluator, corrected = fixing.evaluator_of(db, ids[0]), {**item.input, **(input or {})}
+            fix = fixing.correction(item, evaluator, corrected, expected, confirmed=confirm)
+        by, is_bulk = self._reviewer, cause is not None
+        return self._done(
+            deciding.decide(db, ids, chosen, by, note=note, fix=fix, only_open=is_bulk)
+        )
+
+    def flag(self, *, id: str | None = None, case: int | None = None, flagged: bool = True) -> str:
+        """Bring a clear case into the queue, or take the flag away."""
+        ids = choose(self._db, id, case)
+        return self._done(deciding.flag(self._db, ids, self._reviewer, flagged=flagged))
+
+    def reopen(self, *, id: str | None = None, case: int | None = None) -> str:
+        return self._done(deciding.reopen(self._db, choose(self._db, id, case), self._reviewer))
+
+    def undo(self) -> str:
+        """Take back this reviewer's latest step."""
+        return self._done(undoing.undo(self._db, self._reviewer))
+
+    def redo(self) -> str:
+        return self._done(undoing.redo(self._db, self._reviewer))
+
+    def export(
+        self,
+        target: AnyPath | BinaryIO,
+        *,
+        scope: str = "queue",
+        format: str | None = None,
+        parts: int = 1,
+    ) -> str:
+        """Write json, jsonl, csv or cases. Without `format`, the file's ending decides."""
+        where = Path(target) if isinstance(target, str | os.PathLike) else target
+        format = format or exporting.format_of(where if isinstance(where, Path) else None)
+        return str(exporting.export(self._db, Query(_choice(View, scope)), format, where, parts))
+
+    def merge(self, *exports: AnyPath) -> str:
+        """Take in colleagues' exports as one step. Says what came of it."""
+        paths = [Path(export) for export in exports]
+        names = [path.name for path in paths]
+        merged = merging.merge(self._db, merging.read_exports(paths), names, self._reviewer)
+        self._back_up()
+        return str(merged)
+
+    def _done(self, change: deciding.Change) -> str:
+        self._back_up()
+        return f"{change.summary}."
+
+    def _back_up(self) -> None:
+        try:
+            backups.update(self._db)
+        except StorageError as error:  # the change itself is saved
+            warnings.warn(str(error), RuntimeWarning, stacklevel=4)
+
+
+def _reading(
+    evaluator: AnyPath | None,
+    paths: Mapping[str, str] | None,
+    constants: Mapping[str, str] | None,
+    encoding: str | None,
+    sheet: str | None,
+) -> Reading:
+    name = None if evaluator is None else os.fspath(evaluator)
+    return Reading(name, dict(paths or {}), dict(constants or {}), encoding, sheet)
+
+
+def _choice(kind: type[Choice], word: str) -> Choice:
+    try:
+        return kind(word)
+    except ValueError:
+        raise RefusedError(f"Expected {listed(kind, 'or')}; found “{word}”.") from None

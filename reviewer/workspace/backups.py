@@ -1,0 +1,148 @@
+"""Copies of every reviewed case with its history, kept in the user's data folder.
+
+A generation is a JSON Lines file that grows as decisions are made, so a backup costs as much
+as the change and not as much as the workspace.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from reviewer.model.errors import RefusedError, StorageError
+from reviewer.model.jsonvalue import Json, dumps, loads_own
+from reviewer.model.words import count
+from reviewer.store import events, files, items
+from reviewer.store.database import Database
+from reviewer.store.events import Watermark
+from reviewer.workspace import merging, places
+from reviewer.workspace.incoming import parse_items, read_bytes
+from reviewer.writers.atomic import replacing
+
+GENERATIONS = 5
+GENERATION_SPAN = timedelta(hours=1)
+_STAMP = "%Y%m%d-%H%M%S-%f"
+
+
+class _State(Struct):
+    workspace: str
+    reached: Watermark
+
+
+class Backup(NamedTuple):
+    file: Path
+    workspace: Path
+    at: datetime
+
+
+def update(db: Database) -> None:
+    """Add what has been decided since the last call. Raises StorageError."""
+    folder = _folder_of(db)
+    with db.reading():
+        reached, state = events.watermark(db), _state(folder)
+        generations = _generations(folder)
+        since = state.reached if state and generations else Watermark(0, 0)
+        if reached == since:
+            return
+        if events.watermark(db, since.seq) != since:  # an undone merge, or an older copy
+            since = Watermark(0, 0)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            current = _generation_to_extend(folder, generations if since.seq else [])
+            with current.open("ab") as file:
+                file.write(b"\n")  # so that a line torn by a crash stays alone
+                file.writelines(_lines(db, since.seq))
+            with replacing(folder / "state.json", durable=False) as file:
+                file.write(dumps(msgspec.to_builtins(_State(str(db.path), reached))))
+            for old in _generations(folder)[:-GENERATIONS]:
+                old.unlink(missing_ok=True)
+        except OSError as error:
+            raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
+
+
+def _lines(db: Database, seq: int) -> Iterator[bytes]:
+    described = set()
+    for id, item in items.items(db, events.rows_changed_since(db, seq)):
+        line = item.to_json()
+        if (run := (id >> 40, item.evaluator)) not in described:
+            described.add(run)
+            line["definition"] = files.definition_of_row(db, id)
+        yield dumps(line) + b"\n"
+
+
+def _generation_to_extend(folder: Path, generations: list[Path]) -> Path:
+    now = datetime.now(UTC)
+    if generations and generations[-1].stem > (now - GENERATION_SPAN).strftime(_STAMP):
+        return generations[-1]
+    new = folder / f"{now.strftime(_STAMP)}.jsonl"
+    if generations:
+        with generations[-1].open("rb") as last, replacing(new) as file:
+            shutil.copyfileobj(last, file)
+    return new
+
+
+def _folder_of(db: Database) -> Path:
+    # A copy of a workspace has its identity, and a new one may have its path.
+    identity = xxh3_64_hexdigest(dumps([files.workspace_uuid(db), str(db.path)]))
+    return places.data_folder() / "backups" / f"{db.path.stem[:40]}-{identity}"
+
+
+def _generations(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.jsonl"))
+
+
+def _state(folder: Path) -> _State | None:
+    try:
+        return msgspec.convert(loads_own((folder / "state.json").read_bytes()), _State)
+    except (OSError, ValueError):
+        return None
+
+
+def available(workspace: Path | None = None) -> list[Backup]:
+    """The newest first."""
+    found = []
+    for folder in (places.data_folder() / "backups").glob("*"):
+        state = _state(folder)
+        if state and (workspace is None or state.workspace == str(workspace.resolve())):
+            for file in _generations(folder):
+                with suppress(OSError):
+                    at = datetime.fromtimestamp(file.stat().st_mtime).astimezone()
+                    found.append(Backup(file, Path(state.workspace), at))
+    return sorted(found, key=lambda backup: (backup.at, backup.file), reverse=True)
+
+
+def newest(workspace: Path, now_there: Database | None = None) -> Backup:
+    """Where a new workspace has taken a lost one's path, the lost one's backup is meant."""
+    backups = available(workspace)
+    if not backups:
+        raise RefusedError(f"There is no backup of {workspace}.")
+    own = now_there and _folder_of(now_there)
+    return next((backup for backup in backups if backup.file.parent != own), backups[0])
+
+
+def restore(db: Database, file: Path, reviewer: str) -> str:
+    """Merge a backup, which takes nothing away. Says what came of it."""
+    # The latest line of each case has its whole history.
+    latest = {each.key: each for each in parse_items(str(file), _whole_lines(file))}
+    if not latest:
+        raise RefusedError(f"{file}: this backup holds no cases.")
+    merged = merging.merge(db, [list(latest.values())], ["a backup"], reviewer)
+    if not merged.cases and not merged.events:
+        return f"{db.path.name} already has everything in this backup."
+    reviewed = count(len(latest), "reviewed case")
+    return f"Restored the history of {reviewed}. Open their files again to see the other cases."
+
+
+def _whole_lines(file: Path) -> Iterator[Json]:
+    for line in read_bytes(file).split(b"\n"):
+        try:
+            item = loads_own(line)
+        except ValueError:  # blank, or torn and then written again
+            continue
+        yield item

@@ -1,0 +1,113 @@
+"""Evaluating files without a workspace."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case
+from reviewer.model.item import Item
+from reviewer.model.reading import Reading, Source
+from reviewer.model.report import Progress, Report, Watch, unwatched
+from reviewer.model.result import Outcome
+from reviewer.workspace.sources import open_cases
+from reviewer.workspace.stream import CaseStream
+
+_EXAMPLES = 5
+
+
+@dataclass
+class Summary:
+    cases: int = 0
+    held: int = 0
+    invalid: int = 0
+    agree: int = 0
+    differ: int = 0
+    failed: int = 0  # differs, is invalid, or shows an unexpected fault of the answer key
+    causes: Counter[tuple[str, str]] = field(default_factory=Counter)  # by code and title
+    first_failed: list[Item] = field(default_factory=list)
+    first_held: list[Item] = field(default_factory=list)
+
+    def add(self, other: "Summary") -> None:
+        self.cases += other.cases
+        self.held += other.held
+        self.invalid += other.invalid
+        self.agree += other.agree
+        self.differ += other.differ
+        self.failed += other.failed
+        self.causes.update(other.causes)
+        self.first_failed = (self.first_failed + other.first_failed)[:_EXAMPLES]
+        self.first_held = (self.first_held + other.first_held)[:_EXAMPLES]
+
+
+class Check:
+    """One check of any number of files, whose cases are numbered through."""
+
+    def __init__(self, reading: Reading, watch: Watch = unwatched) -> None:
+        self._reading, self._watch = reading, watch
+        self._repairs: dict[str, frozenset[str]] = {}
+        self.summary = Summary()
+        self.reports: list[Report] = []
+
+    def count(self, source: Source, name: str, *, share: bool = False) -> None:
+        """Add a file to the summary, which is quicker than listing its items."""
+        with open_cases(source, self._reading) as stream:
+            self._learn(stream)
+            whole = Summary()
+            for summary in stream.digests(partial(_summarise, self._repairs, name), share=share):
+                for items in (summary.first_failed, summary.first_held):
+                    items[:] = [_moved(item, whole.cases) for item in items]
+                whole.add(summary)
+                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            self.summary.add(whole)
+            self.reports.append(stream.report(name))
+
+    def items(self, source: Source, name: str) -> Iterator[Item]:
+        with open_cases(source, self._reading) as stream:
+            self._learn(stream)
+            before = self.summary.cases
+            for cases in stream.digests(list):
+                self.summary.add(_summarise(self._repairs, name, cases))
+                yield from (Item.of(case, before + case.position, name) for case in cases)
+                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            self.reports.append(stream.report(name))
+
+    def fails(self, item: Item) -> bool:
+        return _fails(self._repairs, item)
+
+    def _learn(self, stream: CaseStream) -> None:
+        self._repairs |= {name: e.needs_repair for name, e in stream.evaluation.evaluators.items()}
+
+
+def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
+    result = case.result if isinstance(case, Case) else case
+    needs_repair = case.reason in repairs[case.evaluator] and not case.agrees
+    return needs_repair or case.agrees is False or result.outcome is Outcome.INVALID
+
+
+def _summarise(repairs: Mapping[str, frozenset[str]], file: str, cases: Sequence[Case]) -> Summary:
+    summary = Summary(len(cases))
+    for position, case in enumerate(cases, 1):
+        cause = case.result.cause
+        if case.agrees is not None:
+            summary.agree += case.agrees
+            summary.differ += not case.agrees
+        if cause is None and case.agrees is not False:
+            continue
+        summary.held += case.result.outcome is Outcome.HELD
+        summary.invalid += case.result.outcome is Outcome.INVALID
+        summary.causes[
+            (cause.code, cause.title) if cause else (DIFFERS, QUEUE_REASONS[DIFFERS])
+        ] += 1
+        fails = _fails(repairs, case)
+        summary.failed += fails
+        examples = summary.first_failed if fails else summary.first_held
+        if len(examples) < _EXAMPLES:
+            examples.append(Item.of(replace(case, position=position), position, file))
+    return summary
+
+
+def _moved(item: Item, records: int) -> Item:
+    return replace(item, source=item.source._replace(record=item.source.record + records))

@@ -1,0 +1,179 @@
+"""Deciding, reopening, noting and flagging. Each call is one transaction and one undo step."""
+
+import uuid
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from reviewer.evaluators import rebuild
+from reviewer.model.display import one_line
+from reviewer.model.errors import RefusedError, ReviewerError
+from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track, Verdict
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.report import Progress, Watch, unwatched
+from reviewer.model.words import count
+from reviewer.store import events, files, items, views
+from reviewer.store.database import Database
+from reviewer.store.encoding import chunks
+from reviewer.store.items import Target
+
+_AT_ONCE = 4000
+
+
+class Change(NamedTuple):
+    """What a step did, in a sentence without its full stop."""
+
+    summary: str
+    cases: int
+    key: bytes | None = None  # of the first case, so that an undo can return to it
+
+
+def decide(
+    db: Database,
+    ids: Sequence[int],
+    verdict: Verdict,
+    reviewer: str,
+    *,
+    note: str | None = None,
+    fix: JsonObject | None = None,
+    only_open: bool = False,
+    seen: Collection[str] | None = None,
+    watch: Watch = unwatched,
+) -> Change:
+    """A case keeps its note unless one is given.
+
+    `seen` names the events that were on screen. A verdict that arrived since then is not
+    replaced unread, and so stands beside this one.
+    """
+    if (verdict is Verdict.FIX) != (fix is not None):
+        raise RefusedError(
+            "A fix needs a corrected input or expected value, and only a fix has one."
+        )
+    with db.writing():
+        targets = _queued(db, views.in_state(db, ids, State.OPEN) if only_open else ids)
+        acceptable = _acceptable(db, targets) if verdict is Verdict.ACCEPT else targets
+        summary = _summary(verdict.past, acceptable)
+        step, at = events.begin_step(db, reviewer, summary), now()
+        distinct = _distinct(acceptable)
+        for done, some in enumerate(chunks(distinct, _AT_ONCE)):
+            watch(Progress("Deciding", done * _AT_ONCE, done * _AT_ONCE / len(distinct)))
+            history = events.histories(db, (target.key for target in some))
+            new, are_latest = [], True
+            for _, _, key, fingerprint, _, _, judged in some:
+                heads, kept_note = list[str](), ""
+                if key in history:
+                    read = [event for event in history[key] if seen is None or event.id in seen]
+                    are_latest = are_latest and len(read) == len(history[key])
+                    track = Track(read, fingerprint)
+                    heads, kept_note = track.heads, track.note
+                about = new_id(), key, fingerprint, Action.DECIDE, reviewer, at, heads, ()
+                new.append(Event(*about, verdict, fix, kept_note if note is None else note, judged))
+            events.append(db, step, new, are_latest=are_latest)
+    if left := len(targets) - len(acceptable):
+        summary += f"; left {left:,} whose answer key needs repair"
+    return Change(summary, len(acceptable), acceptable[0].key)
+
+
+def reopen(db: Database, ids: Sequence[int], reviewer: str) -> Change:
+    def event(target: Target, track: Track) -> Event:
+        return _event(target, Action.REOPEN, reviewer, track.heads, track.note)
+
+    with db.writing():
+        targets = items.targets(db, views.in_state(db, ids, State.DECIDED, State.CONFLICT))
+        if not targets:
+            raise RefusedError("Only a decided case can be reopened.")
+        return _step(db, reviewer, "Reopened", targets, event)
+
+
+def set_note(db: Database, id: int, note: str, reviewer: str) -> Change:
+    """The note of a decided case belongs to its decision, so that is made again with it."""
+
+    def event(target: Target, track: Track) -> Event:
+        if decision := track.decision:
+            about = new_id(), target.key, target.track, Action.DECIDE, reviewer, now(), track.heads
+            return Event(*about, (), decision.verdict, decision.fix, note, target.judged)
+        replaced = [] if track.state is State.CONFLICT else track.heads
+        return _event(target, Action.NOTE, reviewer, replaced, note)
+
+    with db.writing():
+        return _step(db, reviewer, "Noted", _queued(db, [id]), event)
+
+
+def flag(db: Database, ids: Sequence[int], reviewer: str, *, flagged: bool = True) -> Change:
+    action = Action.FLAG if flagged else Action.UNFLAG
+
+    def event(target: Target, track: Track) -> Event:
+        return _event(target, action, reviewer, track.heads)
+
+    with db.writing():
+        targets = [target._replace(track=FLAG_TRACK) for target in items.targets(db, ids)]
+        history = events.histories(db, (target.key for target in targets))
+        targets = [t for t in targets if Track(history.get(t.key, ()), t.track).flagged != flagged]
+        if not targets:
+            raise RefusedError("It is already flagged." if flagged else "It is not flagged.")
+        return _step(db, reviewer, "Flagged" if flagged else "Unflagged", targets, event)
+
+
+def _step(
+    db: Database,
+    reviewer: str,
+    verb: str,
+    targets: Sequence[Target],
+    event: Callable[[Target, Track], Event],
+) -> Change:
+    summary = _summary(verb, targets)
+    history = events.histories(db, (target.key for target in targets))
+    new = [event(t, Track(history.get(t.key, ()), t.track)) for t in _distinct(targets)]
+    events.append(db, events.begin_step(db, reviewer, summary), new)
+    return Change(summary, len(targets), targets[0].key)
+
+
+def _event(target: Target, action: Action, by: str, heads: Sequence[str], note: str = "") -> Event:
+    return Event(new_id(), target.key, target.track, action, by, now(), heads, note=note)
+
+
+def _queued(db: Database, ids: Sequence[int]) -> list[Target]:
+    targets = items.targets(db, ids)
+    queued = [target for target in targets if target.reason]
+    if not targets:
+        raise RefusedError("There is no such case left to decide.")
+    if not queued:
+        what = _summary("", targets).strip()
+        raise RefusedError(f"The queue does not hold {what}. Flag a clear case to review it.")
+    return queued
+
+
+def _acceptable(db: Database, targets: Sequence[Target]) -> list[Target]:
+    definitions = files.definitions(db)
+    repairs = {id: _repairs(definitions[id]) for id in {target.evaluator for target in targets}}
+    acceptable = [target for target in targets if target.reason not in repairs[target.evaluator]]
+    if not acceptable:
+        raise RefusedError(
+            "An empty term cannot be accepted: the answer key needs repair. "
+            "Fix, reject or escalate it."
+        )
+    return acceptable
+
+
+def _repairs(definition: JsonObject) -> frozenset[str]:
+    try:
+        return rebuild(definition).needs_repair
+    except ReviewerError:  # a plug-in that is not installed here
+        return frozenset()
+
+
+def _distinct(targets: Iterable[Target]) -> list[Target]:
+    return list({(target.key, target.track): target for target in targets}.values())
+
+
+def _summary(verb: str, targets: Sequence[Target]) -> str:
+    what = one_line(targets[0].label, 60) if len(targets) == 1 else count(len(targets), "case")
+    return f"{verb} {what}"
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,109 @@
+"""Bringing files into a workspace, evaluating them again, and removing them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewer.model.errors import RefusedError, StorageError
+from reviewer.model.reading import Plan, Reading, Source
+from reviewer.model.report import Progress, Report, Watch, unwatched
+from reviewer.store import cases, files, filling, reloading
+from reviewer.store.database import Database
+from reviewer.store.encoding import encode_cases
+from reviewer.store.files import Run
+from reviewer.workspace import sources
+from reviewer.workspace.stream import CaseStream, take_sample
+
+
+def load(
+    db: Database,
+    source: Source,
+    reading: Reading,
+    watch: Watch = unwatched,
+    *,
+    share: bool = False,
+    afresh: bool = False,
+) -> Report:
+    """Add a file, or reload it: as it was read before, unless `afresh`.
+
+    With `share`, other processes may do some of the work.
+    """
+    path = sources.lasting_path(source)
+    old = path and files.run_of_path(db, path)
+    stored = files.plan_of(db, old.id) if old and not afresh else None
+    name = old.name if old else sources.short_name(source, (r.name for r in files.shown_runs(db)))
+    stamp = sources.stamp_of(path)
+    with (
+        sources.open_cases(source, reading, stored) as stream,
+        filling.filling(db, name, path, stream.plan) as run,
+    ):
+        _fill(db, run, stream, f"Reading {name}", watch, stream.fraction, share)
+        return run.finish(stream.report(name), stamp)
+
+
+def evaluate_again(db: Database, file: int, plan: Plan, watch: Watch = unwatched) -> Report:
+    """Run another evaluator or mapping over the records that the workspace holds."""
+    old = run_with_records(db, file)
+    records = cases.records(db, old)
+    stream = CaseStream(old.name, plan, take_sample(records), records)
+    with filling.filling(db, old.name, old.path, plan, again=old) as run:
+        _fill(db, run, stream, f"Evaluating {old.name}", watch, lambda: stream.done / old.span)
+        report = stream.report(old.name)
+        if read := files.report_of(db, old.id):
+            notices = [warning for warning in read.warnings if not warning.startswith("No record")]
+            warnings = list(dict.fromkeys(notices + report.warnings))
+            report = replace(read, invalid=report.invalid, warnings=warnings)
+        return run.finish(report, old.stamp)
+
+
+def run_with_records(db: Database, file: int) -> Run:
+    run = files.current_run(db, file)
+    if run is None:
+        raise RefusedError("That file is no longer in the workspace.")
+    if run.merged:
+        raise RefusedError(
+            f"{run.name} came from an export, which has results but not the whole file. "
+            "Open the file itself to evaluate it again."
+        )
+    return run
+
+
+def _fill(
+    db: Database,
+    run: filling.Filling,
+    stream: CaseStream,
+    doing: str,
+    watch: Watch,
+    fraction: Callable[[], float | None],
+    share: bool = False,
+) -> None:
+    with db.writing(durable=False):
+        evaluators = {
+            name: files.evaluator_id(db, each.definition(), (f.name for f in each.fields))
+            for name, each in stream.evaluation.evaluators.items()
+        }
+    for batch in stream.digests(partial(encode_cases, evaluators), share=share):
+        run.add(batch)
+        watch(Progress(doing, stream.done, fraction(), run.id))
+
+
+def remove_file(db: Database, file: int) -> int:
+    """Returns how many of its cases stay, as gone, because someone has reviewed them."""
+    with db.writing():
+        run = files.current_run(db, file)
+        kept = run and reloading.retire(db, run)
+        return sum(run.total for run in files.gone_runs(db) if run.id == kept)
+
+
+def tidy(db: Database) -> None:
+    """Free the space of replaced runs and dead imports. What fails here can wait."""
+    with suppress(StorageError):
+        filling.retire_abandoned(db)
+        filling.sweep(db)
+
+
+def changed_on_disk(db: Database) -> list[Run]:
+    runs = [run for run in files.shown_runs(db) if run.stamp]
+    return [run for run in runs if sources.stamp_of(run.path) not in (None, run.stamp)]

@@ -1,0 +1,69 @@
+"""Opening a workspace, and finding the one that the window keeps for a file."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from reviewer.model.errors import StorageError
+from reviewer.store import files
+from reviewer.store.database import Database
+from reviewer.workspace import places
+
+SUFFIX = ".review"
+
+
+@contextmanager
+def opened_or_made(path: Path) -> Iterator[Database]:
+    """A workspace that was made here is removed again if nothing came to be stored in it."""
+    is_new = not os.path.lexists(path)
+    db = Database(path, create=True)
+    try:
+        yield db
+    finally:
+        close(db, remove_if_unused=is_new)
+
+
+def close(db: Database, *, remove_if_unused: bool) -> None:
+    is_unused = False
+    with suppress(StorageError):
+        is_unused = remove_if_unused and files.is_unused(db)
+    db.close()
+    # A log that is still there means that another program has it open.
+    if is_unused and not Path(f"{db.path}-wal").exists():
+        db.path.unlink(missing_ok=True)
+
+
+def default_folder() -> Path:
+    return places.data_folder() / "workspaces"
+
+
+def default_for(paths: Sequence[Path], name: str) -> Path:
+    """The default workspace that holds any of these files, or a free path for a new one."""
+    for path in paths:
+        with suppress(OSError, StorageError):
+            known = default_folder() / os.fsdecode(_pointer(path).read_bytes())
+            with Database(known) as db:
+                if path.resolve() in files.source_paths(db):
+                    return known
+    try:
+        default_folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"{default_folder()}: {error.strerror}.") from error
+    stem = name[:60] or "cases"
+    names = (stem if n == 1 else f"{stem} ({n})" for n in range(1, 1 << 30))
+    return next(p for each in names if not (p := default_folder() / (each + SUFFIX)).exists())
+
+
+def remember(workspace: Path, path: Path) -> None:
+    """Let a file find its default workspace again."""
+    if workspace.parent == default_folder().resolve():
+        with suppress(OSError):
+            _pointer(path).parent.mkdir(exist_ok=True)
+            _pointer(path).write_bytes(os.fsencode(workspace.name))
+
+
+def _pointer(path: Path) -> Path:
+    return default_folder() / "by-file" / xxh3_64_hexdigest(os.fsencode(path.resolve()))

@@ -1,0 +1,123 @@
+"""From what a user named to streams of cases."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reviewer.evaluators import find
+from reviewer.model.errors import UnusableFileError
+from reviewer.model.reading import Plan, Reading, Source
+from reviewer.model.record import Record
+from reviewer.readers import expand, open_records
+from reviewer.workspace import planning
+from reviewer.workspace.stream import CaseStream, take_sample
+
+STANDARD_INPUT = Source("standard input")
+
+
+def sources_of(names: Iterable[str | os.PathLike[str]]) -> tuple[list[Source], list[str]]:
+    """Folders stand for their files and `-` for standard input. Also returns notices."""
+    sources, notices = [], []
+    for name in names:
+        if name == "-":
+            sources.append(STANDARD_INPUT)
+            continue
+        paths, passed_over = expand([Path(name)])
+        if not paths:
+            raise UnusableFileError(" ".join(passed_over))
+        sources += [Source(str(path), path) for path in paths]
+        notices += passed_over
+    return list(dict.fromkeys(sources)), notices
+
+
+def lasting_path(source: Source) -> Path | None:
+    """None for a pipe and the like, which cannot be read again."""
+    return source.path.resolve() if source.path and os.path.isfile(source.path) else None  # noqa: PTH113
+
+
+def short_name(source: Source, taken: Iterable[str] = ()) -> str:
+    """The file's name, with as many folders as it takes to tell it from the others."""
+    used = set(taken)
+    if source.path is None:
+        numbered = (f"{source.name} ({n})" for n in range(2, len(used) + 3))
+        return next(name for name in (source.name, *numbered) if name not in used)
+    parts = source.path.absolute().parts
+    names = ("/".join(parts[-depth:]) for depth in range(1, len(parts)))
+    return next((name for name in names if name not in used), str(source.path))
+
+
+def short_names(sources: Sequence[Source]) -> list[str]:
+    uses = Counter(map(short_name, sources))
+    return [s.name if uses[short_name(s)] > 1 else short_name(s) for s in sources]
+
+
+def stamp_of(path: Path | None) -> str | None:
+    """Changes when the file does."""
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}" if status else None
+
+
+class Sample(NamedTuple):
+    records: list[Record]
+    format: str
+    encoding: str | None
+    sheet: str | None
+    sheets: list[str]
+    notices: list[str]
+
+
+def sample_of(source: Source, reading: Reading) -> Sample:
+    with open_records(source, reading) as reader:
+        records = take_sample(iter(reader))
+        how = reader.format, reader.encoding, reader.sheet
+        return Sample(records, *how, reader.sheets, reader.notices)
+
+
+@contextmanager
+def open_cases(
+    source: Source, reading: Reading, stored: Plan | None = None
+) -> Iterator[CaseStream]:
+    """What `reading` leaves unset is taken from the `stored` plan, while that still fits."""
+    evaluator = None if reading.evaluator is None else find(reading.evaluator)
+    is_chosen = bool(reading.paths or reading.constants)
+    if stored and evaluator and evaluator.name != stored.evaluator["name"]:
+        stored = replace(stored, reading=replace(stored.reading, paths={}, constants={}))
+    merged = _over(reading, stored.reading) if stored else reading
+    with open_records(source, merged) as reader:
+        records = iter(reader)
+        sample = take_sample(records)
+        if not sample:
+            raise UnusableFileError(f"{source.name}: it holds no cases.")
+        plan = None
+        if stored:
+            plan = replace(stored, reading=merged)
+            if evaluator:
+                plan = planning.choose_plan(source.name, sample, merged, evaluator)
+        if plan is None or not planning.fits(plan, sample):
+            afresh = replace(merged, paths=reading.paths, constants=reading.constants)
+            plan = planning.choose_plan(source.name, sample, afresh, evaluator)
+        if is_chosen:
+            planning.check_names(reading, plan)
+        stream = CaseStream(source.name, plan, sample, records, reader)
+        stream.refuse_early()
+        yield stream
+
+
+def _over(given: Reading, stored: Reading) -> Reading:
+    chosen = given.paths.keys() | given.constants.keys()
+    return Reading(
+        given.evaluator or stored.evaluator,
+        {name: path for name, path in stored.paths.items() if name not in chosen} | given.paths,
+        {n: text for n, text in stored.constants.items() if n not in chosen} | given.constants,
+        given.encoding or stored.encoding,
+        given.sheet or stored.sheet,
+        given.format or stored.format,
+    )

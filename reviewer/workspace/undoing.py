@@ -1,0 +1,82 @@
+"""Undo and redo: new events that put earlier ones back in force."""
+
+from collections.abc import Callable, Sequence
+
+from reviewer.model.errors import RefusedError
+from reviewer.model.history import Action, Event, Track
+from reviewer.model.words import count
+from reviewer.store import events
+from reviewer.store.database import Database
+from reviewer.store.events import Step, StepState
+from reviewer.workspace import merging
+from reviewer.workspace.deciding import Change, new_id, now
+
+# The heads to supersede and the events to restore, or None where someone has decided since.
+Reversal = tuple[Sequence[str], Sequence[str]] | None
+
+
+def undo(db: Database, reviewer: str) -> Change:
+    with db.writing():
+        step = events.next_step(db, reviewer, StepState.DONE)
+        if step is None:
+            raise RefusedError(f"{reviewer} has nothing to undo.")
+        events.mark_step(db, step, StepState.UNDONE)
+        if step.is_merge:
+            return _change("Undid", step, *merging.take_back(db, step.id))
+        return _change("Undid", step, *_reverse(db, step, Action.UNDO, reviewer, _undoing))
+
+
+def redo(db: Database, reviewer: str) -> Change:
+    with db.writing():
+        step = events.next_step(db, reviewer, StepState.UNDONE)
+        if step is None:
+            raise RefusedError(f"{reviewer} has nothing to redo.")
+        events.mark_step(db, step, StepState.DONE)
+        if step.is_merge:
+            return _change("Redid", step, merging.bring_again(db, step.id), 0)
+        return _change("Redid", step, *_reverse(db, step, Action.REDO, reviewer, _redoing))
+
+
+def _undoing(event: Event, track: Track) -> Reversal:
+    if event.id not in _ids(track.in_force):
+        return None
+    heads = [head for head in track.heads if event.id in track.carried_by(head)]
+    beside = {id for head in heads for id in track.carried_by(head)} - {event.id}
+    return heads, sorted(beside | _ids(track.resolve(event.supersedes)))
+
+
+def _redoing(event: Event, track: Track) -> Reversal:
+    if _ids(track.in_force) != _ids(track.resolve(event.supersedes)):
+        return None
+    return track.heads, [event.id]
+
+
+def _ids(some: Sequence[Event]) -> set[str]:
+    return {event.id for event in some}
+
+
+def _reverse(
+    db: Database,
+    step: Step,
+    action: Action,
+    reviewer: str,
+    reversal: Callable[[Event, Track], Reversal],
+) -> tuple[list[bytes], int]:
+    """Returns the keys that were changed, and how many were skipped."""
+    own = [e for e in events.of_step(db, step.id) if e.action not in (Action.UNDO, Action.REDO)]
+    history = events.histories(db, (event.key for event in own))
+    new, at = [], now()
+    for event in own:
+        if links := reversal(event, Track(history[event.key], event.track)):
+            new.append(Event(new_id(), event.key, event.track, action, reviewer, at, *links))
+    events.append(db, step.id, new)
+    return [event.key for event in new], len(own) - len(new)
+
+
+def _change(verb: str, step: Step, keys: Sequence[bytes], skipped: int) -> Change:
+    summary = f"{verb} “{step.summary}”"
+    if skipped and not keys:
+        summary = f"Skipped “{step.summary}”, which someone has decided since"
+    elif skipped:
+        summary += f", but for {count(skipped, 'case')} that someone has decided since"
+    return Change(summary, len(keys), keys[0] if keys else None)

@@ -1,0 +1,21 @@
+"""One file for each format that cases are written in."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import BinaryIO
+
+from reviewer.model.item import Item
+from reviewer.writers.fixtures import write_fixtures
+from reviewer.writers.heading import Heading
+from reviewer.writers.json_export import write_json, write_lines
+from reviewer.writers.spreadsheet import write_csv
+
+__all__ = ["WRITERS", "Heading"]
+
+WRITERS: dict[str, Callable[[BinaryIO, Heading, Iterable[Item]], Counter[str] | None]] = {
+    "json": write_json,
+    "jsonl": write_lines,
+    "csv": write_csv,
+    "cases": write_fixtures,
+}
+"""A writer that has no place for some cases returns how many it left out, by reason."""

@@ -1,0 +1,52 @@
+"""CSV for Excel and its like. It is for reading: only the JSON formats keep every text exact."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import Json, as_text
+from reviewer.model.markers import marker
+from reviewer.writers.heading import Heading
+
+_CELL_UNITS = 32_767  # past this, Excel spills a cell into the following rows
+_FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_BEFORE = ["case", "id", "file", "line", "evaluator"]
+_AFTER = [
+    *("output", "outcome", "cause", "message", "expected", "agrees", "state", "verdict"),
+    *("note", "reviewer", "at", "fixed input", "fixed expected", "raw", "key"),
+]
+
+
+def write_csv(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
+    file.write(codecs.BOM_UTF8)  # without it, Excel reads the system's old code page
+    writer = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_ALL)
+    writer.writerow(map(_cell, [*_BEFORE, *(f"input.{name}" for name in heading.fields), *_AFTER]))
+    for item in items:
+        writer.writerow(map(_cell, _row(item, heading.fields)))
+
+
+def _row(item: Item, fields: Iterable[str]) -> list[Json]:
+    cause, decision = item.cause, item.decision
+    fix = (decision and decision.fix) or {}
+    return [
+        *(item.case, item.id, item.source.file, item.source.line, item.evaluator),
+        *map(item.input.get, fields),
+        *(item.output, item.outcome, item.reason, cause and cause.message),
+        *(item.expected, item.agrees, item.state, decision and decision.verdict, item.note),
+        *(decision and decision.reviewer, decision and decision.at),
+        *(fix.get("input"), fix.get("expected"), item.raw, item.key),
+    ]
+
+
+def _cell(value: Json) -> str:
+    text = "" if value is None else as_text(value)
+    whole = len(text)
+    text = _UNWRITABLE.sub(lambda found: marker(found[0]), text[: _CELL_UNITS + 1])
+    if len(text) > _CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) >= 2 * _CELL_UNITS:
+        text = units[: 2 * (_CELL_UNITS - 100)].decode("utf-16-le", "ignore")
+        text += f"… [cut; the JSON export has all {whole:,} characters]"
+    return f"'{text}" if _FORMULA.match(text) else text
