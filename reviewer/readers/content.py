@@ -86,6 +86,10 @@ class Content:
             yield self._ahead.popleft()
         yield from self._text
 
+    def replace_head(self, text: bytes) -> None:
+        """Read `text` in place of a file that fits into its head."""
+        self._ahead, self.head, self.is_plain_file = deque([text]), text, False
+
     def file(self) -> IO[bytes]:
         """The bytes with random access, for a format that is read whole."""
         if not self._is_seekable:

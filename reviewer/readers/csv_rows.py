@@ -80,9 +80,17 @@ class _QuotedRows:
         self._is_first = self._has_ended = False
         self._size = 0
         self._reader = csv.reader(iter(self._feed, None), delimiter=delimiter, strict=True)
+        self._single: list[str] = []
+        self._single_reader = csv.reader(iter(self._single.pop, None), self._reader.dialect)
 
     def read(self, line: int, first: bytes) -> tuple[Row | Record, int]:
         """The row that begins with `first`, and how many lines it has."""
+        if len(first) <= RECORD_BYTES:
+            try:
+                self._single.append(first.decode())
+                return (line, next(self._single_reader), first.rstrip(b"\r\n")), 1
+            except (IndexError, csv.Error, UnicodeDecodeError):
+                pass  # it goes on in the next line, or is broken
         taken = self._taken = [first]
         self._is_first, self._size = True, 0
         try:

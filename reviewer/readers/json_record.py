@@ -2,7 +2,9 @@
 
 from json import JSONDecodeError
 
-from reviewer.model.jsonvalue import Json, TooDeepError, kind_of, loads
+import msgspec
+
+from reviewer.model.jsonvalue import Json, Number, TooDeepError, kind_of, loads
 from reviewer.model.limits import NESTING_LEVELS, RECORD_BYTES
 from reviewer.model.record import Record
 from reviewer.model.result import Cause
@@ -10,6 +12,10 @@ from reviewer.readers import faults
 
 SURELY_SHALLOW = 2 * NESTING_LEVELS  # a shorter text cannot be nested past the limit
 _SHOWN = 24
+
+decode_object = msgspec.json.Decoder(dict, float_hook=Number).decode
+"""The quick way. Whatever makes it raise one of UNUSUAL is left to `json_record`."""
+UNUSUAL = (msgspec.MsgspecError, ValueError, RecursionError)
 
 
 def json_record(line: int | None, raw: bytes) -> Record:

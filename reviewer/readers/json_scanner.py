@@ -12,7 +12,14 @@ from reviewer.model.limits import RECORD_BYTES
 from reviewer.model.record import Record
 from reviewer.readers import faults
 from reviewer.readers.content import Content
-from reviewer.readers.json_record import SURELY_SHALLOW, describe, ends_early, json_record
+from reviewer.readers.json_record import (
+    SURELY_SHALLOW,
+    UNUSUAL,
+    decode_object,
+    describe,
+    ends_early,
+    json_record,
+)
 
 decode_at = json.JSONDecoder(parse_float=Number, parse_constant=Number).raw_decode
 
@@ -29,6 +36,7 @@ _OPENERS = re.compile(r"[\[{]*+")
 _CLOSERS = re.compile(r"[\]}]*+")
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*+")
 _COMMA = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+")
+_SEAM = re.compile(rf'({_COMMA.pattern})(\{{\s*+"[^"]{{0,40}})')
 
 
 def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -50,6 +58,7 @@ class Scanner:
         self._texts = codecs.iterdecode(content.chunks(), "utf-8", "surrogateescape")
         self._text = ""
         self._at = 0
+        self._may_split = False
         self.line = 1
         while len(self._text) < start and self._fill():
             pass
@@ -81,6 +90,7 @@ class Scanner:
         """The records of the array that comes next."""
         self.expect("[", "a list")
         while not self.take("]"):
+            yield from self._objects_alike()
             yield from self._plain_objects()
             if self.peek() != "]":
                 yield self.record()
@@ -123,8 +133,39 @@ class Scanner:
             raise self._content.error(f"a record runs past {faults.RECORD_LIMIT} to the end", line)
         raise CutOffError(line, raw)
 
+    def _objects_alike(self) -> Iterator[Record]:
+        """The quickest way: split the text at hand wherever the first object's seam recurs.
+
+        A seam inside an object leaves a piece that does not decode, and that ends the attempt.
+        """
+        if not self._may_split or self.peek() != "{":
+            return
+        self._may_split = False  # once for each chunk
+        try:
+            seam = _SEAM.match(self._text, decode_at(self._text, self._at)[1])
+            data = self._text[self._at :].encode()
+        except UNUSUAL:
+            return
+        if seam is None or 0 in data:
+            return
+        comma, opening = seam[1].encode(), seam[2].encode()
+        pieces = data.replace(b"}" + comma + opening, b"}\0" + opening).split(b"\0")
+        line, lines_between, size = self.line, comma.count(b"\n"), 0
+        for raw in pieces[:-1]:
+            try:
+                value = decode_object(raw)
+            except UNUSUAL:
+                break
+            if len(raw) > SURELY_SHALLOW and is_too_deep(value):
+                break
+            yield Record(line, raw, value)
+            line += lines_between + raw.count(10)
+            size += len(raw) + len(comma)
+        self._at += len(data[:size].decode())
+        self.line = line
+
     def _plain_objects(self) -> list[Record]:
-        """The quick way: sound objects with a comma after them, as far as the text is at hand."""
+        """Any sound objects with a comma after them, as far as the text is at hand."""
         text, at, line = self._text, self._at, self.line
         records = []
         try:
@@ -173,6 +214,7 @@ class Scanner:
         more = next(self._texts, None)
         if more is not None:
             self._text, self._at = self._text[self._at :] + more, 0
+            self._may_split = True
         return more is not None
 
 

@@ -3,18 +3,16 @@
 import codecs
 from collections.abc import Iterator
 
-import msgspec
-
-from reviewer.model.jsonvalue import Number, is_too_deep
+from reviewer.model.jsonvalue import is_too_deep
 from reviewer.model.limits import RECORD_BYTES
 from reviewer.model.record import Record
 from reviewer.readers.content import Content
-from reviewer.readers.json_record import SURELY_SHALLOW, json_record
+from reviewer.readers.json_record import SURELY_SHALLOW, UNUSUAL, decode_object, json_record
 from reviewer.readers.lines import line_end, split_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 _SAMPLED_LINES = 20
-_decode_object = msgspec.json.Decoder(dict, float_hook=Number).decode
+_BATCH_LINES = 128  # few enough objects that the garbage collector does not run
 
 
 def recognises(content: Content) -> bool:
@@ -42,10 +40,12 @@ def recognises(content: Content) -> bool:
 def read(content: Content) -> Iterator[Record]:
     first = 1
     for lines in split_lines(content.chunks(), line_end(content.head)):
-        records = parse(lines, first)
-        content.blank += len(lines) - len(records)
-        first += len(lines)
-        yield from records
+        for start in range(0, len(lines), _BATCH_LINES):
+            batch = lines[start : start + _BATCH_LINES]
+            records = parse(batch, first)
+            content.blank += len(batch) - len(records)
+            first += len(batch)
+            yield from records
 
 
 def parse(lines: list[bytes], first: int) -> list[Record]:
@@ -55,13 +55,13 @@ def parse(lines: list[bytes], first: int) -> list[Record]:
         try:
             if len(raw) <= SURELY_SHALLOW:
                 if raw:
-                    records.append(Record(line, raw, _decode_object(raw)))
+                    records.append(Record(line, raw, decode_object(raw)))
                 continue
-            if len(raw) <= RECORD_BYTES and not is_too_deep(value := _decode_object(raw)):
+            if len(raw) <= RECORD_BYTES and not is_too_deep(value := decode_object(raw)):
                 records.append(Record(line, raw, value))
                 continue
-        except (msgspec.MsgspecError, ValueError, RecursionError):
-            pass  # whatever is unusual takes the careful way
+        except UNUSUAL:
+            pass
         if len(raw) > RECORD_BYTES:
             records.append(json_record(line, raw))
         elif (unmarked := raw.removeprefix(codecs.BOM_UTF8)).strip():  # joined files keep marks

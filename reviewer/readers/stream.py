@@ -9,6 +9,7 @@ from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Record, Shape
 from reviewer.model.words import listed
 from reviewer.readers.content import Content
+from reviewer.readers.fenced import unfence
 from reviewer.readers.foreign import refuse_foreign
 from reviewer.readers.parts import Part, cut
 from reviewer.readers.registry import BINARY, CONTAINERS, FORMATS, LOGS, TEXTUAL, LogReader
@@ -28,6 +29,8 @@ class RecordStream:
         if log := _log(content, first):
             self.format = log
             self._records = _with_entries(self._records, LOGS[log].reader)
+        if not first:
+            content.notices.append("The file holds no records.")
         self.sheet = content.sheet
         self.sheets = content.sheets
         self.notices = content.notices
@@ -76,6 +79,8 @@ def _container(content: Content) -> str:
                 raise content.error(f"its format is {format.title}, not {FORMATS[chosen]}")
             return key
     refuse_foreign(content)
+    if chosen != "text":
+        unfence(content)
     if chosen in TEXTUAL:
         return chosen
     return next(key for key, format in TEXTUAL.items() if format.reader.recognises(content))

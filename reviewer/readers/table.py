@@ -103,6 +103,8 @@ class _Columns:
         for name in _without_empty_end(header):
             self._add(name)
         self.names = list(self._all)
+        if len(header) > 1 and all(name.startswith(" ") for name in header[1:]) and unit == "line":
+            content.notices.append("A space follows each separator, and is read as part of a cell.")
         if repeated := [f"“{name}”" for name in self._repeats]:
             content.notices.append(f"Repeated headers were numbered: {listed(repeated)}.")
 
