@@ -1,4 +1,7 @@
+import json
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +11,8 @@ from reviewer.evaluators import BUILT_IN, find, installed, plugins, rebuild
 from reviewer.model.errors import ReviewerError
 from reviewer.model.result import Role, Span
 
-MANUAL = Path(__file__).parents[2] / "docs/rules.md"
+ROOT = Path(__file__).parents[2]
+MANUAL = ROOT / "docs/rules.md"
 ENTRY_POINTS = """\
 [reviewer.evaluators]
 short-answer = short_answer
@@ -137,3 +141,20 @@ def test_a_definition_never_names_a_module_to_import():
         with pytest.raises(ReviewerError, match="not installed"):
             rebuild({"name": name, "version": 1, "options": {}})
     assert "odd_plugins" not in sys.modules
+
+
+def test_the_command_line_uses_a_plugin_beside_broken_ones(package, tmp_path):
+    def reviewer(*arguments):
+        environment = {**os.environ, "PYTHONPATH": str(package)}
+        command = [sys.executable, "-m", "reviewer", *arguments]
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True)
+
+    cases = tmp_path / "cases.jsonl"
+    cases.write_text("".join(json.dumps({"answer": "y" * size}) + "\n" for size in (3, 90)))
+    for name, outcomes in (("short-answer", ["clear", "held"]), ("scripted", ["invalid"] * 2)):
+        lines = reviewer("check", cases, "-e", name, "--format", "jsonl").stdout.splitlines()
+        assert [json.loads(line)["outcome"] for line in lines] == outcomes
+    listing = reviewer("evaluators")
+    assert listing.returncode == 0
+    assert b"short-answer" in listing.stdout
+    assert b"a_library_that_is_gone" in listing.stderr

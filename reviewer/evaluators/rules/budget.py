@@ -13,16 +13,16 @@ class Budget:
     """Counts only time spent matching, so neither a busy machine nor a long text uses it up."""
 
     def __init__(self, seconds: float = PATTERN_SECONDS) -> None:
-        self._left = seconds
+        self.left = seconds
 
     def run(self, match: Callable[..., _T], text: str, **options: Any) -> _T:
         """Call a method of a `regex` pattern. Raises TimeoutError."""
-        if self._left <= 0:
+        if self.left <= 0:
             raise TimeoutError
         started = thread_time()
         try:
-            return match(text, timeout=self._left, concurrent=True, **options)
+            return match(text, timeout=self.left, concurrent=True, **options)
         except MemoryError:  # some runaway patterns fill the engine's stack first
             raise TimeoutError from None
         finally:
-            self._left -= thread_time() - started
+            self.left -= thread_time() - started

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from fractions import Fraction
+from functools import partial
 from importlib import import_module
 from itertools import islice
+from time import thread_time
 from typing import Any
 
 from jsonschema import ValidationError, validators
@@ -23,13 +25,15 @@ from reviewer.model.jsonvalue import Json, dumps_text
 
 _ERRORS_COMPARED = 100
 _DEEPEST_REFERENCES = 100
+_CHARACTERS_A_SECOND = 10_000  # extra time, so that length alone never stops a text
 
 
 class _Run:
-    def __init__(self, bundle: Bundle, budget: Budget) -> None:
+    def __init__(self, bundle: Bundle, budget: Budget, length: int) -> None:
         self._patterns = bundle.patterns
         self._budget = budget
         self.depth = 0
+        self.deadline = thread_time() + budget.left + length / _CHARACTERS_A_SECOND
 
     def search(self, pattern: str, text: str) -> object:
         compiled = self._patterns.get(pattern) or compile_schema_pattern(pattern)
@@ -60,24 +64,17 @@ class Schema:
     def __init__(self, name: str, files: dict[str, str]) -> None:
         self._bundle = bundle(name, files)
         dialect = self._bundle.validator_class
-        follow = dialect.VALIDATORS["$ref"]
-
-        def follow_within_limit(*arguments: Any) -> Iterator[ValidationError]:
-            # Python's own limit would depend on the caller's depth, and rpds panics at it.
-            run = _run.get()
-            if run.depth >= _DEEPEST_REFERENCES:
-                raise RecursionError
-            run.depth += 1
-            errors = list(islice(follow(*arguments), _ERRORS_COMPARED))
-            run.depth -= 1
-            return iter(errors)
-
-        keywords = {"$ref": follow_within_limit, "multipleOf": _multiple_of}
+        keywords: dict[str, Any] = {
+            key: partial(_follow_within_limits, dialect.VALIDATORS[key])
+            for key in ("$ref", "$dynamicRef", "$recursiveRef")
+            if key in dialect.VALIDATORS
+        }
+        keywords["multipleOf"] = _multiple_of
         extended = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
         self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
 
     def check(self, subject: Subject, value: Json, budget: Budget) -> Verdict:
-        token = _run.set(_Run(self._bundle, budget))
+        token = _run.set(_Run(self._bundle, budget, len(subject.text)))
         try:
             error = best_match(self._validator.iter_errors(value))
         except RecursionError:
@@ -91,6 +88,20 @@ class Schema:
         pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
         details = {"path": error.json_path, "schemaPath": pointer}
         return Verdict(details, _finding(subject, error, pointer))
+
+
+def _follow_within_limits(follow: Any, *arguments: Any) -> Iterator[ValidationError]:
+    """References can loop, or branch until they run away as a pattern does."""
+    run = _run.get()
+    # Python's own limit would depend on the caller's depth, and rpds panics at it.
+    if run.depth >= _DEEPEST_REFERENCES:
+        raise RecursionError
+    if thread_time() > run.deadline:
+        raise TimeoutError
+    run.depth += 1
+    errors = list(islice(follow(*arguments), _ERRORS_COMPARED))
+    run.depth -= 1
+    return iter(errors)
 
 
 def _multiple_of(validator: Any, step: float, value: Json, _: Json) -> Iterator[ValidationError]:

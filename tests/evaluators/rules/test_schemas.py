@@ -162,3 +162,10 @@ def test_every_pattern_of_a_schema_meets_the_limit(fault, with_schema, monkeypat
 def test_other_users_of_jsonschema_are_unaffected(fault, with_schema):
     assert fault('"a\\n"', with_schema({"pattern": "a$"})) is not None
     assert jsonschema.Draft202012Validator({"pattern": "a$"}).is_valid("a\n")
+
+
+def test_references_that_branch_without_end_meet_the_limit(fault, with_schema, monkeypatch):
+    monkeypatch.setattr(rule_module, "Budget", lambda: Budget(0.02))
+    levels = {str(at): {"allOf": [{"$ref": f"#/$defs/{at + 1}"}] * 2} for at in range(40)}
+    schema = {"$ref": "#/$defs/0", "$defs": {**levels, "40": {}}}
+    assert fault("1", with_schema(schema)) == ("time-limit", None)

@@ -1,0 +1,154 @@
+"""The control for each type of option."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+from reviewer.evaluators.rules.options import Option, Type
+from reviewer.gui.rules.dialogs import SCHEMA_FILES, choose_file
+from reviewer.gui.rules.entries import from_lines, to_lines
+from reviewer.gui.text import ExactEditor
+from reviewer.model.jsonvalue import Json
+
+_LIST_LINES = 4
+
+
+class Choice(QComboBox):
+    """As wide as its place, not its longest item. Scrolling the form does not change it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(10)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Control(QWidget):
+    edited = Signal(object)  # by the user, never by `show_value`
+
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent)
+        self.option = option
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_value(self, value: Json) -> None:
+        """None where the option is not set."""
+        self.blockSignals(True)
+        self._show(value)
+        self.blockSignals(False)
+
+    def _show(self, value: Json) -> None:
+        raise NotImplementedError
+
+    def _tell(self, value: Json) -> None:
+        self.edited.emit(value)
+
+    def _hold(self, widget: QWidget) -> None:
+        widget.setAccessibleName(self.option.label.replace("&", ""))
+        widget.setAccessibleDescription(self.option.hint)
+        self._row.addWidget(widget, 1)
+        self.setFocusProxy(widget)
+
+
+class _Switch(Control):
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent, option)
+        self._box = QCheckBox(option.label, self)
+        self._box.toggled.connect(self._tell)
+        self._hold(self._box)
+
+    def _show(self, value: Json) -> None:
+        self._box.setChecked(bool(value))
+
+
+class _OneOf(Control):
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent, option)
+        self._box = Choice(self)
+        self._box.addItems(option.choices)
+        self._box.currentTextChanged.connect(self._tell)
+        self._hold(self._box)
+
+    def _show(self, value: Json) -> None:
+        self._box.setCurrentText(value or self.option.choices[0])
+
+
+class _FieldPath(Control):
+    def __init__(self, parent: QWidget, option: Option, paths: Sequence[str]) -> None:
+        super().__init__(parent, option)
+        self._box = Choice(self)
+        self._box.setEditable(True)
+        self._box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._box.addItems(paths)
+        if completer := self._box.completer():
+            # Inline completion would turn “text” into “text_id”, and “id” into “ID”.
+            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
+        self._box.editTextChanged.connect(self._tell)
+        self._hold(self._box)
+
+    def _show(self, value: Json) -> None:
+        self._box.setCurrentIndex(self._box.findText(value or ""))
+        self._box.setEditText(value or "")
+
+
+class _Exact(Control):
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent, option)
+        self._is_list = option.type is Type.TEXTS
+        self._editor = ExactEditor(self, option.label)
+        if self._is_list:
+            self._editor.setFixedHeight((_LIST_LINES + 1) * self.fontMetrics().lineSpacing())
+        else:
+            self._editor.set_single_line(True)
+        self._editor.edited.connect(self._report)
+        self._hold(self._editor)
+
+    def _show(self, value: Json) -> None:
+        self._editor.set_exact(to_lines(value or []) if self._is_list else value or "")
+
+    def _report(self) -> None:
+        text = self._editor.exact()
+        self.edited.emit(from_lines(text) if self._is_list else text)
+
+
+class _File(Control):
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent, option)
+        self._line = QLineEdit(self)
+        self._line.textChanged.connect(self._tell)
+        self._hold(self._line)
+        browse = QPushButton("&Browse…", self)
+        browse.setAccessibleName("Browse for a schema")
+        browse.clicked.connect(self._browse)
+        self._row.addWidget(browse)
+
+    def _show(self, value: Json) -> None:
+        self._line.setText(value or "")
+
+    def _browse(self) -> None:
+        start = Path(self._line.text()).parent
+        choose_file(self, "Choose a schema", start, SCHEMA_FILES, self._line.setText)
+
+
+def make_control(parent: QWidget, option: Option, paths: Sequence[str]) -> Control:
+    if option.type is Type.PATH:
+        return _FieldPath(parent, option, paths)
+    classes = {Type.SWITCH: _Switch, Type.CHOICE: _OneOf, Type.FILE: _File}
+    return classes.get(option.type, _Exact)(parent, option)

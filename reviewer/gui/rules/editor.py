@@ -1,0 +1,219 @@
+"""The dialog. It arranges the panels, and keeps them in step with the draft."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from reviewer.evaluators import Evaluator
+from reviewer.evaluators.rules.build import build
+from reviewer.gui.rules import dialogs, starts
+from reviewer.gui.rules.checks import ChecksPanel
+from reviewer.gui.rules.draft import Draft
+from reviewer.gui.rules.labels import label_for, plain_label
+from reviewer.gui.rules.newest import Newest
+from reviewer.gui.rules.preview import Preview, PreviewPanel
+from reviewer.gui.rules.saving import save
+from reviewer.gui.rules.trial import TrialPanel
+from reviewer.model.display import one_line
+from reviewer.model.errors import ReviewerError
+from reviewer.model.jsonvalue import JsonObject
+
+_SIZE = (1000, 660)
+_LONGEST_MESSAGE = 400
+
+
+class RuleEditor(QDialog):
+    """Once it is accepted, `evaluator` is the rule to apply."""
+
+    def __init__(
+        self,
+        parent: QWidget | None,
+        start: Evaluator | None,
+        input_for: starts.InputFor,
+        paths: Sequence[str],
+        preview: Preview | None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Rule editor")
+        self.evaluator: Evaluator | None = None
+        self.saved_path: Path | None = None
+        self._start, self._input_for = start, input_for
+        draft = starts.first_draft(start, input_for)
+        self._building = Newest(self)  # a large pattern or schema takes a while to compile
+        self._building.done.connect(self._show_rule)
+        self._building.failed.connect(self._show_fault)
+
+        layout = QVBoxLayout(self)
+        layout.addLayout(self._make_head())
+        columns = QSplitter(self, childrenCollapsible=False, handleWidth=12)
+        self._checks = ChecksPanel(columns, draft, paths)
+        self._checks.edited.connect(self._rebuild)
+        results = QSplitter(Qt.Orientation.Vertical, columns, childrenCollapsible=False)
+        self._trial = TrialPanel(results, input_for)
+        self._preview = PreviewPanel(results, preview)
+        results.setSizes([300, 240])
+        columns.setSizes([400, 580])
+        layout.addWidget(columns, 1)
+        layout.addLayout(self._make_foot())
+        self.resize(*_SIZE)
+        self._show_draft(draft)
+        self._name.setFocus()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a result for the present draft is still to come."""
+        return any(work.is_busy for work in self._work())
+
+    def accept(self) -> None:
+        if rule := self._checked_rule():
+            self.evaluator = rule
+            super().accept()
+
+    def reject(self) -> None:
+        self._unless_edited(partial(self.done, QDialog.DialogCode.Rejected))
+
+    def done(self, result: int) -> None:
+        for work in self._work():
+            work.cancel()
+        super().done(result)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a box must not apply a half-written rule, or press any other button."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+
+    def open_file(self, path: str | Path) -> None:
+        try:
+            self._show_draft(Draft.read(Path(path)), row=0)
+        except ReviewerError as error:
+            self._say(problem=str(error))
+
+    def _work(self) -> list[Newest]:
+        return [self._building, self._trial.work, self._preview.work]
+
+    def _make_head(self) -> QHBoxLayout:
+        self._name, self._description = QLineEdit(self), QLineEdit(self)
+        self._name.textEdited.connect(partial(self._set, "name"))
+        self._description.textEdited.connect(partial(self._set, "description"))
+        start = QPushButton("S&tart from", self)
+        menu = QMenu(start)
+        for title, tables in (("&Template", starts.templates), ("&Built-in", starts.built_in)):
+            group = menu.addMenu(title)
+            for name, table in tables().items():
+                begin = partial(self._unless_edited, partial(self._start_from, table))
+                group.addAction(name).triggered.connect(lambda _=False, begin=begin: begin())
+        open_file = menu.addAction("&File…")
+        open_file.setShortcut(QKeySequence.StandardKey.Open)
+        open_file.triggered.connect(lambda: self._unless_edited(self._choose_file))
+        self.addAction(open_file)
+        start.setMenu(menu)
+        row = QHBoxLayout()
+        row.addWidget(label_for(self._name, "Rule &name"))
+        row.addWidget(self._name, 1)
+        row.addWidget(label_for(self._description, "&Description"))
+        row.addWidget(self._description, 2)
+        row.addWidget(start)
+        return row
+
+    def _make_foot(self) -> QHBoxLayout:
+        self._problem, self._notice = plain_label(self, role="error"), plain_label(self, role="dim")
+        self._problem.setObjectName("problem")
+        row = QHBoxLayout()
+        row.addWidget(self._problem, 1)
+        row.addWidget(self._notice, 1)
+        for text, keys, act in (
+            ("&Save…", "Ctrl+S", self._choose_destination),
+            ("Cancel", "", self.reject),
+            ("&Apply", "Ctrl+Return", self.accept),
+        ):
+            button = QPushButton(text, self)
+            button.setProperty("primary", act == self.accept)
+            button.clicked.connect(act)
+            if keys:
+                button.setToolTip(
+                    QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+                )
+                QShortcut(QKeySequence(keys), self).activated.connect(act)
+            row.addWidget(button, 0, Qt.AlignmentFlag.AlignBottom)
+        return row
+
+    def _show_draft(self, draft: Draft, row: int | None = None) -> None:
+        self._draft, self._unedited = draft, draft.table()
+        self._name.setText(draft.name)
+        self._description.setText(draft.description)
+        self._description.setCursorPosition(0)
+        self._checks.show_draft(draft, row)
+        self._rebuild()
+
+    def _set(self, attribute: str, text: str) -> None:
+        setattr(self._draft, attribute, text)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        self._notice.clear()
+        table, folder = self._draft.table(), self._draft.folder
+        self._building.request(lambda _: build(table, "", folder))
+
+    def _show_rule(self, rule: Evaluator | None) -> None:
+        self._say(notice=self._notice.text())
+        self._trial.show_rule(rule)
+        self._preview.show_rule(rule)
+
+    def _show_fault(self, message: str) -> None:
+        self._show_rule(None)
+        self._say(problem=message[:1].upper() + message[1:])
+
+    def _say(self, *, problem: str = "", notice: str = "") -> None:
+        self._problem.setText(one_line(problem, _LONGEST_MESSAGE))
+        self._problem.setVisible(bool(problem))
+        self._notice.setText(one_line(notice, _LONGEST_MESSAGE))
+        self._notice.setVisible(not problem)
+
+    def _checked_rule(self) -> Evaluator | None:
+        """The draft's rule as of now, since the one on show may be a keystroke behind."""
+        try:
+            return build(self._draft.table(), "", self._draft.folder)
+        except ReviewerError as error:
+            self._show_fault(str(error))
+            return None
+
+    def _unless_edited(self, act: Callable[[], None]) -> None:
+        if self._draft.table() == self._unedited:
+            act()
+        else:
+            dialogs.confirm_discard(self, act)
+
+    def _start_from(self, table: JsonObject) -> None:
+        self._show_draft(starts.fitted_draft(table, self._start, self._input_for), row=0)
+
+    def _choose_file(self) -> None:
+        folder = self._draft.folder
+        dialogs.choose_file(self, "Open rule", folder, dialogs.RULE_FILES, self.open_file)
+
+    def _choose_destination(self) -> None:
+        if self._checked_rule():
+            draft = self._draft
+            start = draft.path or draft.folder / f"{draft.name}.toml"
+            dialogs.choose_destination(self, start, self._save)
+
+    def _save(self, path: str) -> None:
+        try:
+            self._show_draft(save(self._draft, Path(path)))
+        except ReviewerError as error:
+            self._say(problem=str(error))
+        else:
+            self.saved_path = Path(path)
+            self._say(notice=f"Saved {path}")

@@ -1,0 +1,76 @@
+"""What applying the rule would do to the loaded cases."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from reviewer.evaluators import Evaluator
+from reviewer.gui.rules.labels import label_for, plain_label
+from reviewer.gui.rules.newest import Newest
+from reviewer.model.display import one_line
+from reviewer.model.effect import Change, Effect
+from reviewer.model.report import Progress, Watch
+from reviewer.model.words import count
+
+Preview = Callable[[Evaluator, Watch], Effect]
+
+_PAUSE_MS = 350
+_WORKING = "Trying the rule on the loaded cases…"
+_COLUMN_CHARACTERS = {"Case": 13, "Change": 16, "Cause": 32, "Text": 20}
+
+
+class PreviewPanel(QWidget):
+    def __init__(self, parent: QWidget, preview: Preview | None) -> None:
+        super().__init__(parent)
+        self._preview = preview
+        self.work = Newest(self, _PAUSE_MS)
+        self.work.done.connect(self._show_effect)
+        self.work.progressed.connect(self._show_progress)
+        self._summary = plain_label(self)
+        self._summary.setObjectName("effect")
+        self.work.failed.connect(self._summary.setText)
+
+        self._changes = QTreeWidget(self)
+        self._changes.setRootIsDecorated(False)
+        self._changes.setUniformRowHeights(True)
+        self._changes.setHeaderLabels(list(_COLUMN_CHARACTERS))
+        for column, width in enumerate(_COLUMN_CHARACTERS.values()):
+            self._changes.setColumnWidth(column, width * self.fontMetrics().averageCharWidth())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(label_for(self._changes, "Cases that would chan&ge", "heading"))
+        layout.addWidget(self._summary)
+        layout.addWidget(self._changes, 1)
+        self.setHidden(preview is None)
+
+    def show_rule(self, rule: Evaluator | None) -> None:
+        self.work.cancel()
+        self._changes.clear()
+        self._summary.setText(_WORKING if rule else "Not known until the rule is complete.")
+        if rule and self._preview:
+            self.work.request(partial(self._preview, rule))
+
+    def _show_progress(self, progress: Progress) -> None:
+        done = f"{progress.done:,}" if progress.fraction is None else f"{progress.fraction:.0%}"
+        self._summary.setText(f"{_WORKING} {done}")
+
+    def _show_effect(self, effect: Effect) -> None:
+        self._summary.setText(_summary(effect))
+        self._changes.addTopLevelItems([_row(change) for change in effect.changes])
+
+
+def _summary(effect: Effect) -> str:
+    changed = effect.cleared + effect.held + effect.invalid
+    if not (changed or effect.changes):
+        return f"No outcome changes in {count(effect.cases, 'case')}."
+    listed = f" The first {len(effect.changes):,} are listed." * (changed > len(effect.changes))
+    return (
+        f"Of {count(effect.cases, 'case')}, {effect.cleared:,} would become clear, "
+        f"{effect.held:,} held and {effect.invalid:,} invalid.{listed}"
+    )
+
+
+def _row(change: Change) -> QTreeWidgetItem:
+    cells = (change.label, f"{change.before} → {change.after}", change.cause, change.text)
+    return QTreeWidgetItem([one_line(cell) for cell in cells])
