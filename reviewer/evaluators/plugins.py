@@ -4,9 +4,10 @@ A plug-in meets only plain values, so it imports nothing from here and outlives 
 """
 
 import math
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distributions
 from typing import Any
 
 from reviewer.evaluators.base import Evaluator, Field, unusable_field
@@ -33,8 +34,12 @@ class _BreachError(Exception):
 @cache
 def _registered() -> dict[str, list[EntryPoint]]:
     points: dict[str, list[EntryPoint]] = {}
-    for point in entry_points(group=GROUP):
-        points.setdefault(point.name, []).append(point)
+    for package in distributions():
+        with suppress(Exception):  # any package's damaged metadata must not hide the others
+            for point in package.entry_points.select(group=GROUP):
+                known = points.setdefault(point.name, [])
+                if all(point.value != each.value for each in known):  # on the path twice
+                    known.append(point)
     return points
 
 

@@ -44,16 +44,17 @@ class Scripted:
 def package(tmp_path, monkeypatch):
     """A package laid out as an installer leaves it. Its sound plug-in is the manual's example."""
     site = tmp_path / "site"
-    (site / "tiny-1.0.dist-info").mkdir(parents=True)
     files = {
         "tiny-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n",
         "tiny-1.0.dist-info/entry_points.txt": ENTRY_POINTS,
+        "damaged-1.0.dist-info/entry_points.txt": "[console_scripts]\nno equals sign",
         "short_answer.py": re.search("(?s)```python\n(.*?)```", MANUAL.read_text("utf-8"))[1],
         "broken_plugin.py": "import a_library_that_is_gone",
         "quitting_plugin.py": "raise SystemExit(3)",
         "odd_plugins.py": ODD_PLUGINS,
     }
     for name, text in files.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(text)
     monkeypatch.syspath_prepend(site)
     plugins.forget()

@@ -122,7 +122,7 @@ class Rule(Evaluator):
                 raise _InvalidError(self._cause(check, subject, error.finding)) from None
             except TimeoutError:
                 message = (
-                    f"The pattern or schema of “{check.name}” took more than {PATTERN_SECONDS:g} s. "
+                    f"The pattern or schema of “{check.name}” took over {PATTERN_SECONDS:g} s. "
                     "Look for repeats that can match the same text in many ways."
                 )
                 cause = Cause(TIME_LIMIT, "Pattern took too long", message, subject.field)

@@ -13,6 +13,7 @@ from typing import Any
 
 from jsonschema import ValidationError, validators
 from jsonschema.exceptions import best_match
+from referencing.exceptions import Unresolvable
 
 from reviewer.evaluators.rules.budget import Budget
 from reviewer.evaluators.rules.check import Finding, Subject, UncheckableError, Verdict, tag
@@ -80,6 +81,11 @@ class Schema:
         except RecursionError:
             message = "The schema’s references loop, or the JSON is nested too deeply for them."
             finding = Finding("schema-too-deep", "Too deep for the schema", message)
+            raise UncheckableError(finding) from None
+        except (ArithmeticError, AttributeError, TypeError, ValueError, Unresolvable) as failure:
+            # A part in another draft than the whole is only partly checked beforehand.
+            message = f"The schema could not be applied: {one_line(str(failure), 120)}"
+            finding = Finding("schema-unusable", "Schema could not be applied", message)
             raise UncheckableError(finding) from None
         finally:
             _run.reset(token)

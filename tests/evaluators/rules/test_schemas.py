@@ -169,3 +169,8 @@ def test_references_that_branch_without_end_meet_the_limit(fault, with_schema, m
     levels = {str(at): {"allOf": [{"$ref": f"#/$defs/{at + 1}"}] * 2} for at in range(40)}
     schema = {"$ref": "#/$defs/0", "$defs": {**levels, "40": {}}}
     assert fault("1", with_schema(schema)) == ("time-limit", None)
+
+
+def test_a_schema_that_cannot_be_applied_makes_the_case_invalid(fault, with_schema):
+    schema = {"items": {**DRAFT_2019, "multipleOf": 0.1}}
+    assert fault("[1e999]", with_schema(schema)) == ("schema-unusable", None)
