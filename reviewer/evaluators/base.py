@@ -6,8 +6,6 @@ from typing import NamedTuple
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Cause, Outcome, Result, Span
 
-TIME_LIMIT = "time-limit"  # the cause's code where a user's pattern had to be stopped
-
 
 class Field(NamedTuple):
     name: str

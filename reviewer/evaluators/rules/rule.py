@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.evaluators.base import TIME_LIMIT, Evaluator, Field, unusable_field
+from reviewer.evaluators.base import Evaluator, Field, unusable_field
 from reviewer.evaluators.rules.budget import PATTERN_SECONDS, Budget
 from reviewer.evaluators.rules.check import (
     MAIN_FIELD,
@@ -13,6 +13,7 @@ from reviewer.evaluators.rules.check import (
     UncheckableError,
     Verdict,
 )
+from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.result import Cause, Outcome, Result, Role, Span
 from reviewer.model.words import listed
