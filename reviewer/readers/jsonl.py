@@ -1,6 +1,7 @@
 """JSON Lines: a record on each line."""
 
 import codecs
+import re
 from collections.abc import Iterator
 
 from reviewer.model.jsonvalue import is_too_deep
@@ -11,6 +12,7 @@ from reviewer.readers.json_record import SURELY_SHALLOW, UNUSUAL, decode_object,
 from reviewer.readers.lines import line_end, split_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
+_ARRAY = re.compile(rb'\[\s*[\[\]{"]')
 _SAMPLED_LINES = 20
 _BATCH_LINES = 128  # few enough objects that the garbage collector does not run
 
@@ -31,7 +33,7 @@ def recognises(content: Content) -> bool:
     objects = sum(isinstance(value, dict) for value in others)
     if lines[0].rstrip().endswith((b"[", b"{", b",")) and objects <= max(1, len(others) // 2):
         return False
-    if text.startswith(b"["):
+    if _ARRAY.match(text):
         return False
     is_json = text.startswith(b"{") or content.suffix == ".json"
     return is_named or (is_json and objects > len(others) // 2)

@@ -6,8 +6,8 @@ from reviewer.model.limits import RECORD_BYTES
 
 
 def line_end(head: bytes) -> bytes:
-    """A lone CR is content, except in a file that has no LF before its very end."""
-    return b"\r" if b"\r" in head.rstrip() and b"\n" not in head.rstrip() else b"\n"
+    """A lone CR is content, except in a file that has no LF."""
+    return b"\r" if b"\r" in head and b"\n" not in head else b"\n"
 
 
 def split_lines(chunks: Iterable[bytes], end: bytes = b"\n") -> Iterator[list[bytes]]:

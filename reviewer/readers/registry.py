@@ -53,8 +53,8 @@ BINARY = {
 TEXTUAL = {
     "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
     "json": Format("JSON", json_document, (".json",)),
-    "rule-sheet": Format("Rule sheet", rule_sheet),
     "yaml": Format("YAML", yaml_document, yaml_document.SUFFIXES),
+    "rule-sheet": Format("Rule sheet", rule_sheet),
     "csv": Format("CSV or TSV", delimited, delimited.SUFFIXES),
     "text": Format("Plain text", text, (".txt",)),
 }

@@ -4,15 +4,21 @@ import re
 from collections.abc import Iterator
 
 from reviewer.model.record import Record
+from reviewer.readers import delimited
 from reviewer.readers.content import Content
 from reviewer.readers.json_scanner import CutOffError, Scanner
+from reviewer.readers.table import known_columns
 
 _CASES = re.compile(rb"^[ \t]*(?:export )?const[ \t]+cases\s*=\s*(?=\[\s*[{\]])", re.MULTILINE)
 
 
 def recognises(content: Content) -> bool:
-    may_quote_code = content.suffix in (".csv", ".tsv", ".yaml", ".yml")
-    return not may_quote_code and _CASES.search(content.head) is not None
+    if content.suffix in delimited.SUFFIXES or not _CASES.search(content.head):
+        return False
+    # A table's cells may quote code, but a rule sheet does not begin with a header.
+    first_line = content.head.splitlines()[0].decode("utf-8", "replace").replace('"', "")
+    cells = re.split(r"[,;\t|]", first_line)
+    return len(cells) < 2 or not known_columns(cells, content.reading)
 
 
 def read(content: Content) -> Iterator[Record]:

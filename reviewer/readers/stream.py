@@ -83,7 +83,11 @@ def _container(content: Content) -> str:
         unfence(content)
     if chosen in TEXTUAL:
         return chosen
-    return next(key for key, format in TEXTUAL.items() if format.reader.recognises(content))
+    found = next(key for key, format in TEXTUAL.items() if format.reader.recognises(content))
+    for format in BINARY.values():
+        if found == "text" and content.suffix in format.suffixes:
+            raise content.error(f"it is no {format.title}, although it is named as one")
+    return found
 
 
 def _log(content: Content, first: list[Record]) -> str | None:

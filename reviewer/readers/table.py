@@ -17,6 +17,7 @@ Row: TypeAlias = tuple[int, list[str], bytes | None]
 """Its line, its cells (none if it is blank), and its text if the file is text."""
 
 SAMPLED_ROWS = 30
+MOST_COLUMNS = 16_384
 _SAMPLED_BYTES = 1 << 20
 
 
@@ -72,6 +73,8 @@ def records(rows: Iterator[Row | Record], content: Content, unit: str) -> Iterat
         assert header.fault
         cause = f"the header cannot be read. {header.fault.message.removesuffix('.')}"
         raise content.error(cause, header.line)
+    if len(header[1]) > MOST_COLUMNS:
+        raise content.error(f"the header is past the limit of {MOST_COLUMNS:,} columns", header[0])
     if index:
         titles = listed((f"“{cells[0][:40]}”" for cells in cells_of(first[:index])), most=3)
         content.notices.append(
@@ -126,7 +129,7 @@ class _Columns:
             self._note(place, "is the first with fewer cells than headers")
         if cells == self.names:
             self._note(place, "repeats the header, and was read as a case")
-        while len(self._all) < len(cells):
+        while len(self._all) < min(len(cells), MOST_COLUMNS):
             self._add("")
         value = dict(zip(self._all, cells, strict=False))
         raw = dumps(value) if raw is None else raw

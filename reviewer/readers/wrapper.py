@@ -2,8 +2,9 @@
 
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.words import listed
+from reviewer.readers import jsonl
 from reviewer.readers.content import Content
-from reviewer.readers.names import CASE_FIELDS, asked_for
+from reviewer.readers.names import CASE_FIELDS, USUAL_COLUMNS, asked_for
 
 USUAL_KEYS = (
     *("cases", "test_cases", "testCases", "tests", "records", "items", "examples", "samples"),
@@ -49,5 +50,6 @@ def _is_record(document: JsonObject, lists: list[str], content: Content) -> bool
         return not usual - {"data"}
     if own:
         return True
-    # A list of tags or of chat messages does not make a wrapper of an object with an id.
-    return not usual and ("id" in document or "custom_id" in document)
+    # A list of tags or of chat messages does not make a wrapper of an object with an answer.
+    has_answer = bool(USUAL_COLUMNS & (document.keys() - lists))
+    return not usual and (has_answer or content.suffix in jsonl.SUFFIXES)

@@ -20,6 +20,7 @@ _WORDS = {
 }
 _RECORD_LEVELS = 3  # records lie no deeper than this, so deeper nodes need not be kept
 _DEEPEST = NESTING_LEVELS + 512  # the parser's time grows with the square of the depth
+_FAR_TOO_DEEP = f"it is nested far past {faults.NESTING_LIMIT}"
 
 
 class Node(Struct, gc=False):
@@ -32,6 +33,7 @@ class Node(Struct, gc=False):
     depth: int = 0
     children: Any = None  # a list or dict of nodes, down to the level of records
     key: "Node | None" = None  # of a mapping, waiting for its value
+    merged: frozenset[str] = frozenset()  # keys that came with `<<`, and may be given again
 
 
 def documents(text: str, content: Content) -> list[Node]:
@@ -39,7 +41,10 @@ def documents(text: str, content: Content) -> list[Node]:
         return list(_compose(text, content))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise content.error(f"broken YAML, {error.problem}", line) from error
+        is_deep = "nesting depth" in str(error.problem)  # newer parsers have a limit of their own
+        raise content.error(
+            _FAR_TOO_DEEP if is_deep else f"broken YAML, {error.problem}", line
+        ) from error
     except yaml.reader.ReaderError as error:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, found.start()) + 1 if found else None
@@ -56,7 +61,7 @@ def _compose(text: str, content: Content) -> Iterator[Node]:
         line, start, end = event.start_mark.line + 1, event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.CollectionStartEvent):
             if len(open_nodes) > _DEEPEST:
-                raise content.error(f"it is nested far past {faults.NESTING_LIMIT}", line)
+                raise content.error(_FAR_TOO_DEEP, line)
             kind = dict if isinstance(event, yaml.MappingStartEvent) else list
             children: Any = kind() if len(open_nodes) < _RECORD_LEVELS else None
             node = Node(kind(), kind(), line, start, end, depth=1, children=children)
@@ -113,6 +118,8 @@ def _add(child: Node, parent: Node, content: Content) -> None:
         key, parent.key = parent.key.value or "", None
         if key == "<<" and _merge(child, parent):
             return
+        if key in parent.value and key not in parent.merged:  # often a record without its dash
+            raise content.error(f"the key “{key[:60]}” occurs twice in one mapping", child.line)
         parent.value[key], parent.typed[key] = child.value, child.typed
         if parent.children is not None:
             parent.children[key] = child
@@ -124,6 +131,7 @@ def _merge(merged: Node, parent: Node) -> bool:
     values, typed = (merged.value, merged.typed) if is_list else ([merged.value], [merged.typed])
     if not all(isinstance(each, dict) for each in values):
         return False
+    parent.merged |= {key for each in values for key in each if key not in parent.value}
     for own, sources in ((parent.value, values), (parent.typed, typed)):
         for source in sources:
             own.update({key: value for key, value in source.items() if key not in own})

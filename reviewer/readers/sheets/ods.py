@@ -9,6 +9,7 @@ from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
 from reviewer.readers.sheets.markup import Handler, local, parse
+from reviewer.readers.table import MOST_COLUMNS
 
 _BODY = "content.xml"
 _MOST_ROWS = 1 << 24
@@ -108,7 +109,7 @@ class _Rows(Handler[tuple[int, int, list[str]]]):
             text = next((cell[name] for name in _VALUES if name in cell), "")
         times = max(int(cell.get("number-columns-repeated", 1)), 1)
         if text:
-            if self._column + times > workbook.MOST_COLUMNS:
-                raise ValueError(f"row {self._row} has over {workbook.MOST_COLUMNS:,} columns")
+            if self._column + times > MOST_COLUMNS:
+                raise ValueError(f"row {self._row} has over {MOST_COLUMNS:,} columns")
             self._cells += [""] * (self._column - len(self._cells)) + [text] * times
         self._column += times

@@ -10,8 +10,6 @@ from reviewer.model.words import listed
 from reviewer.readers import faults, table
 from reviewer.readers.content import Content
 
-MOST_COLUMNS = 16_384
-
 SheetRows: TypeAlias = Callable[[str], Iterator[tuple[int, list[str]]]]
 """Gives the number and cells of a sheet's rows, by its name. Empty rows may be left out."""
 

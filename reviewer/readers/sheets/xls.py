@@ -22,8 +22,9 @@ def read(content: Content) -> Iterator[Record]:
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise content.error("it is protected by a password. Save a copy without one")
     with _refusing_damage(content):
+        _refuse_loops(data)
         book = xlrd.open_workbook(
-            file_contents=data or b" ",
+            file_contents=data,
             logfile=io.StringIO(),
             formatting_info=True,
             ragged_rows=True,
@@ -52,6 +53,22 @@ def read(content: Content) -> Iterator[Record]:
 
     is_hidden = {name: sheet.visibility != 0 for name, sheet in sheets.items()}
     return workbook.records(content, is_hidden, rows_of)
+
+
+def _refuse_loops(data: bytes) -> None:
+    """xlrd follows a small file's chain of sectors for ever if it leads back to itself."""
+    from xlrd.compdoc import CompDoc
+
+    container = CompDoc(data, logfile=io.StringIO())
+    for entry in container.dirlist:
+        is_short = entry.tot_size < container.min_size_std_stream
+        if is_short and entry.name.lower() in ("workbook", "book"):
+            sector, seen = entry.first_SID, set()
+            while sector >= 0:
+                if sector in seen:
+                    raise ValueError(f"sector {sector} leads back to itself")
+                seen.add(sector)
+                sector = container.SSAT[sector]
 
 
 @contextmanager
