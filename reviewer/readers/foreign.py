@@ -9,7 +9,7 @@ _KINDS = (
     (
         rb"SQLite format 3\0",
         "a workspace or another SQLite database, not a file of cases. "
-        "Open a workspace with -w, or with Open Workspace in the window",
+        "Open it as a workspace; on the command line, with -w",
     ),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "a picture, not cases"),
     (rb"%PDF-\d", "a PDF document, not cases"),

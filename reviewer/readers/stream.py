@@ -29,8 +29,6 @@ class RecordStream:
         if log := _log(content, first):
             self.format = log
             self._records = _with_entries(self._records, LOGS[log].reader)
-        if not first:
-            content.notices.append("The file holds no records.")
         self.sheet = content.sheet
         self.sheets = content.sheets
         self.notices = content.notices

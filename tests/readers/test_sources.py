@@ -84,9 +84,8 @@ def test_a_workspace_a_folder_and_a_missing_file_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.yaml", "a.txt"])
-def test_an_empty_file_says_so(name):
-    found = read(name, b"")
-    assert (found.records, found.notices) == ([], "The file holds no records.")
+def test_an_empty_file_has_no_records(name):
+    assert read(name, b"").records == []
 
 
 @pytest.mark.parametrize(
