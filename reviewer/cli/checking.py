@@ -1,9 +1,10 @@
 """Commands that need no workspace."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
+from operator import eq
 
 import click
 
@@ -115,7 +116,7 @@ def _say_summary(summary: Summary) -> None:
             say(f"    {item.cause.title}. {item.cause.message}")
         if item.agrees is False:
             expected, output = dumps_text(item.expected), dumps_text(item.output)
-            alike = len(os.path.commonprefix([expected, output]))
+            alike = sum(1 for _ in takewhile(bool, map(eq, expected, output)))
             say(f"    expected {one_line(expected, 120, alike)}")
             say(f"    output   {one_line(output, 120, alike)}")
 

@@ -18,7 +18,7 @@ from reviewer.workspace.api import Workspace
 @options.id
 @options.case
 @click.option("--cause", metavar="CODE", help="Every open case with this cause, as one step.")
-@click.option("--note", metavar="TEXT")
+@click.option("--note", metavar="TEXT", help="Default: the note that the case already has.")
 @options.reviewer
 @click.option(
     "--input", metavar="JSON", callback=options.parse_json, help="For fix: the corrected fields."

@@ -13,7 +13,7 @@ from reviewer.model.history import State
 from reviewer.model.query import Query, View
 from reviewer.model.words import count
 from reviewer.store import items, views
-from reviewer.store.database import Database
+from reviewer.workspace import opening
 
 _HEADINGS = ["case", "id", "outcome", "cause", "decision", "input"]
 
@@ -49,7 +49,11 @@ def _described(evaluator: Evaluator) -> str:
 @click.command("list")
 @options.workspace
 @click.option("--queue", is_flag=True, help="Only the review queue.")
-@click.option("--state", type=click.Choice([state.value for state in State]))
+@click.option(
+    "--state",
+    type=click.Choice([state.value for state in State]),
+    help="Only queued cases in this state.",
+)
 @click.option("--cause", metavar="CODE", help="Only cases that are queued for this cause.")
 @click.option("--search", metavar="TEXT", default="", help="In ids, inputs and notes.")
 @options.format("text", "jsonl")
@@ -65,7 +69,7 @@ def list_(
     """
     view = View.QUEUE if queue else View.ALL
     query = Query(view, cause=cause, state=State(state) if state else None, search=search)
-    with Database(workspace) as db:
+    with opening.opened(workspace) as db:
         ids = views.select(db, query)
         found = (item for _, item in items.items(db, ids))
         if format == "jsonl":

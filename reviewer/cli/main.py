@@ -3,8 +3,10 @@
 import io
 import os
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,9 +19,23 @@ from reviewer.model.version import __version__
 OpenWindow = Callable[[Launch], int]
 
 
+class _ReaderLeftError(OSError):
+    """The program that read our output has stopped, as `head` does."""
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: terminal.tell(
+                    f"Warning: {message}"
+                )
+                return super().invoke(ctx)
+        except BrokenPipeError as error:  # click would exit with 1, which means a failed check
+            raise _ReaderLeftError from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -102,7 +118,7 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     except OSError as error:
         # Python would try the failed output once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if not isinstance(error, BrokenPipeError | _ReaderLeftError):
             terminal.tell(f"Error: {error.filename or 'output'}: {error.strerror}.")
     else:
         return int(status or 0)

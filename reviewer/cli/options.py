@@ -24,7 +24,11 @@ case = click.option("--case", type=int, metavar="N", help="The case with this nu
 
 def format(*choices: str) -> Callable[[Command], Command]:
     return click.option(
-        "--format", type=click.Choice(choices), default=choices[0], show_default=True
+        "--format",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="What to print.",
     )
 
 

@@ -18,7 +18,13 @@ from reviewer.writers import WRITERS
 @click.command()
 @options.workspace
 @click.option("-o", "--output", type=options.PATH, help="Default: standard output.")
-@click.option("--scope", type=click.Choice(exporting.SCOPES), default="queue", show_default=True)
+@click.option(
+    "--scope",
+    type=click.Choice(exporting.SCOPES),
+    default="queue",
+    show_default=True,
+    help="Which cases to write.",
+)
 @click.option("--format", type=click.Choice(list(WRITERS)), help="Default: by -o, or else json.")
 @click.option("--parts", type=click.IntRange(1, 999), default=1, metavar="N", help="Share it out.")
 def export(
@@ -34,7 +40,7 @@ def export(
     """
     processes.collect_rarely()
     target = sys.stdout.buffer if output is None or output == Path("-") else output
-    with Database(workspace) as db, terminal.progress() as watch:
+    with opening.opened(workspace) as db, terminal.progress() as watch:
         query, format = Query(View(scope)), format or exporting.format_of(output)
         done = exporting.export(db, query, format, target, parts, watch)
     terminal.tell(str(done))

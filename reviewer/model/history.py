@@ -1,6 +1,6 @@
 """Decisions as a list of events that only grows, and the state that follows from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import Self
 
@@ -70,6 +70,10 @@ class Event(Struct, frozen=True, gc=False):
     judged: Json = None  # the output, expected value and cause code that its author saw
 
     @property
+    def is_reversal(self) -> bool:
+        return self.action in (Action.UNDO, Action.REDO)
+
+    @property
     def decision(self) -> Decision | None:
         if self.verdict is None:
             return None
@@ -119,28 +123,65 @@ class Track:
 
     def resolve(self, heads: Sequence[str]) -> list[Event]:
         """The events in force when these are the latest, oldest first."""
-        carried = {head: self.carried_by(head) for head in heads if head in self._events}
-        ids = {id for some in carried.values() for id in some}
-        if len(carried) > 1:
+        ids = self._carried(heads)
+        if len(heads) > 1:
+            ids = {id for id in ids if not self.undos_of(id, heads)}
+        if len(ids) > 1:
             # An undo on one copy must not revive what another copy has since replaced.
-            for head, own in carried.items():
-                ids -= self._ancestors(head) - set(own)
-        found = [self._events[id] for id in ids if id in self._events]
-        return sorted(found, key=lambda event: (event.at, event.id))
+            ids -= _reached(ids, lambda id: self._carried(self._events[id].supersedes))
+        return sorted((self._events[id] for id in ids), key=lambda event: (event.at, event.id))
 
     def carried_by(self, head: str) -> Sequence[str]:
         event = self._events[head]
-        return event.restores if event.action in (Action.UNDO, Action.REDO) else (head,)
+        return event.restores if event.is_reversal else (head,)
 
-    def _ancestors(self, id: str) -> set[str]:
-        seen: set[str] = set()
-        waiting = [id]
+    def _carried(self, heads: Iterable[str]) -> set[str]:
+        known = self._events
+        return {
+            id for head in heads if head in known for id in self.carried_by(head) if id in known
+        }
+
+    def undos_of(self, id: str, heads: Sequence[str] | None = None) -> list[str]:
+        """The undos that took an event back, unless a redo has followed them."""
+        among = self._events if heads is None else {*heads, *self.ancestors(heads)}
+        undos, redos = [], []
+        for event in filter(None, map(self._events.get, among)):
+            if event.action is Action.UNDO and id in event.supersedes and id not in event.restores:
+                undos.append(event.id)
+            elif event.action is Action.REDO and id in event.restores:
+                redos.append(event.id)
+        return sorted(set(undos) - self.ancestors(redos))
+
+    def ancestors(self, ids: Iterable[str]) -> set[str]:
+        """Every event that the authors of these knew of."""
+        return _reached(ids, lambda id: self._events[id].supersedes if id in self._events else ())
+
+    def replaced_by(self, event: Event) -> set[str]:
+        """What would be in force in its place, had it never been made."""
+        found, seen, waiting = set(), {event.id}, [event]
         while waiting:
-            if event := self._events.get(waiting.pop()):
-                new = set(event.supersedes) - seen
-                seen |= new
-                waiting += new
-        return seen
+            for earlier in self.resolve(waiting.pop().supersedes):
+                if earlier.id in seen:
+                    continue
+                seen.add(earlier.id)
+                if self.undos_of(earlier.id):
+                    waiting.append(earlier)
+                else:
+                    found.add(earlier.id)
+        return found
+
+    @property
+    def side_by_side(self) -> list[Decision]:
+        """Decisions made without sight of each other, even if settled since. The oldest last."""
+        found: list[Decision] = []
+        seen: set[str] = set()
+        groups = [self.in_force]
+        for group in groups:
+            decisions = [decision for event in group if (decision := event.decision)]
+            found += decisions if len(decisions) > 1 else []
+            groups += [self.resolve(event.supersedes) for event in group if event.id not in seen]
+            seen.update(event.id for event in group)
+        return found
 
     @property
     def decisions(self) -> list[Decision]:
@@ -164,6 +205,16 @@ class Track:
     @property
     def flagged(self) -> bool:
         return any(event.action is Action.FLAG for event in self.in_force)
+
+
+def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> set[str]:
+    seen: set[str] = set()
+    waiting = list(starts)
+    while waiting:
+        new = set(earlier(waiting.pop())) - seen
+        seen |= new
+        waiting += new
+    return seen
 
 
 def in_causal_order(events: Iterable[Event]) -> list[Event]:

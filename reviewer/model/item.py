@@ -47,6 +47,7 @@ class Item(Struct, frozen=True, gc=False):
     earlier: Decision | None = None  # made when the output or expected value was different
     history: Sequence[Event] = ()
     gone: bool = False  # kept from an earlier reading of its file
+    definition: JsonObject | None = None  # of its evaluator, where an export has to say which
 
     @classmethod
     def of(cls, case: Case, number: int, file: str, **review: Any) -> Self:
@@ -110,6 +111,7 @@ class Item(Struct, frozen=True, gc=False):
             "conflict": [decision.to_json() for decision in self.conflict],
             "earlier": self.earlier and self.earlier.to_json(),
             "history": [event.to_json() for event in self.history],
+            **({"definition": self.definition} if self.definition else {}),
         }
 
 

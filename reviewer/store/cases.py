@@ -6,7 +6,7 @@ from reviewer.model.case import Case
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
-from reviewer.store.database import Database, marks
+from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
     LAST_POSITION,
     RUN_SHIFT,
@@ -24,6 +24,7 @@ JOINED = f"""results r JOIN runs ON runs.id = r.id >> {RUN_SHIFT}
 _BYTES_AT_ONCE = 4 << 20
 
 
+@decoding
 def read(db: Database, ids: Sequence[int]) -> dict[int, tuple[Case, bytes | None]]:
     """Each case that still exists, with its track if it is queued."""
     found = {}
@@ -49,6 +50,7 @@ def read(db: Database, ids: Sequence[int]) -> dict[int, tuple[Case, bytes | None
     return found
 
 
+@decoding
 def record(db: Database, id: int) -> Record | None:
     rows = db.rows(f"SELECT line, raw, detail FROM {JOINED} WHERE r.id = ?", id)
     return next((decode_record(*row, parse=True) for row in rows), None)
@@ -59,11 +61,16 @@ def records(db: Database, run: Run) -> Iterator[Record]:
     first, size = run.records << RUN_SHIFT, 16
     done = 0
     while done < run.span:
-        sql = "SELECT line, raw, detail FROM cases WHERE id > ? AND id <= ?"
-        rows = db.rows(sql, first + done, first + done + size)
+        some = _records_after(db, first + done, size)
         done += size
-        size = next_size(size, sum(len(row[1]) for row in rows))
-        yield from (decode_record(*row, parse=True) for row in rows)
+        size = next_size(size, sum(len(record.raw) for record in some))
+        yield from some
+
+
+@decoding
+def _records_after(db: Database, id: int, size: int) -> list[Record]:
+    rows = db.rows("SELECT line, raw, detail FROM cases WHERE id > ? AND id <= ?", id, id + size)
+    return [decode_record(*row, parse=True) for row in rows]
 
 
 def next_size(size: int, bytes_read: int) -> int:

@@ -4,11 +4,12 @@ from collections import Counter
 
 from reviewer.model.case import QUEUE_REASONS
 from reviewer.model.query import CauseCount, Counts
-from reviewer.store.database import Database
+from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import text
 from reviewer.store.files import gone_runs, shown_runs
 
 
+@decoding
 def counts(db: Database, file: int | None = None) -> Counts:
     with db.reading():
         runs = {run.id: run for run in shown_runs(db) if file in (None, run.file)}

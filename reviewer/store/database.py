@@ -1,16 +1,21 @@
 """A connection to a workspace: opening it safely, transactions, and errors in plain words."""
 
+import functools
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import apsw
 
 from reviewer.model.errors import CancelledError, DamagedError, StorageError
 from reviewer.store import network, schema
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 10.0
 _ROWS_PER_INSERT = 128
@@ -32,10 +37,16 @@ class Database:
     """For one thread at a time. Open another for each thread or process."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path.resolve()
+        self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
+        self._is_remote = network.is_remote(self.path.parent)
+        if self._is_remote and not network.shares_locks(self.path.parent):
+            raise StorageError(
+                f"{path}: this network folder does not share locks between machines, so decisions "
+                "could be lost there. Keep the workspace on a local disk, and share exports."
+            )
         with self._explained():
             self.connection = self._connect(create)
             try:
@@ -58,6 +69,8 @@ class Database:
             return self.connection.execute(sql, values).fetchall()
         except apsw.Error as error:
             raise self._explain(error) from error
+        except (UnicodeDecodeError, json.JSONDecodeError) as error:
+            raise self.damaged() from error
 
     def value(self, sql: str, *values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -92,6 +105,7 @@ class Database:
         self.run(f"PRAGMA synchronous = {'NORMAL' if self._has_log and not durable else 'FULL'}")
         self.run("BEGIN IMMEDIATE")
         try:
+            self._refuse_if_changed()
             yield
             self.run("COMMIT")
         finally:
@@ -124,16 +138,36 @@ class Database:
         """Changes whenever another connection commits."""
         return int(self.value("PRAGMA data_version"))
 
+    def _refuse_if_changed(self) -> None:
+        """What can happen to an open workspace that would make "saved" untrue."""
+        if self._identity() != self._opened:
+            raise StorageError(
+                f"{self.path}: it was moved or deleted while it was open. Nothing was saved."
+            )
+        if self._is_remote and self.value("PRAGMA journal_mode") == "wal":
+            raise StorageError(
+                f"{self.path}: it was opened on the machine that holds this network folder. "
+                "Close it there, and open it again here. Nothing was saved."
+            )
+        self._refuse_if_newer(self.value("PRAGMA user_version"))
+
+    def _identity(self) -> int | None:
+        try:
+            inode = self.path.stat().st_ino
+        except OSError:
+            return None
+        return 0 if self._is_remote else inode  # some network folders make the number up
+
     def _connect(self, create: bool) -> apsw.Connection:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
         query = ""
         is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
-        if self.path.exists() and not is_writable and not self._has_unmerged_log():
+        is_whole = not self._has_unmerged_log() and not Path(f"{self.path}-journal").exists()
+        if self.path.exists() and not is_writable and is_whole:
             # A log that we began here could not be written, or later be used by the file's owner.
             flags, query = apsw.SQLITE_OPEN_READONLY, "?immutable=1"
-        uri = self.path.as_uri().replace("file://", "file:////", self.path.drive[:2] == "\\\\")
-        connection = apsw.Connection(uri + query, flags | apsw.SQLITE_OPEN_URI)
-        connection.set_busy_handler(_wait_for_lock)
+        connection = apsw.Connection(uri_of(self.path) + query, flags | apsw.SQLITE_OPEN_URI)
+        connection.set_busy_handler(wait_for_lock)
         return connection
 
     def _has_unmerged_log(self) -> bool:
@@ -143,10 +177,10 @@ class Database:
         # Closing merges a left-over log into the file, which a refused file must be spared.
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON; PRAGMA cache_size = -8000")
-        version = self._version(create)
+        version, self._opened = self._version(create), self._identity()
         size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
         if size <= _CHECKED_WHOLE_UP_TO_BYTES and self.value("PRAGMA quick_check(1)") != "ok":
-            raise self._damaged()
+            raise self.damaged()
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
         if version == 0:
             self.run("PRAGMA page_size = 8192")
@@ -166,15 +200,18 @@ class Database:
         is_blank = (application, version, tables) == (0, 0, 0)
         if application != schema.APPLICATION_ID and not (is_blank and create):
             raise StorageError(f"{self.path}: this is not a Reviewer workspace.")
+        self._refuse_if_newer(version)
+        return int(version)
+
+    def _refuse_if_newer(self, version: int) -> None:
         if version > len(schema.MIGRATIONS):
             raise StorageError(
                 f"{self.path}: a newer Reviewer wrote this workspace (format {version}; this one "
                 f"reads up to {len(schema.MIGRATIONS)}). Update Reviewer. The file is untouched."
             )
-        return int(version)
 
     def _choose_journal(self) -> bool:
-        wanted = "delete" if network.is_remote(self.path.parent) else "wal"
+        wanted = "delete" if self._is_remote else "wal"
         for attempt in range(1 << 30):
             mode = self.value("PRAGMA journal_mode")
             if mode == wanted or self.connection.readonly("main"):
@@ -183,7 +220,7 @@ class Database:
                 mode = self.connection.pragma("journal_mode", wanted)
                 break
             except apsw.BusyError:  # SQLite does not wait by itself to change the journal
-                if not _wait_for_lock(attempt):
+                if not wait_for_lock(attempt):
                     raise
         self.run("PRAGMA journal_size_limit = 33554432")
         return bool(mode == "wal")
@@ -200,13 +237,15 @@ class Database:
     def _explain(self, error: apsw.Error) -> Exception:
         if isinstance(error, apsw.InterruptError):
             return CancelledError("Cancelled.")
-        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return self._damaged()
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError) or "malformed JSON" in str(
+            error
+        ):
+            return self.damaged()
         if type(error) in _PROBLEMS:
             return StorageError(f"{self.path}: {_PROBLEMS[type(error)]}. Nothing was saved.")
         return RuntimeError(f"{type(error).__name__}: {error}")
 
-    def _damaged(self) -> DamagedError:
+    def damaged(self) -> DamagedError:
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         return DamagedError(
             f"{self.path}: this file is damaged, or is not a Reviewer workspace. It was left as it "
@@ -214,7 +253,24 @@ class Database:
         )
 
 
-def _wait_for_lock(attempts: int) -> bool:
+def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenate[Database, P], T]:
+    """For functions that decode stored values, inside which SQLite cannot see damage."""
+
+    @functools.wraps(read)
+    def guarded(db: Database, /, *arguments: P.args, **named: P.kwargs) -> T:
+        try:
+            return read(db, *arguments, **named)
+        except (ValueError, KeyError, TypeError) as error:
+            raise db.damaged() from error
+
+    return guarded
+
+
+def uri_of(path: Path) -> str:
+    return path.as_uri().replace("file://", "file:////", path.drive[:2] == "\\\\")
+
+
+def wait_for_lock(attempts: int) -> bool:
     # SQLite's own back-off sleeps so long that a decision would miss the gaps in an import.
     time.sleep(0.001)
     return attempts < LOCK_PATIENCE_SECONDS * 900

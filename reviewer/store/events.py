@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
+from zlib import crc32
 
 from reviewer.model.case import FLAGGED
 from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.store import cases
-from reviewer.store.database import Database, marks
+from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import QUEUE_COLUMNS, QUEUE_TABLE, blob, chunks, queue_row, text
+
+_IS_KEPT = "id >> 40 IN (SELECT id FROM runs WHERE state <> 'discarded')"
 
 
 class StepState(StrEnum):
@@ -27,13 +30,18 @@ class Step(NamedTuple):
     is_merge: bool
 
 
+def decode(key: bytes, body: bytes) -> Event:
+    return Event.from_json(key, loads_own(body))
+
+
+@decoding
 def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
     """The events of each key that has any."""
     found = defaultdict(list)
     for some in chunks(list(set(keys))):
         sql = f"SELECT key, body FROM events WHERE key IN ({marks(len(some))})"
         for key, body in db.rows(sql, *some):
-            found[key].append(Event.from_json(key, loads_own(body)))
+            found[key].append(decode(key, body))
     return dict(found)
 
 
@@ -89,7 +97,9 @@ def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
 
 
 def _enqueue(db: Database, where: str, *values: object) -> None:
-    sql = f"SELECT id FROM results WHERE {where} AND id NOT IN (SELECT id FROM queue)"
+    sql = (
+        f"SELECT id FROM results WHERE {where} AND {_IS_KEPT} AND id NOT IN (SELECT id FROM queue)"
+    )
     found = cases.read(db, db.column(sql, *values))
     rows = [value for id, (case, _) in found.items() for value in queue_row(id, case)]
     db.insert(QUEUE_TABLE, QUEUE_COLUMNS, rows)
@@ -102,6 +112,7 @@ def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = Fa
     return int(db.value(sql, name, blob(summary), is_merge))
 
 
+@decoding
 def next_step(db: Database, reviewer: str, state: StepState) -> Step | None:
     """The latest step that is done, or the one that was undone last."""
     order = "DESC" if state is StepState.DONE else "ASC"
@@ -117,9 +128,10 @@ def mark_step(db: Database, step: Step, state: StepState) -> None:
     db.run("UPDATE steps SET state = ? WHERE id = ?", state, step.id)
 
 
+@decoding
 def of_step(db: Database, step: int) -> list[Event]:
     rows = db.rows("SELECT key, body FROM events WHERE step = ? ORDER BY seq", step)
-    return [Event.from_json(key, loads_own(body)) for key, body in rows]
+    return [decode(key, body) for key, body in rows]
 
 
 class Watermark(NamedTuple):
@@ -127,19 +139,23 @@ class Watermark(NamedTuple):
 
     seq: int
     events: int
+    last: int = 0  # a checksum, since an older copy of the file may have gone another way
 
 
 def watermark(db: Database, up_to: int = 1 << 62) -> Watermark:
     seq = db.value("SELECT coalesce(max(seq), 0) FROM events WHERE seq <= ?", up_to)
     later = db.value("SELECT count(*) FROM events WHERE seq > ?", seq)
-    return Watermark(seq, db.value("SELECT count(*) FROM events") - later)
+    last = crc32(db.value("SELECT body FROM events WHERE seq = ?", seq) or b"")
+    return Watermark(seq, db.value("SELECT count(*) FROM events") - later, last)
 
 
 def rows_changed_since(db: Database, seq: int) -> list[int]:
-    """One queued row for each key with a later event."""
-    return db.column(
-        "SELECT max(q.id) FROM queue q JOIN runs ON runs.id = q.id >> 40"
-        " WHERE q.key IN (SELECT key FROM events WHERE seq > ?) AND runs.state <> 'discarded'"
-        " GROUP BY q.key ORDER BY 1",
-        seq,
-    )
+    """One row for each key with a later event."""
+    changed = set(db.column("SELECT key FROM events WHERE seq > ?", seq))
+    rows: dict[bytes, int] = {}
+    # Only a case that has left the queue, as by losing its flag, needs the slower search.
+    for table in ("queue", "results"):
+        for some in chunks(list(changed - rows.keys()), 20_000):
+            sql = f"SELECT key, max(id) FROM {table} WHERE key IN ({marks(len(some))})"
+            rows.update(db.rows(f"{sql} AND {_IS_KEPT} GROUP BY key", *some))
+    return sorted(rows.values())

@@ -12,7 +12,7 @@ from msgspec import Struct
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store.database import Database
+from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import blob, text
 
 T = TypeVar("T")
@@ -42,6 +42,7 @@ class Run(Struct, frozen=True):
     stamp: str | None  # the size and time of the file when it was read
 
 
+@decoding
 def all_runs(db: Database) -> list[Run]:
     """In the order of their files."""
     rows = db.rows(
@@ -112,10 +113,12 @@ def note_rows(db: Database, run: int, added: int, span: int, evaluators: Iterabl
     )
 
 
+@decoding
 def plan_of(db: Database, run: int) -> Plan | None:
     return _decode(db.value("SELECT plan FROM runs WHERE id = ?", run), Plan)
 
 
+@decoding
 def report_of(db: Database, run: int) -> Report | None:
     return _decode(db.value("SELECT report FROM runs WHERE id = ?", run), Report)
 
@@ -136,11 +139,13 @@ def evaluator_id(db: Database, definition: JsonObject, fields: Iterable[str]) ->
     return int(known or db.value(sql, definition["name"], stored, dumps(list(fields))))
 
 
+@decoding
 def definitions(db: Database) -> dict[int, JsonObject]:
     rows = db.rows("SELECT id, definition FROM evaluators ORDER BY id")
     return {id: loads_own(definition) for id, definition in rows}
 
 
+@decoding
 def definition_of_row(db: Database, id: int) -> JsonObject | None:
     stored = db.value(
         "SELECT definition FROM results r JOIN evaluators e ON e.id = r.evaluator WHERE r.id = ?",
@@ -158,6 +163,7 @@ def workspace_uuid(db: Database) -> str:
     return str(db.value("SELECT uuid FROM workspace"))
 
 
+@decoding
 def field_names(db: Database, evaluators: Iterable[int]) -> list[str]:
     sql = "SELECT fields FROM evaluators WHERE id = ?"
     names = (name for id in sorted(evaluators) for name in loads_own(db.value(sql, id)))

@@ -10,7 +10,7 @@ from reviewer.model.jsonvalue import Json, loads_own
 from reviewer.model.record import raw_text
 from reviewer.model.result import Outcome
 from reviewer.store import cases, events
-from reviewer.store.database import Database, marks
+from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
     LAST_POSITION,
     RUN_SHIFT,
@@ -69,6 +69,7 @@ def _item(case: Case, fingerprint: bytes | None, run: Run, history: list[Event] 
     )
 
 
+@decoding
 def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
     rows = db.rows(
         "SELECT r.id, r.case_id, (SELECT name FROM files WHERE id = runs.file), e.name, input,"
@@ -110,6 +111,7 @@ class Target(NamedTuple):
     judged: Json
 
 
+@decoding
 def targets(db: Database, ids: Sequence[int]) -> list[Target]:
     found = []
     judgements: dict[tuple[bytes | None, ...], Json] = {}  # a bulk decision has few kinds

@@ -1,15 +1,16 @@
 """The cases that merges add, and the record of each merge from which it is undone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from reviewer.model.case import Case
-from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
+from reviewer.model.case import Case, fingerprint
+from reviewer.model.history import Event, Track
+from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.store import events, files, filling, reloading
-from reviewer.store.database import Database
-from reviewer.store.encoding import encode_cases, id_range
+from reviewer.store.database import Database, decoding
+from reviewer.store.encoding import decode_json, encode_cases, id_range
 from reviewer.store.files import Run, RunState
 
 
@@ -21,14 +22,31 @@ class Newcomer(NamedTuple):
     evaluator: int
 
 
-def rows_per_key(db: Database, keys: Iterable[bytes]) -> Counter[bytes]:
+class Variant(NamedTuple):
+    """Rows that are alike in this are copies of one case."""
+
+    key: bytes
+    result: bytes
+    gone: bool
+
+    @classmethod
+    def of(cls, key: bytes, output: Json, expected: Json, gone: bool) -> Self:
+        return cls(key, fingerprint(output, expected), gone)
+
+
+@decoding
+def variants(db: Database, keys: Iterable[bytes]) -> tuple[Counter[Variant], Counter[Variant]]:
+    """The rows with these keys: those read from files here, and those that merges added."""
     db.run("DROP TABLE IF EXISTS temp.wanted; CREATE TEMP TABLE wanted (key PRIMARY KEY)")
     db.insert("wanted", 1, sorted(set(keys)))
-    found: Counter[bytes] = Counter()
+    read, merged = Counter[Variant](), Counter[Variant]()
+    sql = "SELECT key, output, expected FROM results WHERE id BETWEEN ? AND ? AND key IN wanted"
     for run in files.live_runs(db):
-        sql = "SELECT key FROM results WHERE id BETWEEN ? AND ? AND key IN wanted"
-        found.update(db.column(sql, *id_range(run.id)))
-    return found
+        (merged if run.merged else read).update(
+            Variant.of(key, loads_own(output), decode_json(expected), run.state is RunState.GONE)
+            for key, output, expected in db.rows(sql, *id_range(run.id))
+        )
+    return read, merged
 
 
 def add_cases(db: Database, newcomers: Sequence[Newcomer]) -> list[int]:
@@ -94,6 +112,7 @@ def remember(
     db.insert("merged", 4, rows)
 
 
+@decoding
 def remembered(db: Database, step: int, *, added: bool) -> list[JsonObject]:
     sql = "SELECT item FROM merged WHERE step = ? AND (added NOTNULL) = ? ORDER BY rowid"
     return [loads_own(item) for item in db.column(sql, step, added)]
@@ -103,23 +122,50 @@ def keys_of(db: Database, step: int) -> set[bytes]:
     return set(db.column("SELECT key FROM merged WHERE step = ?", step))
 
 
-def later_steps(db: Database, step: int) -> set[bytes]:
-    """The keys that a later step, not itself undone, has built on."""
-    return set(
-        db.column(
-            """SELECT key FROM events JOIN steps ON steps.id = step
-            WHERE step > ?1 AND state = 'done' AND key IN (SELECT key FROM merged WHERE step = ?1)
-            """,
-            step,
-        )
+def built_on(db: Database, step: int) -> set[bytes]:
+    """The keys of a merge on which a later merge, or a later event that is not undone, rests."""
+    later = db.rows(
+        """SELECT key, body, is_merge FROM events JOIN steps ON steps.id = step
+        WHERE step <> ?1 AND key IN (SELECT key FROM merged WHERE step = ?1)
+        AND (step > ?1 OR seq > (SELECT min(seq) FROM events WHERE step = ?1))""",
+        step,
     )
+    history = events.histories(db, (key for key, *_ in later))
+
+    def stands(event: Event) -> bool:
+        track = Track(history[event.key], event.track)
+        return not event.is_reversal and not track.undos_of(event.id)
+
+    return {key for key, body, is_merge in later if is_merge or stands(events.decode(key, body))}
 
 
 def take_back(db: Database, step: int, keys: Collection[bytes]) -> None:
     """Remove what a merge brought for these keys, so that merging it again brings it again."""
-    # Later events that were undone go too: an undo could otherwise restore a removed event.
-    db.run_each("DELETE FROM events WHERE key = ? AND step >= ?", [(key, step) for key in keys])
-    rows = db.rows("SELECT key, added FROM merged WHERE step = ? AND added NOTNULL", step)
-    reloading.delete_rows(db, [added for key, added in rows if key in keys])
+    # Later events, all undone, go too: they would supersede the merged ones on their return.
+    of_keys = [(step, key) for key in keys]
+    db.run_each(
+        "INSERT INTO shelved SELECT ?1, key, step, body FROM events"
+        " WHERE step > ?1 AND key = ?2 ORDER BY seq",
+        of_keys,
+    )
+    db.run_each("DELETE FROM events WHERE step >= ? AND key = ?", of_keys)
+    # A row that a file has since replaced may have left its place to another case.
+    sql = """SELECT m.key, added FROM merged m JOIN results r ON r.id = added AND r.key = m.key
+             WHERE step = ?"""
+    reloading.delete_rows(db, [added for key, added in db.rows(sql, step) if key in keys])
     events.enqueue_flagged(db, keys)
     events.settle(db, keys)
+
+
+def unshelve(db: Database, merge: int) -> None:
+    """Bring back the undone steps that built on a merge, so that they can be redone too."""
+    rows = db.rows("SELECT key, step, body FROM shelved WHERE merge = ? ORDER BY rowid", merge)
+    history = events.histories(db, (key for key, *_ in rows))
+    known = {event.id for some in history.values() for event in some}
+    steps = defaultdict(list)
+    for key, step, body in rows:
+        if (event := events.decode(key, body)).id not in known:
+            steps[step].append(event)
+    for step, some in steps.items():
+        events.append(db, step, some)
+    db.run("DELETE FROM shelved WHERE merge = ?", merge)

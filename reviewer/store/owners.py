@@ -1,17 +1,18 @@
-"""Proof that the program which began an import is still running.
+"""Locks on small files, which the system frees when their holder dies.
 
-It holds a lock on a small file beside the workspace, which the system frees when it dies.
+One beside the workspace proves that the program which began an import is still running.
 SQLite takes the lock, because it knows how on every platform and between threads.
 """
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import apsw
 
 from reviewer.model.errors import StorageError
+from reviewer.store.database import uri_of, wait_for_lock
 
 
 @contextmanager
@@ -28,6 +29,17 @@ def new_owner(workspace: Path) -> Iterator[str]:
         lock.close()
         with suppress(OSError):
             path.unlink()
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """Wait until no other thread or program is inside."""
+    try:
+        lock = _lock(path, apsw.SQLITE_OPEN_CREATE, wait=True)
+    except apsw.Error as error:
+        raise StorageError(f"{path.parent} is in use, read-only or full.") from error
+    with closing(lock):
+        yield
 
 
 def is_gone(workspace: Path, owner: str) -> bool:
@@ -47,9 +59,10 @@ def _lock_file(workspace: Path, owner: str) -> Path:
     return Path(f"{workspace}-import-{owner}")
 
 
-def _lock(path: Path, flags: int) -> apsw.Connection:
-    uri = path.as_uri().replace("file://", "file:////", path.drive[:2] == "\\\\")
-    connection = apsw.Connection(uri, apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI | flags)
+def _lock(path: Path, flags: int, *, wait: bool = False) -> apsw.Connection:
+    flags |= apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+    connection = apsw.Connection(uri_of(path), flags)
+    connection.set_busy_handler(wait_for_lock if wait else None)
     try:
         connection.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
     except apsw.Error:

@@ -1,25 +1,33 @@
 """The cases of two runs, paired by id."""
 
 from array import array
+from typing import Any
 
 import msgspec
 
 from reviewer.model.comparison import Comparison, Shift
+from reviewer.model.jsonvalue import same
 from reviewer.store.database import Database
-from reviewer.store.encoding import id_range
+from reviewer.store.encoding import decode_json, id_range
 
 # Differing from expected or being invalid is worse than being held, which is worse than clear.
 _TROUBLE = "iif({0}.agrees = 0 OR {0}.outcome = 'invalid', 2, {0}.outcome = 'held')"
+_SAME = "(old.{0} IS new.{0} OR same_json(old.{0}, new.{0}))"
 _SHIFT = f"""CASE
     WHEN {_TROUBLE.format("new")} > {_TROUBLE.format("old")} THEN 'regressed'
     WHEN {_TROUBLE.format("new")} < {_TROUBLE.format("old")}
         AND (new.outcome = 'clear' OR new.agrees) THEN 'fixed'
-    WHEN (old.key, old.output, old.expected) IS (new.key, new.output, new.expected)
+    WHEN old.key = new.key AND {_SAME.format("output")} AND {_SAME.format("expected")}
         THEN 'unchanged'
     ELSE 'changed' END"""
 
 
+def _same_json(*stored: Any) -> bool:
+    return same(*map(decode_json, stored))
+
+
 def compare(db: Database, old: int, new: int) -> Comparison:
+    db.connection.create_scalar_function("same_json", _same_json, 2)
     with db.reading():
         db.run(
             """DROP TABLE IF EXISTS temp.ids; DROP TABLE IF EXISTS temp.pairs;

@@ -113,7 +113,9 @@ def _against_old_run(db: Database, old: Run, new: int) -> Reload:
         *id_range(old.id),
         *id_range(new),
     )
-    is_new = "key NOT IN (SELECT key FROM still) AND state = 'open'"
+    queued_before = "FROM queue WHERE id BETWEEN ?3 AND ?4"
+    is_new = f"""state = 'open' AND key NOT IN (SELECT key {queued_before}) AND (case_id ISNULL
+        OR case_id NOT IN (SELECT case_id {queued_before} AND case_id NOTNULL))"""
     added = db.value(f"SELECT count(*) {unmatched} AND {is_new}", *id_range(new), *id_range(old.id))
     return Reload(_carried(db, new), added, changed, left - changed)
 
@@ -125,7 +127,7 @@ def _against_other_files(db: Database, new: int) -> Reload | None:
     [(undecided, changed)] = db.rows(
         """SELECT count(*), count(*) FILTER (WHERE EXISTS (
             SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
-            AND other.id NOT BETWEEN ?1 AND ?2))
+            AND other.id >> 40 IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
         FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
         *id_range(new),
     )

@@ -78,6 +78,8 @@ CREATE INDEX flags ON events (key) WHERE track = x'';
 -- What each merge brought, to undo and redo it. `added` is the row it made, if any.
 CREATE TABLE merged (step INTEGER NOT NULL, key BLOB NOT NULL, added INTEGER, item BLOB NOT NULL);
 CREATE INDEX merged_by_step ON merged (step);
+-- Undone events that built on a merge, set aside for as long as that merge is undone too.
+CREATE TABLE shelved (merge INTEGER NOT NULL, key BLOB NOT NULL, step INTEGER NOT NULL, body BLOB);
 """
 
 MIGRATIONS = [_VERSION_1]

@@ -2,41 +2,50 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from reviewer.model.jsonvalue import Json, as_text, dumps, loads_own
 from reviewer.model.search import letter_cases, pattern_for
 from reviewer.store.database import Database
-from reviewer.store.encoding import text
+from reviewer.store.encoding import blob, text
 
 _LONGEST_PATTERN = 200
-_JSON_SYNTAX = re.compile(r'["\\{}\[\],:]')
+# JSON's own marks, and the character that SQLite reads in place of U+FFFE and U+FFFF.
+_NEEDS_PROOF = re.compile(r'["\\{}\[\],:\ufffd]')
 
 
 def condition(db: Database, wanted: str) -> tuple[str, list[object]]:
     """For results `r` joined with queue `q`: the id, a value of the input or the note has it."""
-    find = pattern_for(wanted).search
-
-    def in_text(*stored: Any) -> bool:
-        return bool(find(text(stored[0] or b"")))
-
-    def in_input(*stored: Any) -> bool:
-        return any(map(find, _texts(loads_own(stored[0]).values())))
-
-    db.connection.create_scalar_function("in_text", in_text, 1)
-    db.connection.create_scalar_function("in_input", in_input, 1)
-    start = wanted[:_LONGEST_PATTERN]
+    db.connection.create_scalar_function("in_text", _in_text, 2)
+    db.connection.create_scalar_function("in_input", _in_input, 2)
+    start, whole = wanted[:_LONGEST_PATTERN], blob(wanted)
     # The pattern alone is proof unless it could have matched a field's name or JSON's own marks.
-    names = text(b"".join(db.column("SELECT fields FROM evaluators")))
-    is_proof = start == wanted and not _JSON_SYNTAX.search(wanted) and not find(names)
-    is_proof = is_proof and wanted.isprintable()
-    confirmed = "instr(input, x'5c') = 0 OR in_input(input)" if is_proof else "in_input(input)"
+    names = b"".join(db.column("SELECT fields FROM evaluators"))
+    is_proof = start == wanted and not _NEEDS_PROOF.search(wanted) and not _in_text(whole, names)
+    unescaped = "instr(input, x'5c') = 0 OR " if is_proof and wanted.isprintable() else ""
     like_input, input_pattern = _like("input", dumps(start).decode()[1:-1])
     like_id, id_pattern = _like("r.case_id", start if start.isprintable() else "")
     return (
-        f"({like_input} AND ({confirmed}) OR {like_id} AND in_text(r.case_id)"
-        " OR note NOTNULL AND in_text(note))"
-    ), [input_pattern, id_pattern]
+        f"({like_input} AND ({unescaped}in_input(?, input))"
+        f" OR ({like_id} OR instr(r.case_id, x'00')) AND in_text(?, r.case_id)"  # LIKE ends at NUL
+        " OR note NOTNULL AND in_text(?, note))"
+    ), [input_pattern, whole, id_pattern, whole, whole]
+
+
+@lru_cache(maxsize=8)
+def _pattern(wanted: bytes) -> re.Pattern[str]:
+    return pattern_for(text(wanted))
+
+
+def _in_text(*values: Any) -> bool:
+    wanted, stored = values
+    return bool(_pattern(wanted).search(text(stored or b"")))
+
+
+def _in_input(*values: Any) -> bool:
+    wanted, stored = values
+    return any(map(_pattern(wanted).search, _texts(loads_own(stored).values())))
 
 
 def _like(column: str, wanted: str) -> tuple[str, str]:

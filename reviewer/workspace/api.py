@@ -16,7 +16,6 @@ from reviewer.model.report import Report
 from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.store import items, views
-from reviewer.store.database import Database
 from reviewer.workspace import (
     backups,
     deciding,
@@ -24,6 +23,7 @@ from reviewer.workspace import (
     fixing,
     loading,
     merging,
+    opening,
     settings,
     sources,
     undoing,
@@ -65,7 +65,7 @@ class Workspace:
     """A `.review` file. Every change is on the disk when its method returns."""
 
     def __init__(self, path: AnyPath, *, reviewer: str | None = None, create: bool = True) -> None:
-        self._db = Database(Path(path), create=create)
+        self._db = opening.opened(Path(path), create=create)
         self._reviewer = reviewer or settings.reviewer_name()
 
     def __enter__(self) -> Self:
@@ -129,6 +129,8 @@ class Workspace:
         if chosen is Verdict.FIX and cause is not None:
             raise RefusedError("A fix corrects one case. Name it by id or by case number.")
         if (input is not None or expected is not None) and (item := items.item(db, ids[0])):
+            if chosen is not Verdict.FIX:
+                raise RefusedError("Only a fix has a corrected input or expected value.")
             evaluator, corrected = fixing.evaluator_of(db, ids[0]), {**item.input, **(input or {})}
             fix = fixing.correction(item, evaluator, corrected, expected, confirmed=confirm)
         by, is_bulk = self._reviewer, cause is not None

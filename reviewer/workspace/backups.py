@@ -15,14 +15,14 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from reviewer.model.errors import RefusedError, StorageError
+from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import Json, dumps, loads_own
 from reviewer.model.words import count
-from reviewer.store import events, files, items
+from reviewer.store import events, files, items, owners
 from reviewer.store.database import Database
 from reviewer.store.events import Watermark
 from reviewer.workspace import merging, places
-from reviewer.workspace.incoming import parse_items, read_bytes
+from reviewer.workspace.incoming import one_for_each_key, parse_items
 from reviewer.writers.atomic import replacing
 
 GENERATIONS = 5
@@ -44,26 +44,42 @@ class Backup(NamedTuple):
 def update(db: Database) -> None:
     """Add what has been decided since the last call. Raises StorageError."""
     folder = _folder_of(db)
-    with db.reading():
-        reached, state = events.watermark(db), _state(folder)
-        generations = _generations(folder)
-        since = state.reached if state and generations else Watermark(0, 0)
-        if reached == since:
-            return
-        if events.watermark(db, since.seq) != since:  # an undone merge, or an older copy
-            since = Watermark(0, 0)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            current = _generation_to_extend(folder, generations if since.seq else [])
-            with current.open("ab") as file:
-                file.write(b"\n")  # so that a line torn by a crash stays alone
-                file.writelines(_lines(db, since.seq))
-            with replacing(folder / "state.json", durable=False) as file:
-                file.write(dumps(msgspec.to_builtins(_State(str(db.path), reached))))
-            for old in _generations(folder)[:-GENERATIONS]:
-                old.unlink(missing_ok=True)
-        except OSError as error:
-            raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
+    if not _generations(folder) and not events.watermark(db).events:
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with owners.taking_turns(folder / "lock"), db.reading():
+            _extend(db, folder)
+    except OSError as error:
+        raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
+
+
+def _extend(db: Database, folder: Path) -> None:
+    reached, state, generations = events.watermark(db), _state(folder), _generations(folder)
+    since = state.reached if state and generations else Watermark(0, 0)
+    if reached == since:
+        return
+    if events.watermark(db, since.seq) != since:  # an undone merge, or an older copy
+        since = Watermark(0, 0)
+    latest = generations[-1] if since.seq else None
+    now = datetime.now(UTC)
+    if latest and latest.stem > (now - GENERATION_SPAN).strftime(_STAMP):
+        with latest.open("ab") as file:
+            file.write(b"\n")  # so that a line torn by a crash stays alone
+            file.writelines(_lines(db, since.seq))
+    else:
+        # It must sort last even if the clock was put back, and appear whole or not at all.
+        name = max([now.strftime(_STAMP), *(f"{each.stem}0" for each in generations[-1:])])
+        with replacing(folder / f"{name}.jsonl") as new:
+            if latest:
+                with latest.open("rb") as last:
+                    shutil.copyfileobj(last, new)
+                new.write(b"\n")
+            new.writelines(_lines(db, since.seq))
+    with replacing(folder / "state.json", durable=False) as new:
+        new.write(dumps(msgspec.to_builtins(_State(str(db.path), reached))))
+    for old in _generations(folder)[:-GENERATIONS]:
+        old.unlink(missing_ok=True)
 
 
 def _lines(db: Database, seq: int) -> Iterator[bytes]:
@@ -74,17 +90,6 @@ def _lines(db: Database, seq: int) -> Iterator[bytes]:
             described.add(run)
             line["definition"] = files.definition_of_row(db, id)
         yield dumps(line) + b"\n"
-
-
-def _generation_to_extend(folder: Path, generations: list[Path]) -> Path:
-    now = datetime.now(UTC)
-    if generations and generations[-1].stem > (now - GENERATION_SPAN).strftime(_STAMP):
-        return generations[-1]
-    new = folder / f"{now.strftime(_STAMP)}.jsonl"
-    if generations:
-        with generations[-1].open("rb") as last, replacing(new) as file:
-            shutil.copyfileobj(last, file)
-    return new
 
 
 def _folder_of(db: Database) -> Path:
@@ -128,21 +133,24 @@ def newest(workspace: Path, now_there: Database | None = None) -> Backup:
 
 def restore(db: Database, file: Path, reviewer: str) -> str:
     """Merge a backup, which takes nothing away. Says what came of it."""
-    # The latest line of each case has its whole history.
-    latest = {each.key: each for each in parse_items(str(file), _whole_lines(file))}
+    latest = one_for_each_key(parse_items(str(file), _whole_lines(file)))
     if not latest:
         raise RefusedError(f"{file}: this backup holds no cases.")
-    merged = merging.merge(db, [list(latest.values())], ["a backup"], reviewer)
+    merged = merging.merge(db, [latest], ["a backup"], reviewer)
     if not merged.cases and not merged.events:
         return f"{db.path.name} already has everything in this backup."
     reviewed = count(len(latest), "reviewed case")
     return f"Restored the history of {reviewed}. Open their files again to see the other cases."
 
 
-def _whole_lines(file: Path) -> Iterator[Json]:
-    for line in read_bytes(file).split(b"\n"):
-        try:
-            item = loads_own(line)
-        except ValueError:  # blank, or torn and then written again
-            continue
-        yield item
+def _whole_lines(path: Path) -> Iterator[Json]:
+    try:
+        with path.open("rb") as file:
+            for line in file:
+                try:
+                    item = loads_own(line)
+                except (ValueError, RecursionError):  # blank, or torn and then written again
+                    continue
+                yield item
+    except OSError as error:
+        raise UnusableFileError(f"{path}: {error.strerror}.") from error

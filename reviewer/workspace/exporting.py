@@ -91,7 +91,7 @@ def export(
 
         def write(file: BinaryIO, some: Sequence[int], part: JsonObject | None) -> None:
             heading = _heading(db, query, _contents(db, some) if part else whole, part)
-            left_out.update(WRITERS[format](file, heading, _watched(db, some, watch)))
+            left_out.update(WRITERS[format](file, heading, _listed(db, heading, some, watch)))
 
         if not isinstance(target, Path):
             if parts != 1:
@@ -129,10 +129,18 @@ def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]
     return list(shares)
 
 
-def _watched(db: Database, ids: Sequence[int], watch: Watch) -> Iterator[Item]:
-    for done, (_, item) in enumerate(items.items(db, ids)):
+def _listed(db: Database, heading: Heading, ids: Sequence[int], watch: Watch) -> Iterator[Item]:
+    """Where versions of a rule share a name, an item says which one holds from there on."""
+    versions = Counter(definition["name"] for definition in heading.evaluators)
+    stated: dict[str, JsonObject | None] = {}
+    for done, (id, item) in enumerate(items.items(db, ids)):
         if done % 1000 == 0:
             watch(Progress("Exporting", done, done / len(ids)))
+        if versions[item.evaluator] > 1:
+            definition = files.definition_of_row(db, id)
+            if stated.get(item.evaluator) != definition:
+                stated[item.evaluator] = definition
+                item = replace(item, definition=definition)
         yield item
 
 

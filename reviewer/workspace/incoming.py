@@ -1,6 +1,7 @@
 """Reading exports and backups, which come from elsewhere and so are checked throughout."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -25,7 +26,7 @@ _Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]+$")]
 class _Source(Struct):
     file: str
     line: Annotated[int, Meta(ge=0, lt=1 << 60)] | None
-    record: _Number
+    record: Annotated[int, Meta(ge=1, lt=1 << 31)]
 
 
 class _Fix(Struct):
@@ -107,14 +108,22 @@ def read_export(path: Path) -> list[Incoming]:
             return parse_items(str(path), _lines(path, data))
     except (ValueError, RecursionError) as error:
         raise UnusableFileError(f"{path}: this is not a whole JSON export ({error}).") from error
-    if whole.get("format") != FORMAT or not isinstance(whole.get("items"), list):
+    if whole.get("format") != FORMAT:
         raise UnusableFileError(f"{path}: this is not a Reviewer export.")
-    if whole.get("version") != VERSION:
-        raise StorageError(
-            f"{path}: a newer Reviewer wrote this export (format {whole.get('version')}; this one "
-            f"reads up to {VERSION}). Update Reviewer."
-        )
+    _check_version(str(path), whole.get("version"))
+    if not isinstance(whole.get("items"), list):
+        raise UnusableFileError(f"{path}: this export has no list of items.")
     return parse_items(str(path), whole["items"], whole.get("evaluators"))
+
+
+def _check_version(name: str, version: Json) -> None:
+    if type(version) is not int or version < 1:
+        raise UnusableFileError(f"{name}: this export has no valid format version.")
+    if version > VERSION:
+        raise StorageError(
+            f"{name}: a newer Reviewer wrote this export (format {version}; this one reads up to "
+            f"{VERSION}). Update Reviewer."
+        )
 
 
 def read_bytes(path: Path) -> bytes:
@@ -148,12 +157,30 @@ def parse_items(name: str, items: Iterable[Json], evaluators: Json = None) -> li
         definitions |= {definition["name"]: definition for definition in evaluators or []}
         for number, item in enumerate(items, 1):
             place = f"item {number:,}"
+            if isinstance(item, dict) and "key" in item:  # JSON Lines has no heading to say it
+                _check_version(name, item.get("version", 1))
             parsed.append(_parse(item, definitions))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UnusableFileError(
             f"{name}, {place}: this is not as Reviewer exports it ({error})."
         ) from error
     return parsed
+
+
+def one_for_each_key(some: Iterable[Incoming]) -> list[Incoming]:
+    """The last item of each key, with the events of them all."""
+    latest: dict[bytes, Incoming] = {}
+    events: dict[bytes, dict[str, Event]] = defaultdict(dict)
+    for incoming in some:
+        latest[incoming.key] = incoming
+        events[incoming.key].update((event.id, event) for event in incoming.history)
+    histories = ((incoming, list(events[key].values())) for key, incoming in latest.items())
+    return [
+        each._replace(
+            history=history, item={**each.item, "history": [*map(Event.to_json, history)]}
+        )
+        for each, history in histories
+    ]
 
 
 def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
@@ -165,6 +192,8 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
         raise ValueError(f"the definition of “{known.evaluator}” is missing")
     if (known.cause is None) != (known.outcome is Outcome.CLEAR):
         raise ValueError("a case has a cause exactly when it is not clear")
+    if known.id == "":
+        raise ValueError("a missing id is null, not empty")
     shape = Shape.OTHER if known.columns is None else Shape.ROW
     raw = known.raw.encode("utf-8", "surrogateescape")
     case = Case(
@@ -186,7 +215,9 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
 
 
 def _is_editable(definition: JsonObject) -> bool:
-    try:
-        return definition["name"] not in BUILT_IN and rebuild(definition).is_editable
+    if definition["name"] in BUILT_IN:
+        return False
+    try:  # only a rule has options
+        return bool(definition["options"]) or rebuild(definition).is_editable
     except ReviewerError:  # a plug-in that is not installed here
         return False

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from reviewer.model.errors import RefusedError, StorageError
+from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
 from reviewer.store import cases, files, filling, reloading
@@ -31,6 +31,8 @@ def load(
     With `share`, other processes may do some of the work.
     """
     path = sources.lasting_path(source)
+    if path == db.path:  # reading it would also drop SQLite's locks on it
+        raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
     old = path and files.run_of_path(db, path)
     stored = files.plan_of(db, old.id) if old and not afresh else None
     name = old.name if old else sources.short_name(source, (r.name for r in files.shown_runs(db)))

@@ -139,7 +139,7 @@ def _getter(path: str) -> Getter:
             return value
         try:
             value = search(record.value)
-        except jmespath.exceptions.JMESPathError:
+        except (ValueError, TypeError, ArithmeticError):  # as from comparing text with a number
             return ABSENT
         return ABSENT if value is None else value
 

@@ -1,19 +1,21 @@
 """Merging exports: the union of their events, and the cases that the workspace lacks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewer.evaluators import rebuild
 from reviewer.model.agreement import Agreement, agreements
+from reviewer.model.errors import ReviewerError
 from reviewer.model.history import State, Track
-from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.report import Progress, Watch, unwatched
 from reviewer.model.words import count, listed
 from reviewer.store import events, files, merges
 from reviewer.store.database import Database
-from reviewer.store.merges import Newcomer
-from reviewer.workspace.incoming import Incoming, parse_items, read_export
+from reviewer.store.merges import Newcomer, Variant
+from reviewer.workspace.incoming import Incoming, one_for_each_key, parse_items, read_export
 
 
 class Merge(NamedTuple):
@@ -60,23 +62,18 @@ def merge(
         sum(is_new for _, is_new in news),
         sum(len(incoming.history) for incoming, _ in news),
         sum(track.state is State.CONFLICT for track in tracks),
-        agreements(track.decisions for track in tracks),
+        agreements(track.side_by_side for track in tracks),
     )
 
 
 def _news(db: Database, exports: Sequence[Sequence[Incoming]]) -> list[tuple[Incoming, bool]]:
     """The items that bring something, with only their new events, and whether the case is new."""
     keys = {incoming.key for export in exports for incoming in export}
-    rows = merges.rows_per_key(db, keys)
+    read, merged = merges.variants(db, keys)
     known = {(e.key, e.id) for history in events.histories(db, keys).values() for e in history}
     news = []
     for export in exports:
-        # A file may hold the same case twice. It is here as often as any one export has it.
-        copies: Counter[bytes] = Counter()
-        for incoming in export:
-            copies[incoming.key] += 1
-            is_new = copies[incoming.key] > rows[incoming.key]
-            rows[incoming.key] += is_new
+        for incoming, is_new in zip(export, _lacking(export, read, merged), strict=True):
             fresh = {e.id: e for e in incoming.history if (e.key, e.id) not in known}
             known.update((incoming.key, id) for id in fresh)
             if is_new or fresh:
@@ -84,20 +81,51 @@ def _news(db: Database, exports: Sequence[Sequence[Incoming]]) -> list[tuple[Inc
     return news
 
 
+def _lacking(
+    export: Sequence[Incoming], read: Counter[Variant], merged: Counter[Variant]
+) -> Iterator[bool]:
+    """Whether each item needs a row, which is then counted into `merged`.
+
+    A file may hold a case twice: it is here as often as any one export has it. A case that was
+    read here stands in for its key under any result. One that was merged stands only for itself,
+    or else the first export to arrive would win.
+    """
+    wanted = [Variant.of(i.key, i.case.result.output, i.case.expected, i.gone) for i in export]
+    stand_ins = Counter(variant.key for variant in (read - Counter(wanted)).elements())
+    copies: Counter[Variant] = Counter()
+    for variant in wanted:
+        copies[variant] += 1
+        is_lacking = copies[variant] > read[variant] + merged[variant]
+        if is_lacking and stand_ins[variant.key]:
+            stand_ins[variant.key] -= 1
+            copies[variant] -= 1
+            is_lacking = False
+        merged[variant] += is_lacking
+        yield is_lacking
+
+
 def _bring(db: Database, step: int, news: Sequence[tuple[Incoming, bool]]) -> None:
     events.append(db, step, [event for incoming, _ in news for event in incoming.history])
-    evaluators: dict[int, int] = {}
+    arriving = [incoming for incoming, is_new in news if is_new]
+    evaluators: dict[bytes, int] = {}
     newcomers = []
-    for incoming in (incoming for incoming, is_new in news if is_new):
-        case, definition = incoming.case, incoming.definition
-        if id(definition) not in evaluators:
-            fields = {name for i, _ in news if i.definition is definition for name in i.case.input}
-            evaluators[id(definition)] = files.evaluator_id(db, definition, fields)
+    for incoming in arriving:
+        definition = incoming.definition
+        if (spelled := dumps(definition)) not in evaluators:
+            evaluators[spelled] = files.evaluator_id(db, definition, _fields(definition, arriving))
         place = incoming.number, incoming.file, incoming.gone
-        newcomers.append(Newcomer(case, *place, evaluators[id(definition)]))
+        newcomers.append(Newcomer(incoming.case, *place, evaluators[spelled]))
     added = iter(merges.add_cases(db, newcomers))
     brought = [(i.key, next(added) if is_new else None, _whole(i)) for i, is_new in news]
     merges.remember(db, step, brought)
+
+
+def _fields(definition: JsonObject, arriving: Sequence[Incoming]) -> list[str]:
+    try:
+        return [field.name for field in rebuild(definition).fields]
+    except ReviewerError:  # a plug-in that is not installed here
+        inputs = (each.case.input for each in arriving if each.definition == definition)
+        return list(dict.fromkeys(name for input in inputs for name in input))
 
 
 def _whole(incoming: Incoming) -> JsonObject:
@@ -106,7 +134,7 @@ def _whole(incoming: Incoming) -> JsonObject:
 
 def take_back(db: Database, step: int) -> tuple[list[bytes], int]:
     """Undo a merge. Returns the keys taken back, and how many were kept for later decisions."""
-    kept = merges.later_steps(db, step)
+    kept = merges.built_on(db, step)
     keys = merges.keys_of(db, step) - kept
     merges.take_back(db, step, keys)
     return sorted(keys), len(kept)
@@ -115,6 +143,8 @@ def take_back(db: Database, step: int) -> tuple[list[bytes], int]:
 def bring_again(db: Database, step: int) -> list[bytes]:
     with_cases = parse_items(db.path.name, merges.remembered(db, step, added=True))
     events_only = parse_items(db.path.name, merges.remembered(db, step, added=False))
-    news = _news(db, [with_cases, *([incoming] for incoming in events_only)])
+    # These found their case here the first time. Should it have left since, one row is enough.
+    news = _news(db, [with_cases, one_for_each_key(events_only)])
     _bring(db, step, news)
+    merges.unshelve(db, step)
     return [incoming.key for incoming, _ in news]

@@ -8,22 +8,45 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from reviewer.model.errors import StorageError
-from reviewer.store import files
+from reviewer.store import files, filling
 from reviewer.store.database import Database
 from reviewer.workspace import places
 
 SUFFIX = ".review"
+_PAGE_BYTES = 8192
+
+
+def opened(path: Path, *, create: bool = False) -> Database:
+    """Cases that were decided during an import that died come into view here, as gone."""
+    db = Database(path, create=create)
+    with suppress(StorageError):  # as where it is read-only
+        filling.retire_abandoned(db)
+    return db
 
 
 @contextmanager
 def opened_or_made(path: Path) -> Iterator[Database]:
     """A workspace that was made here is removed again if nothing came to be stored in it."""
     is_new = not os.path.lexists(path)
-    db = Database(path, create=True)
+    try:
+        db = opened(path, create=True)
+    except StorageError:
+        if is_new:
+            _remove_if_blank(path)
+        raise
     try:
         yield db
     finally:
         close(db, remove_if_unused=is_new)
+
+
+def _remove_if_blank(path: Path) -> None:
+    """A full disk leaves a file that is too small to hold any table."""
+    with suppress(OSError):
+        log = Path(f"{path}-wal")
+        if path.stat().st_size <= _PAGE_BYTES and not (log.exists() and log.stat().st_size):
+            for leftover in (path, log, Path(f"{path}-shm")):
+                leftover.unlink(missing_ok=True)
 
 
 def close(db: Database, *, remove_if_unused: bool) -> None:

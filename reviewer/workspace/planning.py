@@ -42,8 +42,12 @@ def choose_plan(
         faults = [record.fault for record in sample if record.fault]
         if faults and len(faults) == len(sample):
             raise UnusableFileError(f"{name}: no record can be read. {faults[0].message}")
-        own = (member(record, "evaluator") for record in sample)
+        own = [member(record, "evaluator") for record in sample]
         named = [each for each in own if isinstance(each, str) and each in BUILT_IN]
+        if not named and (other := next((e for e in own if isinstance(e, str) and e), None)):
+            raise UnclearFieldsError(
+                f"{name}: its records name the evaluator “{other[:60]}”, which is not built in."
+            )
         per_record = bool(named)
         unnamed = [record for record in sample if member(record, "evaluator") is ABSENT]
         fitting = fitting_evaluators(unnamed or sample, reading)

@@ -41,14 +41,18 @@ def _undoing(event: Event, track: Track) -> Reversal:
     if event.id not in _ids(track.in_force):
         return None
     heads = [head for head in track.heads if event.id in track.carried_by(head)]
-    beside = {id for head in heads for id in track.carried_by(head)} - {event.id}
-    return heads, sorted(beside | _ids(track.resolve(event.supersedes)))
+    beside = _ids(track.resolve(heads)) - {event.id}
+    # Naming the event itself says which one was taken back, whatever lies between.
+    return sorted({event.id, *heads}), sorted(beside | track.replaced_by(event))
 
 
 def _redoing(event: Event, track: Track) -> Reversal:
-    if _ids(track.in_force) != _ids(track.resolve(event.supersedes)):
+    undos = track.undos_of(event.id)
+    if not undos or event.id in track.ancestors(_ids(track.in_force)):
         return None
-    return track.heads, [event.id]
+    heads = [head for head in track.heads if event.id in track.ancestors([head])]
+    beside = _ids(track.resolve(heads)) - track.replaced_by(event)
+    return sorted({*undos, *heads}), sorted({event.id, *beside})
 
 
 def _ids(some: Sequence[Event]) -> set[str]:
@@ -63,7 +67,7 @@ def _reverse(
     reversal: Callable[[Event, Track], Reversal],
 ) -> tuple[list[bytes], int]:
     """Returns the keys that were changed, and how many were skipped."""
-    own = [e for e in events.of_step(db, step.id) if e.action not in (Action.UNDO, Action.REDO)]
+    own = [event for event in events.of_step(db, step.id) if not event.is_reversal]
     history = events.histories(db, (event.key for event in own))
     new, at = [], now()
     for event in own:
@@ -77,6 +81,8 @@ def _change(verb: str, step: Step, keys: Sequence[bytes], skipped: int) -> Chang
     summary = f"{verb} “{step.summary}”"
     if skipped and not keys:
         summary = f"Skipped “{step.summary}”, which someone has decided since"
+    elif not keys:
+        summary = f"Skipped “{step.summary}”, of which nothing is left to change"
     elif skipped:
         summary += f", but for {count(skipped, 'case')} that someone has decided since"
     return Change(summary, len(keys), keys[0] if keys else None)

@@ -35,5 +35,5 @@ def write_lines(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None
         line = item.to_json()
         if item.evaluator not in described:
             described.add(item.evaluator)
-            line["definition"] = definitions[item.evaluator]
+            line.setdefault("definition", definitions[item.evaluator])
         file.write(dumps(line) + b"\n")

@@ -13,6 +13,11 @@ from reviewer.writers.heading import Heading
 
 _CELL_UNITS = 32_767  # past this, Excel spills a cell into the following rows
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
+# Where Excel expects semicolons it ignores these quotes, and a cell can begin inside a text.
+# Only what could call a function or a program is guarded there, to leave lists readable.
+_INNER_CALL = re.compile(
+    r'(?<=[;\t\r\n])(?=[ "]*+[=+\-@](?:[^;\t\r\n]*\w\(|[^;\t\r\n|]*+\|[^;\t\r\n!]*+!))'
+)
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 _BEFORE = ["case", "id", "file", "line", "evaluator"]
 _AFTER = [
@@ -46,6 +51,7 @@ def _cell(value: Json) -> str:
     text = "" if value is None else as_text(value)
     whole = len(text)
     text = _UNWRITABLE.sub(lambda found: marker(found[0]), text[: _CELL_UNITS + 1])
+    text = _INNER_CALL.sub("'", text)
     if len(text) > _CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) >= 2 * _CELL_UNITS:
         text = units[: 2 * (_CELL_UNITS - 100)].decode("utf-16-le", "ignore")
         text += f"… [cut; the JSON export has all {whole:,} characters]"

@@ -1,0 +1,107 @@
+"""What tests of the command line, the API and the store share."""
+
+import gc
+import io
+import json
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from reviewer.cli.main import run
+from reviewer.store.database import Database
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLES = ROOT / "resources" / "examples"
+WORKED = EXAMPLES / "worked-cases.jsonl"
+PROGRAM = [sys.executable, "-m", "reviewer"]
+
+CLEAR = "Ada reports [Bo: go]"
+NESTED = "Ada reports [Bo: Cal says [go]]"
+OTHER_VERB = "Ada says [Bo: go]"
+
+AWKWARD = [
+    *("\ud83d", "\udc80", "\x00", "\x1b[2J", "\r\n", "\t", "\u2028", "\ufeff", "\uffff", "\ufffd"),
+    *("😀", "é", "É", "e\u0301", "ß", "İ", "\u212a", "k", "A", "a", "1", " ", "line", "null"),
+    *('"', "\\", "%", "_", "^", "*", "?", "[", "]", ",", ";", "<", "&", "]]>", "=", "-", "@"),
+]
+# Through JSON, so that two halves of an emoji that meet are one character, as in any file.
+awkward_text = st.lists(st.sampled_from(AWKWARD), max_size=6).map(
+    lambda parts: json.loads(json.dumps("".join(parts)))
+)
+
+
+class Ran(NamedTuple):
+    status: int
+    data: bytes
+    err: str
+    launches: list
+
+    @property
+    def out(self):
+        return self.data.decode()
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.data.splitlines()]
+
+
+def cli(*arguments, status=0):
+    """Run the command line in this process. `status=None` takes any exit status."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    launches, threshold = [], gc.get_threshold()
+    with redirect_stdout(out), redirect_stderr(err):
+        code = run(list(map(str, arguments)), lambda launch: launches.append(launch) or 0)
+    gc.set_threshold(*threshold)
+    ran = Ran(code, out.buffer.getvalue(), err.buffer.getvalue().decode(), launches)
+    assert status in (None, code), ran
+    return ran
+
+
+def python(code, *arguments, **options):
+    """Run a script in a process of its own."""
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, cwd=ROOT, **options)
+
+
+def write_records(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def write_lines(path, **lines):
+    """A reported-speech file, from each id's line."""
+    return write_records(path, [{"id": id, "line": line} for id, line in lines.items()])
+
+
+def write_held(path, cases):
+    return write_lines(path, **{f"c{n}": f"Ada says [Bo: go {n}]" for n in range(cases)})
+
+
+def exported(workspace, scope="queue"):
+    """The JSON export of an open Workspace."""
+    file = io.BytesIO()
+    workspace.export(file, scope=scope)
+    return json.loads(file.getvalue())
+
+
+def verdicts(workspace, scope="queue"):
+    """Each id's verdict, or else its state."""
+    items = workspace.items(scope)
+    return {item.id: item.decision.verdict if item.decision else item.state for item in items}
+
+
+def assert_sound(path):
+    """SQLite finds no fault, and the running totals equal a recount."""
+    with Database(path) as db:
+        assert db.column("PRAGMA integrity_check") == ["ok"]
+        kinds = "reason, outcome, differs, state, verdict"
+        recount = db.rows(f"SELECT id >> 40, {kinds}, count(*) FROM queue GROUP BY 1, {kinds}")
+        assert sorted(db.rows("SELECT * FROM tally WHERE cases <> 0")) == sorted(recount)
+        assert not db.rows(
+            "SELECT id FROM runs WHERE state <> 'discarded'"
+            " AND total <> (SELECT count(*) FROM results r WHERE r.id >> 40 = runs.id)"
+        )

@@ -1,0 +1,259 @@
+"""Several reviewers and copies do anything in any order, beside a model made of plain sets."""
+
+import shutil
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count, permutations
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+
+from reviewer import ReviewerError, Workspace
+from reviewer.store.counts import counts
+from tests.support import assert_sound, write_records
+
+IDS = ["a", "b"]
+CAUSE = "other-verb"
+# A second wording is another key. An expected value is the same key, judged anew.
+VERSIONS = [("go", None), ("stop", None), ("go", "grammar")]
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    """A verdict, or with None a reopening."""
+
+    case: tuple
+    verdict: str | None
+    replaced: frozenset  # what it took the place of, and what that had replaced
+    knew: frozenset
+
+
+@dataclass(eq=False)
+class Step:
+    number: int
+    made: list = field(default_factory=list)
+    merged: set | None = None  # every fact of the export
+    keys: set = field(default_factory=set)  # those for which the export brought something new
+    shelved: dict = field(default_factory=dict)
+
+
+class Copy:
+    """A fact is (made, turn): turn 0 made it, 1 undid it, 2 redid it, and so on."""
+
+    def __init__(self):
+        self.facts = {}  # to the step that brought each, in order of arrival
+        self.done = {"ada": [], "bo": []}
+        self.undone = {"ada": [], "bo": []}
+        self.file = {}
+
+    def turn(self, made):
+        return max((turn for each, turn in self.facts if each is made), default=None)
+
+    def known(self, case):
+        return {made for made, _ in self.facts if made.case == case}
+
+    def in_force(self, case):
+        live = {made for made in self.known(case) if self.turn(made) % 2 == 0}
+        return live - {earlier for made in live for earlier in made.replaced}
+
+    def state(self, case):
+        verdicts = {made.verdict for made in self.in_force(case)} - {None}
+        return "conflict" if len(verdicts) > 1 else next(iter(verdicts), "open")
+
+    def begin(self, who, step):
+        self.undone[who].clear()
+        self.done[who].append(step)
+
+    def make(self, who, step, cases, verdict):
+        self.begin(who, step)
+        for case in cases:
+            now = self.in_force(case)
+            replaced = now.union(*(made.replaced for made in now))
+            step.made.append(Made(case, verdict, frozenset(replaced), frozenset(self.known(case))))
+            self.facts[step.made[-1], 0] = step
+
+    def undo(self, who):
+        self.undone[who].append(step := self.done[who].pop())
+        for made in step.made:
+            if made in self.in_force(made.case):
+                self.facts[made, self.turn(made) + 1] = step
+        if step.merged is not None:
+            self.forget(step)
+
+    def forget(self, merge):
+        steps = list(self.facts.values())
+        first = steps.index(merge) if merge in steps else len(steps)
+        kept = {
+            made.case[:2]
+            for at, ((made, turn), step) in enumerate(self.facts.items())
+            if step is not merge and (step.number > merge.number or at > first)
+            if step.merged is not None or (turn == 0 and self.turn(made) % 2 == 0)
+        }
+        for fact, step in list(self.facts.items()):
+            if step.number >= merge.number and fact[0].case[:2] in merge.keys - kept:
+                del self.facts[fact]
+                if step is not merge:
+                    merge.shelved[fact] = step
+
+    def redo(self, who):
+        self.done[who].append(step := self.undone[who].pop())
+        for made in step.made:
+            is_undone = self.facts.get((made, 0)) is step and self.turn(made) % 2
+            if is_undone and not any(made in other.knew for other in self.in_force(made.case)):
+                self.facts[made, self.turn(made) + 1] = step
+        if step.merged is not None:
+            self.learn(step, {fact for fact in step.merged if fact[0].case[:2] in step.keys})
+            self.facts |= {fact: by for fact, by in step.shelved.items() if fact not in self.facts}
+            step.shelved.clear()
+
+    def learn(self, step, facts):
+        new = facts - self.facts.keys()
+        step.keys = {made.case[:2] for made, _ in new}
+        self.facts |= dict.fromkeys(new, step)
+
+
+sites = st.integers(0, 1)
+people = st.sampled_from(["ada", "bo"])
+ids = st.sampled_from(IDS)
+verdicts = st.sampled_from(["accept", "reject"])
+
+
+class Team(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.copies, self.numbers, self.exports = [Copy(), Copy()], count(), []
+        self.open = {}
+        for site in range(2):
+            self.restart(site)
+            # Each copy has seen every key, so that a merge brings events and no rows.
+            for version in (VERSIONS[1], VERSIONS[0]):
+                self.load(site, dict.fromkeys(IDS, version))
+
+    def path(self, site):
+        return self.folder / f"{site}.review"
+
+    @rule(site=sites)
+    def restart(self, site):
+        for who in ("ada", "bo"):
+            if old := self.open.get((site, who)):
+                old.close()
+        for who in ("ada", "bo"):
+            self.open[site, who] = Workspace(self.path(site), reviewer=who)
+
+    @rule(site=sites, file=st.dictionaries(ids, st.sampled_from(VERSIONS), min_size=1))
+    def load(self, site, file):
+        records = [
+            {"id": id, "line": f"Ada says [Bo: {word}]", "expected": error and {"error": error}}
+            for id, (word, error) in file.items()
+        ]
+        self.open[site, "ada"].load(write_records(self.folder / f"{site}.jsonl", records))
+        self.copies[site].file = {id: (id, *version) for id, version in file.items()}
+
+    @rule(site=sites, who=people, id=ids, verdict=verdicts)
+    def decide(self, site, who, id, verdict):
+        copy = self.copies[site]
+        if id in copy.file:
+            self.open[site, who].decide(verdict, id=id)
+            copy.make(who, Step(next(self.numbers)), [copy.file[id]], verdict)
+
+    @rule(site=sites, who=people, verdict=verdicts)
+    def bulk(self, site, who, verdict):
+        copy = self.copies[site]
+        cases = [case for case in copy.file.values() if copy.state(case) == "open"]
+        if self.tried(cases, lambda: self.open[site, who].decide(verdict, cause=CAUSE)):
+            copy.make(who, Step(next(self.numbers)), cases, verdict)
+
+    @rule(site=sites, who=people, id=ids)
+    def reopen(self, site, who, id):
+        copy = self.copies[site]
+        if case := copy.file.get(id):
+            is_decided = copy.state(case) != "open"
+            if self.tried(is_decided, lambda: self.open[site, who].reopen(id=id)):
+                copy.make(who, Step(next(self.numbers)), [case], None)
+
+    @rule(site=sites, who=people, times=st.integers(1, 3))
+    def undo(self, site, who, times):
+        for _ in range(times):
+            if self.tried(self.copies[site].done[who], self.open[site, who].undo):
+                self.copies[site].undo(who)
+            self.states_match()
+
+    @rule(site=sites, who=people, times=st.integers(1, 3))
+    def redo(self, site, who, times):
+        for _ in range(times):
+            if self.tried(self.copies[site].undone[who], self.open[site, who].redo):
+                self.copies[site].redo(who)
+            self.states_match()
+
+    @rule(site=sites, who=people, old=st.none() | st.integers(0, 20))
+    def merge(self, site, who, old):
+        if old is None or not self.exports:
+            self.exports.append(self.export(1 - site))
+        paths, facts = self.exports[-1 if old is None else old % len(self.exports)]
+        copy = self.copies[site]
+        said = self.open[site, who].merge(*paths)
+        assert said.startswith("Merged 0 new cases")
+        if facts - copy.facts.keys():
+            copy.begin(who, step := Step(next(self.numbers), merged=facts))
+            copy.learn(step, facts)
+
+    def export(self, site):
+        name = next(self.numbers)
+        paths = [self.folder / f"{name}.json", self.folder / f"{name}-gone.jsonl"]
+        for path, scope in zip(paths, ("queue", "gone"), strict=True):
+            self.open[site, "ada"].export(path, scope=scope)
+        return paths, set(self.copies[site].facts)
+
+    def tried(self, is_possible, act):
+        if is_possible:
+            return act()
+        with pytest.raises(ReviewerError):
+            act()
+        return None
+
+    @invariant()
+    def states_match(self):
+        for site, copy in enumerate(self.copies):
+            wanted = {id: copy.state(case) for id, case in copy.file.items()}
+            assert {i.id: shown(i) for i in self.open[site, "bo"].items()} == wanted
+
+    @invariant()
+    def counts_match(self):
+        for site, copy in enumerate(self.copies):
+            states = Counter(map(copy.state, copy.file.values()))
+            total = counts(self.open[site, "bo"]._db)
+            found = Counter(open=total.open, conflict=total.conflicts, **total.verdicts)
+            assert found == states
+
+    def teardown(self):
+        try:
+            self.any_order_of_merging_agrees()
+            for site in range(2):
+                assert_sound(self.path(site))
+        finally:
+            for workspace in self.open.values():
+                workspace.close()
+            shutil.rmtree(self.folder)
+
+    def any_order_of_merging_agrees(self):
+        results = []
+        for number, order in enumerate(permutations([self.export(0)[0], self.export(1)[0]])):
+            with Workspace(self.path(f"merged-{number}")) as merged:
+                for paths in (*order, order[0]):
+                    merged.merge(*paths)
+                items = [*merged.items("all"), *merged.items("gone")]
+            results.append(Counter(repr([i.key, i.gone, shown(i), i.history]) for i in items))
+        assert results[0] == results[1]
+
+
+def shown(item):
+    return item.decision.verdict if item.decision else item.state
+
+
+TestTeam = Team.TestCase
+TestTeam.settings = settings(max_examples=20, stateful_step_count=40)
