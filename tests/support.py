@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from reviewer.cli.main import run
 from reviewer.store.database import Database
@@ -17,6 +18,7 @@ from reviewer.store.database import Database
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "resources" / "examples"
 WORKED = EXAMPLES / "worked-cases.jsonl"
+SAMPLES = ROOT / "tests" / "samples"
 PROGRAM = [sys.executable, "-m", "reviewer"]
 
 CLEAR = "Ada reports [Bo: go]"
@@ -81,11 +83,30 @@ def write_held(path, cases):
     return write_lines(path, **{f"c{n}": f"Ada says [Bo: go {n}]" for n in range(cases)})
 
 
+def _closed(schema):
+    """The shipped schema allows keys that later releases add. This release has none."""
+    if not isinstance(schema, dict):
+        return [*map(_closed, schema)] if isinstance(schema, list) else schema
+    closed = {key: _closed(value) for key, value in schema.items()}
+    return {**closed, "additionalProperties": False} if "properties" in schema else closed
+
+
+SCHEMA = json.loads((ROOT / "resources" / "export.schema.json").read_bytes())
+EXPORT = Draft202012Validator(_closed(SCHEMA))
+ITEM = Draft202012Validator({"$ref": "#/$defs/item", "$defs": EXPORT.schema["$defs"]})
+
+
 def exported(workspace, scope="queue"):
-    """The JSON export of an open Workspace."""
+    """The JSON export of an open Workspace, which must fit the schema."""
     file = io.BytesIO()
     workspace.export(file, scope=scope)
-    return json.loads(file.getvalue())
+    export = json.loads(file.getvalue())
+    EXPORT.validate(export)
+    return export
+
+
+def by_id(workspace, scope="all"):
+    return {item.id: item for item in workspace.items(scope)}
 
 
 def verdicts(workspace, scope="queue"):

@@ -49,6 +49,7 @@ def _described(evaluator: Evaluator) -> str:
 @click.command("list")
 @options.workspace
 @click.option("--queue", is_flag=True, help="Only the review queue.")
+@click.option("--gone", is_flag=True, help="The queued cases that their files no longer have.")
 @click.option(
     "--state",
     type=click.Choice([state.value for state in State]),
@@ -58,7 +59,13 @@ def _described(evaluator: Evaluator) -> str:
 @click.option("--search", metavar="TEXT", default="", help="In ids, inputs and notes.")
 @options.format("text", "jsonl")
 def list_(
-    workspace: Path, queue: bool, state: str | None, cause: str | None, search: str, format: str
+    workspace: Path,
+    queue: bool,
+    gone: bool,
+    state: str | None,
+    cause: str | None,
+    search: str,
+    format: str,
 ) -> None:
     """List the cases of a workspace.
 
@@ -67,7 +74,7 @@ def list_(
       reviewer list -w week.review --queue --state open
       reviewer list -w week.review --search refund --format jsonl
     """
-    view = View.QUEUE if queue else View.ALL
+    view = View.GONE if gone else View.QUEUE if queue else View.ALL
     query = Query(view, cause=cause, state=State(state) if state else None, search=search)
     with opening.opened(workspace) as db:
         ids = views.select(db, query)

@@ -97,6 +97,7 @@ def export(
             if parts != 1:
                 raise RefusedError("An export in parts needs a file name.")
             write(target, ids, None)
+            target.flush()  # a full disk must show before anyone is told "exported"
             return Export(whole, left_out, [])
         shares = _shares(db, ids, parts)
         paths = part_paths(target, parts)

@@ -1,0 +1,118 @@
+"""The program as a whole: help, choosing the window, and real processes."""
+
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from reviewer import __version__
+from reviewer.cli.main import commands
+from reviewer.evaluators import BUILT_IN
+from reviewer.model.reading import Reading
+from tests.support import (
+    CLEAR,
+    NESTED,
+    PROGRAM,
+    ROOT,
+    WORKED,
+    cli,
+    python,
+    write_held,
+    write_lines,
+    write_records,
+)
+
+
+@pytest.fixture
+def files_of_the_examples(tmp_path):
+    lines = {"case-1002": CLEAR, "case-1040": NESTED, "case-1041": f"{CLEAR} now"}
+    write_lines(tmp_path / "monday.jsonl", **lines)
+    write_lines(tmp_path / "tuesday.jsonl", **lines)
+    (tmp_path / "fixtures").mkdir()
+    write_lines(tmp_path / "fixtures" / "a.jsonl", a=CLEAR)
+    for name in ("answers", "old", "new"):
+        write_records(tmp_path / f"{name}.json", [{"id": 1, "output": "a,b"}])
+    for name in ("drafts", "tuesday"):
+        (tmp_path / f"{name}.csv").write_text("id,Answer\n1,Ask North Desk\n")
+    cli("import", "monday.jsonl", "-w", "week.review")
+    for verdict in ("reject", "accept"):
+        cli("decide", verdict, "-w", "week.review", "--id", "case-1040")
+    cli("undo", "-w", "week.review")
+    cli("export", "-w", "week.review", "-o", "queue.json")
+
+
+@pytest.mark.parametrize("command", ["", *commands.commands])
+def test_help_has_examples_that_work(command, files_of_the_examples):
+    lines = cli(*command.split(), "--help").out.splitlines()
+    examples = [line.partition(" > ")[0] for line in lines if line.startswith("    reviewer ")]
+    assert examples
+    for example in examples:
+        cli(*shlex.split(example)[1:])
+
+
+def test_version():
+    assert cli("--version").out == f"Reviewer {__version__}\n"
+
+
+def test_evaluators_state_their_rule_and_limits():
+    said = " ".join(cli("evaluators").out.split())
+    for evaluator in BUILT_IN.values():
+        assert f"{evaluator.name} Rule" in said
+        assert "".join(evaluator.caveat.split()) in said.replace(" ", "")
+    assert cli("evaluators", ROOT / "resources/rules/no-comma.toml").out.startswith("no-comma\n")
+
+
+def test_without_a_command_the_window_opens():
+    assert cli().launches[0].files == ()
+    [launch] = cli(WORKED, "-w", "a.review", "-e", "csv-fence", "--map", "text=output").launches
+    assert (launch.files, launch.workspace) == ((str(WORKED),), Path("a.review"))
+    assert launch.reading == Reading("csv-fence", {"text": "output"})
+
+
+def test_a_mistyped_command_opens_no_window():
+    ran = cli("chekc", WORKED, status=2)
+    assert (ran.launches, "Did you mean “check”?" in ran.err) == ([], True)
+
+
+_TELLING_OF_QT = """
+import atexit, sys
+atexit.register(lambda: print([name for name in sys.modules if "PySide" in name], file=sys.stderr))
+from reviewer.__main__ import main
+main()
+"""
+
+
+@pytest.mark.parametrize("command", ["check", "list", "export", "compare"])
+def test_qt_is_never_loaded(command, week):
+    arguments = {"check": [WORKED], "compare": [WORKED, WORKED]}.get(command, week)
+    done = python(_TELLING_OF_QT, command, *arguments)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (0, "[]")
+    assert done.stdout
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
+    command = [*PROGRAM, "check", write_held(tmp_path / "a.jsonl", 3000), "--format", "jsonl"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 2)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("format", ["json", "csv"])
+def test_output_to_a_full_disk_is_not_called_exported(week, format, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with Path("/dev/full").open("wb") as full:
+        command = [*PROGRAM, "export", *week, "--format", format, "--scope", "gone"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, cwd=ROOT)
+    assert (done.returncode, done.stderr) == (2, "Error: output: No space left on device.\n")
+
+
+def test_data_is_utf8_whatever_the_terminal_uses(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    file = write_lines(tmp_path / "a.jsonl", é="😀")
+    for format, wanted in (("jsonl", '"😀"'.encode()), ("text", rb"\U0001f600")):
+        command = [*PROGRAM, "check", file, "--format", format]
+        assert wanted in subprocess.run(command, capture_output=True, cwd=ROOT, check=True).stdout
