@@ -30,6 +30,8 @@ def recognises(content: Content) -> bool:
         return True
     delimiter = _delimiter(content)
     fit, rows = _try(delimiter, content)
+    if fit.has_columns and 2 * sum(len(cells) > 1 for cells in rows[1:]) < len(rows) - 1:
+        return False  # one sentence among others that happens to read like a header
     if fit.has_columns and fit.known_columns > 1:
         return True
     if not fit.has_columns:  # one column, copied from a sheet together with its header
@@ -49,11 +51,32 @@ def read(content: Content) -> Iterator[Record]:
     declared = _SEP_LINE.match(content.head)
     delimiter = declared[1].decode() if declared else _delimiter(content)
     rows = split_rows(content.chunks(), delimiter, count_blank, skip=1 if declared else 0)
+    if delimiter == "\t":
+        rows = _noting_joined_rows(rows, content)
     try:
         yield from table.records(rows, content, "line")
     except UnclosedQuoteError as error:
         cause = "a quote opens here and is never closed, so the rows after it cannot be told apart"
         raise content.error(cause, error.line) from None
+
+
+def _noting_joined_rows(
+    rows: Iterator[table.Row | Record], content: Content
+) -> Iterator[table.Row | Record]:
+    """Many tools write tabs and never quote, so two quotes in their texts can pair by chance."""
+    for row in rows:
+        yield row
+        if isinstance(row, Record):
+            continue
+        line, cells, raw = row
+        parts = raw.splitlines() if raw and 34 in raw else []
+        if len(parts) > 1 and all(part.count(b"\t") == len(cells) - 1 > 0 for part in parts):
+            content.notices.append(
+                f"Quotes join lines {line} to {line + len(parts) - 1} into one row, although each "
+                "has the cells of a row. If they are separate cases, save the file with quoting."
+            )
+            break
+    yield from rows
 
 
 def _delimiter(content: Content) -> str:

@@ -13,6 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_NEVER_IN_TEXT = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]")
 _EVIDENCE_BYTES = 64 << 10
 _KEEP_BROKEN = "reviewer.keep-broken"
 
@@ -45,7 +46,18 @@ def evident_encoding(start: bytes) -> str | None:
     even, odd = sample[::2].count(0), sample[1::2].count(0)
     if max(even, odd) > max(len(sample) // 8, 4 * min(even, odd), 1):
         return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+    return next((name for name in ("utf-16-le", "utf-16-be") if _is_utf16(sample, name)), None)
+
+
+def _is_utf16(sample: bytes, name: str) -> bool:
+    """Other scripts than Latin have few zero bytes, but a header or the line ends still tell."""
+    text = sample.decode(name, "replace")[: len(sample) // 2]
+    if "\0" in text or "\ufffd" in text[:-1]:
+        return False
+    if len(text) >= 4 and text[:4].isascii():
+        return True
+    is_plain_utf8 = not _NEVER_IN_TEXT.search(sample.decode("utf-8", "replace")[:-1])
+    return not is_plain_utf8 and 2 * text.count("\n") > sample.count(b"\n")
 
 
 def to_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from reviewer.model.jsonvalue import is_too_deep
 from reviewer.model.limits import RECORD_BYTES
@@ -26,7 +27,7 @@ def recognises(content: Content) -> bool:
         return is_named and not (is_document and (content.is_head_whole or text[:1] == b"["))
     first, *others = (json_record(None, line).value for line in lines)
     if isinstance(first, dict):
-        return not all(line.lstrip().startswith(b",") for line in lines[1:3])
+        return _goes_on_in_lines(lines, is_named or content.suffix == ".json")
     if first is not None:
         return is_named or (isinstance(first, str) and content.suffix == ".json")
     # The first line is broken, or it opens a document that goes on for many lines.
@@ -37,6 +38,15 @@ def recognises(content: Content) -> bool:
         return False
     is_json = text.startswith(b"{") or content.suffix == ".json"
     return is_named or (is_json and objects > len(others) // 2)
+
+
+def _goes_on_in_lines(lines: list[bytes], is_named_json: bool) -> bool:
+    """Whether more records follow the first line's object, and not a document or sentences."""
+    rest = [line.strip() for line in lines[1:]]
+    is_pretty = any(line == b"{" and next.startswith(b'"') for line, next in pairwise(rest))
+    if is_pretty or all(line.startswith(b",") for line in rest[:2]):
+        return False
+    return is_named_json or 2 * sum(line.startswith((b"{", b'"')) for line in rest) >= len(rest) - 1
 
 
 def read(content: Content) -> Iterator[Record]:

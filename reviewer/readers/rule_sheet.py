@@ -9,7 +9,7 @@ from reviewer.readers.content import Content
 from reviewer.readers.json_scanner import CutOffError, Scanner
 from reviewer.readers.table import known_columns
 
-_CASES = re.compile(rb"^[ \t]*(?:export )?const[ \t]+cases\s*=\s*(?=\[\s*[{\]])", re.MULTILINE)
+_CASES = re.compile(rb"(?<![^\r\n])[ \t]*(?:export )?const[ \t]+cases\s*=\s*(?=\[\s*[{\]])")
 
 
 def recognises(content: Content) -> bool:

@@ -1,5 +1,6 @@
 """Rows of cells become records: which row is the header, and what its columns are called."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TypeAlias
@@ -76,7 +77,7 @@ def records(rows: Iterator[Row | Record], content: Content, unit: str) -> Iterat
     if len(header[1]) > MOST_COLUMNS:
         raise content.error(f"the header is past the limit of {MOST_COLUMNS:,} columns", header[0])
     if index:
-        titles = listed((f"“{cells[0][:40]}”" for cells in cells_of(first[:index])), most=3)
+        titles = listed((f"“{_title(row)[:40]}”" for row in first[:index]), most=3)
         content.notices.append(
             f"The header is {unit} {header[0]}. "
             f"{count(index, 'row')} above it gave no case: {titles}."
@@ -92,6 +93,12 @@ def records(rows: Iterator[Row | Record], content: Content, unit: str) -> Iterat
             yield Record(line, raw, dict(zip(names, cells)), shape)  # noqa: B905 (strict= is slow)
         else:
             yield columns.record(line, cells, raw)
+
+
+def _title(row: Row | Record) -> str:
+    if isinstance(row, Record):
+        return row.raw[:160].decode("utf-8", "replace")
+    return next(filter(None, row[1]), "")
 
 
 class _Columns:
@@ -110,6 +117,12 @@ class _Columns:
             content.notices.append("A space follows each separator, and is read as part of a cell.")
         if repeated := [f"“{name}”" for name in self._repeats]:
             content.notices.append(f"Repeated headers were numbered: {listed(repeated)}.")
+        spellings = Counter(name.strip().casefold() for name in self.names)
+        if alike := [f"“{name}”" for name in self.names if spellings[name.strip().casefold()] > 1]:
+            content.notices.append(
+                f"The headers {listed(alike)} differ only in letter case or padding. "
+                "A field is read from the one spelled exactly like it, or else from the first."
+            )
 
     def record(self, line: int, cells: list[str], raw: bytes | None) -> Record:
         """The record of a sheet's row, or of any row that does not simply fit the header."""

@@ -22,6 +22,9 @@ def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
         content.log = "promptfoo" if "version" in results else None
         return ("results", "results")
     lists = [key for key, value in document.items() if _holds_records(key, value)]
+    if not lists and (path := _one_level_down(document, content)):
+        content.notices.append(f"The records are those under “{'.'.join(path)}”.")
+        return path
     if content.reading.sheet in lists:
         chosen = content.reading.sheet
     elif not lists or ("cases" not in lists and _is_record(document, lists, content)):
@@ -35,6 +38,21 @@ def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
         notice += f" To read {others} instead, choose it as the sheet."
     content.notices.append(notice)
     return (chosen,)
+
+
+def _one_level_down(document: JsonObject, content: Content) -> tuple[str, ...]:
+    """As in {"suite": {"cases": [...]}}, so long as there is just one such list."""
+    found = [
+        (outer, key)
+        for outer, inner in document.items()
+        if isinstance(inner, dict)
+        for key, value in inner.items()
+        if _holds_records(key, value)
+    ]
+    if len(found) != 1 or found[0][1] not in USUAL_KEYS:
+        return ()
+    names = (USUAL_COLUMNS - {"data"}) | asked_for(content.reading)
+    return () if names & document.keys() or content.suffix in jsonl.SUFFIXES else found[0]
 
 
 def _holds_records(key: str, value: Json) -> bool:

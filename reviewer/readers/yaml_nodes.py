@@ -42,9 +42,10 @@ def documents(text: str, content: Content) -> list[Node]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         is_deep = "nesting depth" in str(error.problem)  # newer parsers have a limit of their own
-        raise content.error(
-            _FAR_TOO_DEEP if is_deep else f"broken YAML, {error.problem}", line
-        ) from error
+        cause = f"broken YAML, {error.problem}"
+        if "mapping values are not allowed" in cause:
+            cause += ". A text with “: ” in it needs quotes around it"
+        raise content.error(_FAR_TOO_DEEP if is_deep else cause, line) from error
     except yaml.reader.ReaderError as error:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, found.start()) + 1 if found else None

@@ -105,3 +105,24 @@ def test_a_broken_row_is_a_record_and_the_rest_load(any_chunks):
 
 def test_a_quote_that_would_swallow_later_rows_is_refused():
     assert "line 3: a quote opens here" in refusal("a.csv", 'a,b\n1,2\n3,"4\n5,6\n')
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (",May run\n,term,draft\n,a,b\n", "“May run”"),
+        ('"May" run\nterm,draft\na,b\n', '“"May" run”'),
+    ],
+)
+def test_a_title_that_is_passed_over_is_quoted(text, title):
+    assert title in read("a.csv", text).notices
+
+
+def test_headers_that_would_match_the_same_field_are_named():
+    assert "“Line” and “line ” differ only" in read("a.csv", "Line,line \na,b\n").notices
+
+
+def test_tabbed_rows_that_two_stray_quotes_join_are_named():
+    found = read("a.tsv", 'id\tline\n1\t"open\n2\tb\n3\t5"\n4\td\n')
+    assert (found.lines, "Quotes join lines 2 to 4" in found.notices) == ([2, 5], True)
+    assert read("a.tsv", 'id\tline\n1\t"two\nlines"\n').notices == ""

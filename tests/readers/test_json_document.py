@@ -104,3 +104,17 @@ def test_a_file_that_is_cut_off_anywhere_says_so(cut):
 )
 def test_damage_that_would_hide_later_records_is_refused(text, place, any_chunks):
     assert f"{place}: broken JSON" in refusal("a.json", text)
+
+
+def test_pretty_objects_after_one_that_fits_on_a_line():
+    text = "\n".join([json.dumps(CASES[0]), *(json.dumps(case, indent=2) for case in CASES[1:])])
+    assert read("a.json", text).values == CASES
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.yaml"])
+@pytest.mark.parametrize("outer", ["data", "suite"])
+def test_records_one_level_further_down(name, outer):
+    found = read(name, json.dumps({"name": "x", outer: {"cases": [{"line": "a"}]}}))
+    assert (found.values, f"“{outer}.cases”" in found.notices) == ([{"line": "a"}], True)
+    case = {"status": "pending", outer: {"items": ["a"]}}
+    assert read(name, json.dumps(case)).values == [case]

@@ -135,3 +135,9 @@ def test_label_studio_does_not_guess_between_texts():
     assert (found.format, said(found)) == ("label-studio", [("1", "a", None), ("2", None, None)])
     named = cases("a.json", json.dumps(tasks), "csv-fence", paths={"text": "data.reply"})
     assert [case.input["text"] for case in named] == ["a", "b"]
+
+
+def test_a_status_code_saved_as_text_is_no_failure():
+    response = {"status_code": "200", "body": {"choices": [{"message": {"content": "hi"}}]}}
+    found = read("a.jsonl", json.dumps({"custom_id": "a", "response": response}))
+    assert said(found) == [("a", "hi", None)]

@@ -57,3 +57,7 @@ def test_a_tag_is_never_obeyed():
 )
 def test_broken_yaml_names_its_line(text, message):
     assert message in refusal("a.yaml", text)
+
+
+def test_a_colon_in_an_unquoted_text_is_explained():
+    assert "needs quotes" in refusal("a.yaml", "- line: Ada reports [Bo: go]\n")

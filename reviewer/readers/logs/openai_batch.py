@@ -19,7 +19,7 @@ def entry(row: JsonObject) -> Entry:
     if error := row.get("error") or dig(body, "error"):
         return found._replace(failure=message_of(error))
     status = dig(row, "response", "status_code")
-    if status not in (None, 200):
+    if status not in (None, 200, "200"):
         return found._replace(failure=f"The provider answered with status {as_text(status)}.")
     if refusal := dig(body, "choices", 0, "message", "refusal"):
         return found._replace(why_no_answer=f"The model refused: {as_text(refusal)}")
