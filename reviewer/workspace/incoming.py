@@ -1,8 +1,11 @@
 """Reading exports and backups, which come from elsewhere and so are checked throughout."""
 
+import io
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -13,10 +16,12 @@ from reviewer.evaluators import BUILT_IN, rebuild
 from reviewer.model.case import Case
 from reviewer.model.errors import ReviewerError, StorageError, UnusableFileError
 from reviewer.model.history import Action, Event, Verdict
-from reviewer.model.jsonvalue import Json, JsonObject, loads_own
+from reviewer.model.jsonvalue import Json, JsonObject, dumps_text, loads_own
 from reviewer.model.limits import DOCUMENT_BYTES
+from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause, Outcome, Result
+from reviewer.readers.content import Content
 from reviewer.writers.json_export import FORMAT, VERSION
 
 _Number = Annotated[int, Meta(ge=1, lt=1 << 39)]
@@ -57,6 +62,12 @@ class _Event(Struct):
             raise ValueError("only a fix has a correction, and it must")
 
 
+class _Decision(Struct):
+    verdict: Verdict
+    note: str
+    reviewer: str
+
+
 class _Definition(Struct):
     name: _Name
     version: Any
@@ -79,6 +90,7 @@ class _Item(Struct):
     expected: Any
     agrees: bool | None
     history: list[_Event]
+    decision: _Decision | None = None
     gone: bool = False
     definition: _Definition | None = None
 
@@ -95,20 +107,26 @@ class Incoming(NamedTuple):
 
 
 def read_export(path: Path) -> list[Incoming]:
-    """A JSON or JSON Lines export."""
-    data = read_bytes(path)
+    """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
+    data = _text_of(path)
+    if not data.strip() and path.suffix.lower() != ".jsonl":  # that may be an empty queue
+        raise UnusableFileError(f"{path}: this file is empty. Export it again.")
     try:
         try:
-            whole = loads_own(data) if data.strip() else None
+            whole = loads_own(data) if data.strip() else []
         except json.JSONDecodeError as error:
-            if error.msg != "Extra data":
+            if error.msg != "Extra data" or not data.lstrip().startswith(b"{"):
                 raise
-            whole = None
-        if not isinstance(whole, dict) or "key" in whole:
             return parse_items(str(path), _lines(path, data))
     except (ValueError, RecursionError) as error:
-        raise UnusableFileError(f"{path}: this is not a whole JSON export ({error}).") from error
-    if whole.get("format") != FORMAT:
+        raise UnusableFileError(
+            f"{path}: this is not a whole JSON or JSON Lines export ({error})."
+        ) from error
+    if isinstance(whole, list):
+        return parse_items(str(path), whole)
+    if isinstance(whole, dict) and "key" in whole:
+        return parse_items(str(path), [whole])
+    if not isinstance(whole, dict) or whole.get("format") != FORMAT:
         raise UnusableFileError(f"{path}: this is not a Reviewer export.")
     _check_version(str(path), whole.get("version"))
     if not isinstance(whole.get("items"), list):
@@ -118,7 +136,8 @@ def read_export(path: Path) -> list[Incoming]:
 
 def _check_version(name: str, version: Json) -> None:
     if type(version) is not int or version < 1:
-        raise UnusableFileError(f"{name}: this export has no valid format version.")
+        found = dumps_text(version)[:40]
+        raise UnusableFileError(f"{name}: expected a whole number in “version”; found {found}.")
     if version > VERSION:
         raise StorageError(
             f"{name}: a newer Reviewer wrote this export (format {version}; this one reads up to "
@@ -126,19 +145,26 @@ def _check_version(name: str, version: Json) -> None:
         )
 
 
-def read_bytes(path: Path) -> bytes:
+def _text_of(path: Path) -> bytes:
+    """As UTF-8. It may have been gzipped, or turned into UTF-16 by PowerShell's `>`."""
     if path.suffix == ".review":
         raise UnusableFileError(f"{path}: this is a workspace. Export it, and merge the export.")
-    try:
-        if path.stat().st_size > DOCUMENT_BYTES:
-            raise UnusableFileError(f"{path}: it is past the limit of 1 GiB. Export it in parts.")
-        return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    except OSError as error:
-        raise UnusableFileError(f"{path}: {error.strerror}.") from error
+    with ExitStack() as resources:
+        content = Content(Source(str(path), path), Reading(), resources)
+        content.refuse_if_too_large()
+        text = io.BytesIO()
+        for chunk in content.chunks():
+            if text.write(chunk) and text.tell() > DOCUMENT_BYTES:
+                raise content.too_large("it unpacks")
+        if content.notices:
+            raise content.error(
+                "it was saved in an old encoding, which loses text. Export it again"
+            )
+        return text.getvalue()
 
 
 def _lines(path: Path, data: bytes) -> Iterable[Json]:
-    for number, line in enumerate(data.split(b"\n"), 1):
+    for number, line in enumerate(data.splitlines(), 1):
         try:
             if line.strip():
                 yield loads_own(line)
@@ -210,8 +236,22 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
     key = case.key
     if key.hex() != known.key:
         raise ValueError("its key does not belong to its id and input, so one of them was edited")
-    history = [Event.from_json(key, event) for event in item["history"]]
+    made = (_Decision(e.verdict, e.note, e.reviewer) for e in known.history if e.verdict)
+    if known.decision and known.decision not in made:
+        raise ValueError("its decision is not in its history, so it was edited and would be lost")
+    history = [Event.from_json(key, {**e, "at": _in_utc(e["at"])}) for e in item["history"]]
     return Incoming(case, key, known.case, known.source.file, known.gone, definition, history, item)
+
+
+def _in_utc(time: str) -> str:
+    """Events are ordered by this text, and JSON tools may have spelled it another way."""
+    try:
+        at = datetime.fromisoformat(time)
+        if at.tzinfo:
+            return at.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError(f"expected a time with its zone in “at”; found “{time[:40]}”")
 
 
 def _is_editable(definition: JsonObject) -> bool:
