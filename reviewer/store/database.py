@@ -36,7 +36,9 @@ _PROBLEMS = {
 class Database:
     """For one thread at a time. Open another for each thread or process."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(self, path: Path, *, create: bool = False, checked: bool = False) -> None:
+        """`checked` says that this program has just opened it, and found no damage."""
+        self._is_checked = checked
         self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
         if not create and not os.path.exists(self.path):  # noqa: PTH110
@@ -179,7 +181,8 @@ class Database:
         self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON; PRAGMA cache_size = -8000")
         version, self._opened = self._version(create), self._identity()
         size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
-        if size <= _CHECKED_WHOLE_UP_TO_BYTES and self.value("PRAGMA quick_check(1)") != "ok":
+        is_due = size <= _CHECKED_WHOLE_UP_TO_BYTES and not self._is_checked
+        if is_due and self.value("PRAGMA quick_check(1)") != "ok":
             raise self.damaged()
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
         if version == 0:

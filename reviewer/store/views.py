@@ -26,12 +26,17 @@ _VIEWS = {
     View.DIFFERS: "differs",
 }
 _ID = "CAST(r.case_id AS TEXT)"
+_TITLE = "coalesce((SELECT title FROM causes WHERE code = reason), reason)"
 _ORDERS = {
     # Numbers at the end count as numbers, so case-9 comes before case-10.
-    "id": [f"rtrim({_ID}, '0123456789') COLLATE NOCASE", "length(r.case_id)", _ID],
+    "id": [
+        f"rtrim({_ID}, '0123456789') COLLATE NOCASE",
+        "length(r.case_id)",
+        f"{_ID} COLLATE NOCASE",
+    ],
     "outcome": ["r.outcome"],
     "input": ["substr(CAST(input AS TEXT), 1, 120) COLLATE NOCASE"],
-    "cause": ["reason ISNULL", "coalesce((SELECT title FROM causes WHERE code = reason), reason)"],
+    "cause": ["reason ISNULL", f"CAST({_TITLE} AS TEXT) COLLATE NOCASE"],
     "agrees": ["agrees ISNULL", "agrees"],
     "decision": ["q.state ISNULL", "q.state", "verdict"],
     "file": ["(SELECT name FROM runs JOIN files f ON f.id = file WHERE runs.id = r.id >> 40)"],

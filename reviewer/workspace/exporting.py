@@ -21,7 +21,7 @@ from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.workspace.deciding import now
 from reviewer.writers import WRITERS, Heading
-from reviewer.writers.atomic import replacing
+from reviewer.writers.atomic import drafting
 
 SCOPES = ("queue", "open", "all", "gone")
 
@@ -103,9 +103,10 @@ def export(
         paths = part_paths(target, parts)
         for path in paths:
             _refuse_if_precious(db, path)
-        for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
-            with replacing(path) as file:
-                write(file, some, {"number": number, "of": parts} if parts > 1 else None)
+        with drafting() as drafts:
+            for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
+                with drafts.of(path) as file:
+                    write(file, some, {"number": number, "of": parts} if parts > 1 else None)
     return Export(whole, left_out, paths)
 
 

@@ -1,4 +1,4 @@
-"""Replacing a file all at once, so that a crash never leaves half of one."""
+"""Replacing files all at once, so that a crash never leaves half of one."""
 
 import os
 import secrets
@@ -11,32 +11,69 @@ from typing import BinaryIO
 from reviewer.model.errors import StorageError
 
 
+class Drafts:
+    """Files that take the places of others only once all of them are written."""
+
+    def __init__(self, *, durable: bool) -> None:
+        self._durable = durable
+        self._waiting: list[tuple[Path, Path, Path]] = []
+
+    @contextmanager
+    def of(self, path: Path) -> Iterator[BinaryIO]:
+        real = Path(os.path.realpath(path))
+        draft = real.with_name(f".{real.name[:50]}.{secrets.token_hex(4)}.part")
+        with _explained(path):
+            if path.exists() and not path.is_file():  # a pipe or a device has no contents to lose
+                with path.open("wb") as file:
+                    yield file
+                return
+            if real.exists() and not os.access(real, os.W_OK):
+                raise StorageError(f"{path} was not written: it is read-only.")
+            with draft.open("xb", buffering=1 << 18) as file:
+                self._waiting.append((path, real, draft))
+                yield file
+                file.flush()
+                if self._durable:
+                    os.fsync(file.fileno())
+
+    def publish(self) -> None:
+        for path, real, draft in self._waiting:
+            with suppress(OSError):
+                shutil.copymode(real, draft)
+            with _explained(path):
+                draft.replace(real)
+        if self._durable:
+            for folder in {real.parent for _, real, _ in self._waiting}:
+                _sync_folder(folder)
+
+    def discard(self) -> None:
+        for *_, draft in self._waiting:
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def drafting(*, durable: bool = True) -> Iterator[Drafts]:
+    drafts = Drafts(durable=durable)
+    try:
+        yield drafts
+        drafts.publish()
+    finally:
+        drafts.discard()
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
-    real = Path(os.path.realpath(path))
-    draft = real.with_name(f".{real.name[:60]}.{secrets.token_hex(4)}.part")
+    with drafting(durable=durable) as drafts, drafts.of(path) as file:
+        yield file
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device has no contents to lose
-            with path.open("wb") as file:
-                yield file
-            return
-        if real.exists() and not os.access(real, os.W_OK):
-            raise StorageError(f"{path} was not written: it is read-only.")
-        with draft.open("xb", buffering=1 << 18) as file:
-            yield file
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
-        with suppress(OSError):
-            shutil.copymode(real, draft)
-        draft.replace(real)
-        if durable:
-            _sync_folder(real.parent)
+        yield
     except OSError as error:
         raise StorageError(f"{path} was not written: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _sync_folder(folder: Path) -> None:
