@@ -9,6 +9,7 @@ from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Record, Shape
 from reviewer.model.words import listed
 from reviewer.readers.content import Content
+from reviewer.readers.faults import RECORD_LIMIT
 from reviewer.readers.fenced import unfence
 from reviewer.readers.foreign import refuse_foreign
 from reviewer.readers.parts import Part, cut
@@ -61,7 +62,14 @@ class RecordStream:
 def open_records(source: Source, reading: Reading) -> Iterator[RecordStream]:
     """Raises UnusableFileError, here or while the records are being read."""
     with ExitStack() as resources:
-        yield RecordStream(Content(source, reading, resources))
+        content = Content(source, reading, resources)
+        try:
+            yield RecordStream(content)
+        except MemoryError:
+            raise content.error(
+                f"there is not enough memory to read it. Keep within {RECORD_LIMIT}, "
+                "and save a very large file as JSON Lines or CSV, which are read piece by piece"
+            ) from None
 
 
 def _container(content: Content) -> str:

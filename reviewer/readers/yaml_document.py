@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reviewer.readers.yaml_nodes import Node
 
 SUFFIXES = (".yaml", ".yml")
+_MOST_VALUES_IN_LINE = 500_000
 _OPENING = re.compile(
     rb"(?:[ \t]*(?:#[^\n]*|---)?\r?\n)*+(?:%YAML|(-\s+\{?)?([\w-]+):(\s+-\s|\s))", re.ASCII
 )
@@ -34,11 +35,8 @@ def recognises(content: Content) -> bool:
 def read(content: Content) -> Iterator[Record]:
     from reviewer.readers.yaml_nodes import documents
 
-    try:
-        text = _whole_text(content)
-        roots = [root for root in documents(text, content) if root.value is not None]
-    except MemoryError:
-        raise content.error("there is not enough memory to read it whole") from None
+    text = _whole_text(content)
+    roots = [root for root in documents(text, content) if root.value is not None]
     if len(roots) == 1 and isinstance(roots[0].value, dict):
         for key in find_records(roots[0].value, content):
             roots = [each.children[key] for each in roots if key in (each.children or ())]
@@ -58,11 +56,23 @@ def _whole_text(content: Content) -> str:
         data += chunk
         if len(data) > DOCUMENT_BYTES:
             raise content.too_large("it unpacks")
+    _refuse_endless_list(data, content)
     try:
         return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise content.error(f"a byte here is not {content.encoding} text", line) from error
+
+
+def _refuse_endless_list(data: bytearray, content: Content) -> None:
+    """A long text is quickly passed, but millions of values on one line would take minutes."""
+    start = 0
+    while (end := start + RECORD_BYTES + 1) <= len(data):
+        last = max(data.rfind(b"\n", start, end), data.rfind(b"\r", start, end))
+        if last < 0 and data.count(b",", start, end) > _MOST_VALUES_IN_LINE:
+            line = data.count(b"\n", 0, start) + 1
+            raise content.error(f"the line is past {faults.RECORD_LIMIT}", line)
+        start = end if last < 0 else last + 1
 
 
 def _listed(node: "Node", content: Content) -> list["Node"]:

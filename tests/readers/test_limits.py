@@ -141,3 +141,25 @@ def test_millions_of_columns(confined):
 
 def test_a_large_picture_named_csv(confined):
     assert "a picture" in confined("a.csv", b"\x89PNG\r\n\x1a\n", *[MEGABYTE] * 20)
+
+
+def test_a_yaml_line_of_millions_of_values(confined):
+    answer = confined("a.yaml", "- line: a\n- line: [", "1," * 20_000_000, "1]\n")
+    assert "line 2: the line is past the limit of 32 MiB" in answer
+
+
+def test_a_workbook_with_an_endless_tag():
+    def workbook(size):
+        rows = f'<row a="{"x" * size}"><c t="str"><v>line</v></c></row><row><c><v>7</v></c></row>'
+        return saving.xlsx_of_markup(rows)
+
+    assert read("a.xlsx", workbook(1_000_000)).values == [{"line": "7"}]
+    assert "limit of 32 MiB" in refusal("a.xlsx", workbook(45_000_000))
+
+
+def test_running_out_of_memory_is_a_clear_error(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("reviewer.readers.archive.Archive.chunks", exhausted)
+    assert "not enough memory" in refusal("a.xlsx", saving.xlsx_of_markup(""))

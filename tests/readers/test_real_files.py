@@ -4,7 +4,9 @@ import json
 import re
 
 from tests.readers.opening import read
+from tests.support import cli
 
+ANY_FIELDS = ("-e", "csv-fence", "--set", "text=x", "--format", "jsonl")
 LOGS = {
     "inspect/zstd_retry.eval": ("inspect", "1_epoch_1", "ok"),
     "inspect/log_formats.json": ("inspect", "1_epoch_1", "No"),
@@ -25,6 +27,8 @@ def test_every_file_has_its_published_number_of_records(shared):
     counts = {name: int(n) for name, n in re.findall(r"^\| (\S+) \| (\d+) \|", table, re.MULTILINE)}
     assert len(counts) == 17
     assert {name: len(read(shared / "real" / name).records) for name in counts} == counts
+    for name, count in counts.items():
+        assert len(cli("check", shared / "real" / name, *ANY_FIELDS, status=None).lines) == count
 
 
 def test_logs_need_no_mapping(shared):
@@ -36,7 +40,10 @@ def test_logs_need_no_mapping(shared):
 
 def test_csv_spectrum(shared):
     folder = shared / "real" / "csv-spectrum"
-    found = {path.stem: read(path).values for path in (folder / "csvs").iterdir()}
+    found = {
+        path.stem: [item["columns"] for item in cli("check", path, *ANY_FIELDS).lines]
+        for path in (folder / "csvs").iterdir()
+    }
     assert len(found) == 11
     assert found == {
         path.stem: json.loads(path.read_bytes()) for path in (folder / "json").iterdir()

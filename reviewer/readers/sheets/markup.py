@@ -8,6 +8,7 @@ from xml.parsers import expat
 from reviewer.model.limits import NESTING_LEVELS, RECORD_BYTES
 from reviewer.readers.archive import Archive
 from reviewer.readers.content import Content
+from reviewer.readers.faults import RECORD_LIMIT
 
 T = TypeVar("T")
 
@@ -68,15 +69,23 @@ def parse(content: Content, archive: Archive, name: str, handler: Handler[T]) ->
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = handler.hear
     parser.EntityDeclHandler = refuse_entity
-    size = 0
+    size, waiting = 0, bytearray()
     try:
         for chunk in archive.chunks(name):
-            parser.Parse(chunk)
-            size += len(chunk)
+            # The parser starts an unfinished tag afresh with each piece, so those pieces grow.
+            unfinished = size - max(parser.CurrentByteIndex, 0)
+            if unfinished > RECORD_BYTES:
+                raise content.error(f"a tag in its part {name} is past {RECORD_LIMIT}")
+            waiting += chunk
+            if len(waiting) < min(unfinished, RECORD_BYTES // 8):
+                continue
+            parser.Parse(waiting)
+            size += len(waiting)
+            waiting.clear()
             content.share_read = size / archive.members[name].file_size
             found, handler.found = handler.found, []
             yield from found
-        parser.Parse(b"", True)
+        parser.Parse(waiting, True)
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise content.error(f"its part {name} is damaged ({error})") from error
     yield from handler.found
