@@ -76,7 +76,7 @@ def list_(
     """
     view = View.GONE if gone else View.QUEUE if queue else View.ALL
     query = Query(view, cause=cause, state=State(state) if state else None, search=search)
-    with opening.opened(workspace) as db:
+    with opening.opened(workspace) as db, db.reading():
         ids = views.select(db, query)
         found = (item for _, item in items.items(db, ids))
         if format == "jsonl":

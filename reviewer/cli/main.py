@@ -30,6 +30,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
+                warnings.simplefilter("default", RuntimeWarning)  # as of a backup that failed
                 warnings.showwarning = lambda message, *_, **__: terminal.tell(
                     f"Warning: {message}"
                 )

@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -41,6 +41,7 @@ class Database:
         self._is_checked = checked
         self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
+        self._is_writing = False
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
         self._is_remote = network.is_remote(self.path.parent)
@@ -102,15 +103,20 @@ class Database:
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[None]:
-        """All or nothing. When durable, it is on the disk before this returns."""
+        """All or nothing. When durable, it is on the disk before the outermost one returns."""
+        if self._is_writing:
+            yield
+            return
         # Without a write-ahead log, anything less than FULL risks the file on a power cut.
         self.run(f"PRAGMA synchronous = {'NORMAL' if self._has_log and not durable else 'FULL'}")
         self.run("BEGIN IMMEDIATE")
         try:
+            self._is_writing = True
             self._refuse_if_changed()
             yield
             self.run("COMMIT")
         finally:
+            self._is_writing = False
             if self.connection.in_transaction:
                 self.run("ROLLBACK")
 
@@ -164,7 +170,7 @@ class Database:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
         query = ""
         is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
-        is_whole = not self._has_unmerged_log() and not Path(f"{self.path}-journal").exists()
+        is_whole = not any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
         if self.path.exists() and not is_writable and is_whole:
             # A log that we began here could not be written, or later be used by the file's owner.
             flags, query = apsw.SQLITE_OPEN_READONLY, "?immutable=1"
@@ -173,7 +179,10 @@ class Database:
         return connection
 
     def _has_unmerged_log(self) -> bool:
-        return Path(f"{self.path}-wal").exists()
+        try:
+            return Path(f"{self.path}-wal").stat().st_size > 0
+        except OSError:
+            return False
 
     def _prepare(self, create: bool) -> None:
         # Closing merges a left-over log into the file, which a refused file must be spared.
@@ -246,7 +255,17 @@ class Database:
             return self.damaged()
         if type(error) in _PROBLEMS:
             return StorageError(f"{self.path}: {_PROBLEMS[type(error)]}. Nothing was saved.")
+        if isinstance(error, apsw.SQLError) and not self._has_its_tables():
+            return self.damaged()
         return RuntimeError(f"{type(error).__name__}: {error}")
+
+    def _has_its_tables(self) -> bool:
+        """A changed byte in a column's name passes SQLite's own checks."""
+        sql = "SELECT CAST(sql AS BLOB) FROM sqlite_schema"
+        with closing(apsw.Connection(":memory:")) as sound:
+            for statements in schema.MIGRATIONS[: self.connection.pragma("user_version")]:
+                sound.execute(statements).fetchall()
+            return set(sound.execute(sql)) <= set(self.connection.execute(sql))
 
     def damaged(self) -> DamagedError:
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())

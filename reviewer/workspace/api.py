@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
@@ -16,6 +17,7 @@ from reviewer.model.report import Report
 from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.store import items, views
+from reviewer.store.database import Database
 from reviewer.workspace import (
     backups,
     deciding,
@@ -105,7 +107,16 @@ class Workspace:
         """In file order. `scope` is queue, open, all or gone."""
         wanted = None if state is None else _choice(State, state)
         query = Query(_choice(View, scope), cause=cause, state=wanted, search=search)
-        return (item for _, item in items.items(self._db, views.select(self._db, query)))
+        return self._each(views.select(self._db, query))
+
+    def _each(self, ids: Sequence[int]) -> Iterator[Item]:
+        # No transaction is held, so that the caller can decide as it goes.
+        missing = len(ids)
+        for _, item in items.items(self._db, ids):
+            missing -= 1
+            yield item
+        if missing:
+            raise StorageError(f"{self._db.path}: a file was reloaded or removed meanwhile.")
 
     def decide(
         self,
@@ -124,33 +135,36 @@ class Workspace:
         A fix takes corrected fields as `input`, a corrected `expected` value, or both, and needs
         `confirm` if it is still held.
         """
-        db, chosen = self._db, _choice(Verdict, verdict)
-        ids, fix = choose(db, id, case, cause), None
-        if chosen is Verdict.FIX and cause is not None:
+        chosen, is_bulk = _choice(Verdict, verdict), cause is not None
+        is_corrected = input is not None or expected is not None
+        if chosen is Verdict.FIX and is_bulk:
             raise RefusedError("A fix corrects one case. Name it by id or by case number.")
-        if (input is not None or expected is not None) and (item := items.item(db, ids[0])):
-            if chosen is not Verdict.FIX:
-                raise RefusedError("Only a fix has a corrected input or expected value.")
-            evaluator, corrected = fixing.evaluator_of(db, ids[0]), {**item.input, **(input or {})}
-            fix = fixing.correction(item, evaluator, corrected, expected, confirmed=confirm)
-        by, is_bulk = self._reviewer, cause is not None
-        return self._done(
-            deciding.decide(db, ids, chosen, by, note=note, fix=fix, only_open=is_bulk)
-        )
+        if chosen is not Verdict.FIX and is_corrected:
+            raise RefusedError("Only a fix has a corrected input or expected value.")
+
+        def act(db: Database, ids: Sequence[int], by: str) -> deciding.Change:
+            fix = None
+            if is_corrected and (item := items.item(db, ids[0])):
+                evaluator, whole = fixing.evaluator_of(db, ids[0]), {**item.input, **(input or {})}
+                fix = fixing.correction(item, evaluator, whole, expected, confirmed=confirm)
+            return deciding.decide(db, ids, chosen, by, note=note, fix=fix, only_open=is_bulk)
+
+        return self._on_cases(act, id, case, cause)
 
     def flag(self, *, id: str | None = None, case: int | None = None, flagged: bool = True) -> str:
         """Bring a clear case into the queue, or take the flag away."""
-        ids = choose(self._db, id, case)
-        return self._done(deciding.flag(self._db, ids, self._reviewer, flagged=flagged))
+        return self._on_cases(partial(deciding.flag, flagged=flagged), id, case)
 
     def reopen(self, *, id: str | None = None, case: int | None = None) -> str:
-        return self._done(deciding.reopen(self._db, choose(self._db, id, case), self._reviewer))
+        """Make a decided case open again."""
+        return self._on_cases(deciding.reopen, id, case)
 
     def undo(self) -> str:
         """Take back this reviewer's latest step."""
         return self._done(undoing.undo(self._db, self._reviewer))
 
     def redo(self) -> str:
+        """Bring back the step that this reviewer undid last."""
         return self._done(undoing.redo(self._db, self._reviewer))
 
     def export(
@@ -174,6 +188,17 @@ class Workspace:
         self._back_up()
         return str(merged)
 
+    def _on_cases(
+        self,
+        act: Callable[[Database, Sequence[int], str], deciding.Change],
+        id: str | None,
+        case: int | None,
+        cause: str | None = None,
+    ) -> str:
+        with self._db.writing():  # or another program's reload could replace the chosen rows
+            change = act(self._db, choose(self._db, id, case, cause), self._reviewer)
+        return self._done(change)
+
     def _done(self, change: deciding.Change) -> str:
         self._back_up()
         return f"{change.summary}."
@@ -182,7 +207,7 @@ class Workspace:
         try:
             backups.update(self._db)
         except StorageError as error:  # the change itself is saved
-            warnings.warn(str(error), RuntimeWarning, stacklevel=4)
+            warnings.warn(str(error), RuntimeWarning, stacklevel=1)
 
 
 def _reading(

@@ -46,12 +46,11 @@ class Export(NamedTuple):
 
     def __str__(self) -> str:
         what = str(self.contents)
-        if self.left_out:
-            reasons = listed(f"{cases:,} {reason}" for reason, cases in self.left_out.items())
-            what = (
-                f"{count(self.contents.items - self.left_out.total(), 'case')}, without {reasons}"
-            )
         where = f" to {listed((path.name for path in self.paths), most=3)}" if self.paths else ""
+        if self.left_out:
+            what = count(self.contents.items - self.left_out.total(), "case")
+            reasons = listed(f"{cases:,} {reason}" for reason, cases in self.left_out.items())
+            where += f", without {reasons}"
         others = self.contents.decisions_left_out
         rest = f" It leaves out {count(others, 'decision')} on other cases." if others else ""
         return f"Exported {what}{where}.{rest}"

@@ -21,8 +21,12 @@ def test_each_verdict_gives_its_fixture_and_check_passes(tmp_path):
     records += [{"id": "stale", "line": CLEAR, "expected": {}}, {"id": "invalid"}, {"id": "mended"}]
     fix = "fix", "--input", json.dumps({"line": CLEAR})
     decisions = {
-        "rejected": ["reject"], "accepted": ["accept"], "escalated": ["escalate"],
-        "fixed": fix, "mended": fix, "invalid": ["reject"],
+        "rejected": ["reject"],
+        "accepted": ["accept"],
+        "escalated": ["escalate"],
+        "fixed": fix,
+        "mended": fix,
+        "invalid": ["reject"],
         "stale": ["fix", "--expected", json.dumps(GO)],
     }
     file, fixtures, said = reviewed(tmp_path, records, decisions)
@@ -30,7 +34,9 @@ def test_each_verdict_gives_its_fixture_and_check_passes(tmp_path):
         ("rejected", NESTED, {"error": "grammar"}),
         *((id, CLEAR, GO) for id in ("fixed", "stale", "mended")),
     ]
-    assert "4 cases, without 1 accepted, 1 escalated, 1 open and 1 invalid" in said
+    assert (
+        "4 cases to fixtures.jsonl, without 1 accepted, 1 escalated, 1 open and 1 invalid" in said
+    )
     assert "4 agree, 0 differ" in cli("check", file).out
 
 
