@@ -195,3 +195,13 @@ def test_a_merged_case_can_be_fixed_without_its_rule_file(varied, workspace, tmp
     with pytest.raises(ReviewerError, match="still held"):
         copy.decide("fix", id="row", input={"response": "c,d"})
     assert copy.decide("fix", id="row", input={"response": "c d"}) == "Fixed row."
+
+
+def test_a_case_at_the_nesting_limit_survives_an_export(workspace, tmp_path):
+    (tmp_path / "deep.jsonl").write_text('{"data": ' + "[" * 255 + r'"\ud83d"' + "]" * 255 + "}")
+    ada, bo = workspace(), workspace("bo")
+    ada.load(tmp_path / "deep.jsonl")
+    ada.decide("reject", case=1)
+    ada.export(tmp_path / "a.json")
+    bo.merge(tmp_path / "a.json")
+    assert [(item.outcome, item.state) for item in bo.items()] == [("held", "decided")]
