@@ -101,7 +101,7 @@ def export(
         shares = _shares(db, ids, parts)
         paths = part_paths(target, parts)
         for path in paths:
-            _refuse_if_precious(db, path)
+            refuse_if_precious(db, path)
         with drafting() as drafts:
             for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
                 with drafts.of(path) as file:
@@ -161,7 +161,7 @@ def _heading(db: Database, query: Query, held: Contents, part: JsonObject | None
     )
 
 
-def _refuse_if_precious(db: Database, path: Path) -> None:
+def refuse_if_precious(db: Database, path: Path) -> None:
     real = Path(os.path.realpath(path))
     if any(_is_same(real, source) for source in files.source_paths(db)):
         raise RefusedError(f"{path} is a source of these cases, and is never written over.")

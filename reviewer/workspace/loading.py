@@ -24,9 +24,9 @@ def load(
     watch: Watch = unwatched,
     *,
     share: bool = False,
-    afresh: bool = False,
+    plan: Plan | None = None,
 ) -> Report:
-    """Add a file, or reload it: as it was read before, unless `afresh`.
+    """Add a file, or reload it: as it was read before, unless a `plan` is given.
 
     With `share`, other processes may do some of the work.
     """
@@ -34,7 +34,7 @@ def load(
     if path == db.path:  # reading it would also drop SQLite's locks on it
         raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
     old = path and files.run_of_path(db, path)
-    stored = files.plan_of(db, old.id) if old and not afresh else None
+    stored = plan or (files.plan_of(db, old.id) if old else None)
     name = old.name if old else sources.short_name(source, (r.name for r in files.shown_runs(db)))
     stamp = sources.stamp_of(path)
     with (

@@ -65,12 +65,8 @@ def default_folder() -> Path:
 
 def default_for(paths: Sequence[Path], name: str) -> Path:
     """The default workspace that holds any of these files, or a free path for a new one."""
-    for path in paths:
-        with suppress(OSError, StorageError):
-            known = default_folder() / os.fsdecode(_pointer(path).read_bytes())
-            with Database(known) as db:
-                if path.resolve() in files.source_paths(db):
-                    return known
+    if known := next(filter(None, map(_holder, paths)), None):
+        return known
     try:
         default_folder().mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -81,11 +77,23 @@ def default_for(paths: Sequence[Path], name: str) -> Path:
 
 
 def remember(workspace: Path, path: Path) -> None:
-    """Let a file find its default workspace again."""
-    if workspace.parent == default_folder().resolve():
+    """Let a file find its default workspace again. The first that still holds it keeps it."""
+    if workspace.parent == default_folder().resolve() and not _holder(path):
         with suppress(OSError):
             _pointer(path).parent.mkdir(exist_ok=True)
             _pointer(path).write_bytes(os.fsencode(workspace.name))
+
+
+def _holder(path: Path) -> Path | None:
+    try:
+        known = default_folder() / os.fsdecode(_pointer(path).read_bytes())
+    except OSError:
+        return None
+    try:
+        with Database(known, checked=True) as db:
+            return known if path.resolve() in files.source_paths(db) else None
+    except StorageError:  # opening it will say what is wrong, where a new one would hide that
+        return known if known.exists() else None
 
 
 def _pointer(path: Path) -> Path:

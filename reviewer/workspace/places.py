@@ -18,6 +18,10 @@ def log_folder() -> Path:
     return _home("logs") or platformdirs.user_log_path(_APP, False)
 
 
+def log_file() -> Path:
+    return log_folder() / "reviewer.log"
+
+
 def data_folder() -> Path:
     return _home("data") or platformdirs.user_data_path(_APP, False)
 

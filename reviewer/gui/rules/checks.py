@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from reviewer.evaluators.rules.build import KINDS
 from reviewer.gui.rules.draft import Draft
 from reviewer.gui.rules.form import CheckForm
-from reviewer.gui.rules.labels import label_for
+from reviewer.gui.widgets.labels import label_for
 
 _LINES_SHOWN = 5
 

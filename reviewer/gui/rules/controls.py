@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.evaluators.rules.options import Option, Type
-from reviewer.gui.rules.dialogs import SCHEMA_FILES, choose_file
 from reviewer.gui.rules.entries import from_lines, to_lines
 from reviewer.gui.text import ExactEditor
+from reviewer.gui.widgets.questions import choose_file
 from reviewer.model.jsonvalue import Json
 
 _LIST_LINES = 4
@@ -144,7 +144,8 @@ class _File(Control):
 
     def _browse(self) -> None:
         start = Path(self._line.text()).parent
-        choose_file(self, "Choose a schema", start, SCHEMA_FILES, self._line.setText)
+        kinds = "JSON Schema (*.json);;All files (*)"
+        choose_file(self, "Choose a schema", start, kinds, lambda to: self._line.setText(str(to)))
 
 
 def make_control(parent: QWidget, option: Option, paths: Sequence[str]) -> Control:

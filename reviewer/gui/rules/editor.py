@@ -19,14 +19,15 @@ from PySide6.QtWidgets import (
 
 from reviewer.evaluators import Evaluator
 from reviewer.evaluators.rules.build import build
-from reviewer.gui.rules import dialogs, starts
+from reviewer.gui.rules import starts
 from reviewer.gui.rules.checks import ChecksPanel
 from reviewer.gui.rules.draft import Draft
-from reviewer.gui.rules.labels import label_for, plain_label
-from reviewer.gui.rules.newest import Newest
 from reviewer.gui.rules.preview import Preview, PreviewPanel
 from reviewer.gui.rules.saving import save
 from reviewer.gui.rules.trial import TrialPanel
+from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.work.newest import Newest
 from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import JsonObject
@@ -194,26 +195,27 @@ class RuleEditor(QDialog):
         if self._draft.table() == self._unedited:
             act()
         else:
-            dialogs.confirm_discard(self, act)
+            unsaved = "Your changes to this rule are neither saved nor applied."
+            questions.confirm(self, "Discard changes?", unsaved, "&Discard", act)
 
     def _start_from(self, table: JsonObject) -> None:
         self._show_draft(starts.fitted_draft(table, self._start, self._input_for), row=0)
 
     def _choose_file(self) -> None:
         folder = self._draft.folder
-        dialogs.choose_file(self, "Open rule", folder, dialogs.RULE_FILES, self.open_file)
+        questions.choose_file(self, "Open rule", folder, questions.RULE_FILES, self.open_file)
 
     def _choose_destination(self) -> None:
         if self._checked_rule():
             draft = self._draft
             start = draft.path or draft.folder / f"{draft.name}.toml"
-            dialogs.choose_destination(self, start, self._save)
+            questions.choose_destination(self, "Save rule", start, questions.RULE_FILES, self._save)
 
-    def _save(self, path: str) -> None:
+    def _save(self, path: Path) -> None:
         try:
-            self._show_draft(save(self._draft, Path(path)))
+            self._show_draft(save(self._draft, path))
         except ReviewerError as error:
             self._say(problem=str(error))
         else:
-            self.saved_path = Path(path)
+            self.saved_path = path
             self._say(notice=f"Saved {path}")

@@ -10,7 +10,7 @@ from reviewer.evaluators.rules.build import KINDS
 from reviewer.evaluators.rules.options import Option, Type
 from reviewer.gui.rules.controls import Choice, Control, make_control
 from reviewer.gui.rules.draft import CheckDraft
-from reviewer.gui.rules.labels import label_for, plain_label
+from reviewer.gui.widgets.labels import label_for, plain_label
 from reviewer.model.jsonvalue import Json
 
 _FIELD = Option("field", Type.PATH, "&Field", "A key, column or path. Empty is the main text.")

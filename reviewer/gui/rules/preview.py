@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.rules.labels import label_for, plain_label
-from reviewer.gui.rules.newest import Newest
+from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.work.newest import Newest
 from reviewer.model.display import one_line
 from reviewer.model.effect import Change, Effect
 from reviewer.model.report import Progress, Watch

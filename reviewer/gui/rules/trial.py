@@ -1,37 +1,19 @@
 """The rule's result on the current case, or on a sample that the user types."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.rules.labels import label_for, plain_label
-from reviewer.gui.rules.newest import Newest
 from reviewer.gui.rules.starts import InputFor
 from reviewer.gui.text import ExactEditor, TextPane
+from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.work.newest import Newest
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.model.report import Watch
-from reviewer.model.result import Result, Role, Span
-
-
-class _Trial(NamedTuple):
-    input: JsonObject
-    absent: list[str]
-    result: Result
-    spans: list[Span]
-
-
-def _try(rule: Evaluator, input: JsonObject, watch: Watch) -> _Trial:
-    result = rule.evaluate(input)
-    spans, cause = rule.evidence(input, result.output), result.cause
-    if cause and cause.field and cause.start is not None and cause.end is not None:
-        spans.insert(0, Span(cause.field, cause.start, cause.end, Role.FAULT))
-    absent = [field.name for field in rule.fields if field.name not in input]
-    return _Trial(input, absent, result, spans)
+from reviewer.model.result import Span
+from reviewer.workspace.previewing import Trial, trial
 
 
 class TrialPanel(QWidget):
@@ -92,7 +74,7 @@ class TrialPanel(QWidget):
         if input is None:
             input = self._sample([field.name for field in rule.fields])
         self._verdict.setEnabled(False)  # dimmed until it is this rule's
-        self.work.request(partial(_try, rule, input))
+        self.work.request(lambda _: trial(rule, input))
 
     def _sample(self, names: list[str]) -> JsonObject:
         while len(self._editors) < len(names):
@@ -114,7 +96,7 @@ class TrialPanel(QWidget):
     def _try_again(self) -> None:
         self.show_rule(self._rule)
 
-    def _show_trial(self, trial: _Trial) -> None:
+    def _show_trial(self, trial: Trial) -> None:
         cause = trial.result.cause
         outcome = trial.result.outcome.capitalize()
         self._verdict.setText(f"{outcome} · {cause.title}" if cause else outcome)

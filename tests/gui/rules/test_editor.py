@@ -94,7 +94,8 @@ class User:
         return next((each for each in self.editor.findChildren(kind) if each.isVisible()), None)
 
     def answer(self, button):
-        self.qtbot.mouseClick(self.shown(QMessageBox).button(button), Qt.MouseButton.LeftButton)
+        buttons = {name_of(each): each for each in self.shown(QMessageBox).buttons()}
+        self.qtbot.mouseClick(buttons[button], Qt.MouseButton.LeftButton)
 
     def reads(self, label):
         self.wait()
@@ -226,11 +227,11 @@ def test_edits_are_not_discarded_or_applied_by_a_stray_key(qtbot):
     user = User(qtbot)
     user.type("Rule name", "mine\n")
     user.press(Key.Key_Escape)
-    user.answer(QMessageBox.StandardButton.Cancel)
+    user.answer("Cancel")
     assert user.editor.isVisible()
     user.click("Cancel")
     with qtbot.waitSignal(user.editor.rejected):
-        user.answer(QMessageBox.StandardButton.Discard)
+        user.answer("Discard")
     assert user.editor.evaluator is None
 
 

@@ -1,0 +1,73 @@
+"""Starting the window, and what the whole process needs while it runs."""
+
+import gc
+import signal
+import sys
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from reviewer.gui import icons, surprises
+from reviewer.gui.style import Style
+from reviewer.gui.window import Window
+from reviewer.model.launch import Launch
+from reviewer.model.version import __version__
+from reviewer.workspace import settings
+
+_COLLECT_MS = 500
+_YOUNG_OBJECTS = 20_000
+
+
+def run(launch: Launch) -> int:
+    application = QApplication(sys.argv[:1])
+    window = start(application, launch)
+    surprises.catch(window)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    try:
+        return application.exec()
+    finally:
+        window.desk.jobs.stop()
+
+
+def start(application: QApplication, launch: Launch) -> Window:
+    application.setApplicationName("Reviewer")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("reviewer")
+    application.setWindowIcon(icons.application_icon())
+    Style.of_application().apply()
+    window = Window(launch.reviewer or settings.reviewer_name())
+    window.opening.launch(launch)
+    window.show()
+    if sys.platform == "darwin":
+        application.installEventFilter(_FinderFiles(window))
+    _share_the_interpreter(application)
+    return window
+
+
+def _share_the_interpreter(application: QApplication) -> None:
+    # Drawing enters Python hundreds of times, and would wait 5 ms for a busy thread at each.
+    sys.setswitchinterval(0.0001)
+    # Left to itself, the collector would free Qt objects on whichever thread set it off.
+    gc.freeze()
+    gc.disable()
+    timer = QTimer(application, interval=_COLLECT_MS)
+    timer.timeout.connect(lambda: gc.get_count()[0] > _YOUNG_OBJECTS and gc.collect())
+    timer.start()
+
+
+class _FinderFiles(QObject):
+    """macOS names a double-clicked file in an event, not on the command line."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            open = partial(self._window.opening.open_paths, [Path(event.file())])
+            self._window.commands.attempt(open)
+        return False

@@ -1,0 +1,185 @@
+"""Two files of the workspace, paired by id."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from reviewer.gui import telling
+from reviewer.gui.desk import Desk
+from reviewer.gui.panels.entries import Entry, EntryList
+from reviewer.gui.table.model import Index
+from reviewer.gui.text import TextPane
+from reviewer.gui.widgets.banner import Banner
+from reviewer.gui.widgets.controls import Choice, button, column, row
+from reviewer.gui.widgets.dialog import Dialog
+from reviewer.gui.widgets.labels import LineLabel, label_for
+from reviewer.gui.work.newest import Newest
+from reviewer.model.comparison import Comparison, Shift
+from reviewer.model.display import one_line
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import differing_keys
+from reviewer.model.result import Span
+from reviewer.model.words import count
+from reviewer.store import items, pairs
+from reviewer.workspace import previewing
+
+_ROOT = QModelIndex()
+_MOST_CACHED = 500
+
+
+class _Pairs(QAbstractListModel):
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.old: Sequence[int] = ()
+        self.new: Sequence[int] = ()
+        self._texts: dict[int, str] = {}
+
+    def replace(self, old: Sequence[int], new: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.old, self.new, self._texts = old, new, {}
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.old)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if (number := index.row()) not in self._texts:
+            if len(self._texts) > _MOST_CACHED:
+                self._texts.clear()
+            ids = self.old[number], self.new[number]
+            found = items.table_rows(self._desk.db, ids)
+            outcomes = " → ".join(found[id].outcome for id in ids if id in found)
+            label = next((each.label for each in found.values()), "")
+            self._texts[number] = f"{one_line(label, 18)}  ·  {outcomes}"
+        return self._texts[number]
+
+
+class _PairList(QTableView):
+    """A table, because Qt's list lays out every row."""
+
+    def __init__(self, parent: QWidget, model: _Pairs) -> None:
+        super().__init__(parent, showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        self.setObjectName("pairs")
+        self.setAccessibleName("Paired cases")
+        self.setModel(model)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
+
+    def keyboardSearch(self, search: str) -> None:
+        """It would read every row."""
+
+
+class _Version(QWidget):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent)
+        self._name, self._heading = name, LineLabel(self, role="section")
+        self.input, self._output = TextPane(self, f"{name} input"), TextPane(self, f"{name} output")
+        self._banner = Banner(self)
+        self.setLayout(
+            column(self._heading, (self.input, 3), (self._output, 2), self._banner, spacing=6)
+        )
+
+    def show_item(self, item: Item | None, other: Item | None, changed: list[Span]) -> None:
+        self._heading.setText(
+            self._name.upper() + (f"  ·  {one_line(str(item.source))}" if item else "")
+        )
+        self._banner.setVisible(item is not None)
+        if item is None:
+            self.input.show_message("No case of this file is paired with it." if other else "")
+            self._output.show_message("")
+            return
+        self.input.show_fields(item.input or {"record": item.raw}, changed)
+        self._output.show_json(item.output, differing_keys(item.output, (other or item).output))
+        self._banner.tell(
+            *telling.finding(telling.result_of(item), item.expected, item.agrees, None)
+        )
+
+
+class CompareDialog(Dialog):
+    files_wanted = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window, "Compare two files")
+        self._desk = desk
+        self._comparison: Comparison | None = None
+        self._old, self._new = Choice(self), Choice(self)
+        add = button(self, "&Open more files…", self.files_wanted.emit)
+        self._said = LineLabel(self, role="dim")
+        self.shifts = EntryList(self, "Kinds of change", len(Shift))
+        self.shifts.chosen.connect(lambda entry: self._show_shift(entry.value))
+        self._pairs = _Pairs(self, desk)
+        self._list = _PairList(self, self._pairs)
+        self._list.selectionModel().currentChanged.connect(self._show_pair)
+        self._versions = _Version(self, "Old"), _Version(self, "New")
+        self.work = Newest(self)
+        self.work.done.connect(self._show_comparison)
+        self.work.failed.connect(self.complain)
+        left = column(self.shifts, (self._list, 1))
+        self.arrange(
+            row(
+                *(label_for(self._old, "O&ld"), (self._old, 1)),
+                *(label_for(self._new, "&New"), (self._new, 1), add),
+            ),
+            self._said,
+            (row((left, 3), *((version, 4) for version in self._versions), spacing=12), 1),
+            buttons=[self.cancel_button("Close")],
+            size=(124, 38),
+        )
+        for choice in (self._old, self._new):
+            choice.activated.connect(self._compare)
+        desk.jobs.finished.connect(self._offer_files)
+        desk.switched.connect(self._offer_files)
+        self._offer_files()
+
+    def _offer_files(self) -> None:
+        runs = [(run.name, run.id) for run in self._desk.runs]
+        self._old.offer(runs, runs[max(-2, -len(runs))][1] if runs else None)
+        self._new.offer(runs, runs[-1][1] if runs else None)
+        self._compare()
+
+    def _compare(self) -> None:
+        old, new = self._old.value, self._new.value
+        self.work.cancel()
+        self._show_comparison(Comparison(dict.fromkeys(Shift, ((), ()))))
+        if old == new:
+            self._said.setText("Choose two different files. Open them here if they are not listed.")
+            return
+        self._said.setText("Comparing…")
+        self.work.request(self._desk.reading(lambda db, _: pairs.compare(db, old, new)))
+        self.work.hurry()
+
+    def _show_comparison(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        unpaired = comparison.size(Shift.REPEATED_ID) + comparison.size(Shift.MISSING_ID)
+        left_out = f" {count(unpaired, 'case')} with a repeated or missing id cannot be paired."
+        self._said.setText(
+            "Cases are paired by id, and differences are marked." + left_out * bool(unpaired)
+        )
+        self._show_shift(next(filter(comparison.size, Shift), Shift.REGRESSED))
+
+    def _show_shift(self, shown: Shift) -> None:
+        if comparison := self._comparison:
+            self.shifts.show_entries(
+                [Entry(s, s.words.capitalize(), comparison.size(s), s is shown) for s in Shift]
+            )
+            self._pairs.replace(*comparison.rows[shown])
+            self._list.setCurrentIndex(self._pairs.index(0))
+            self._show_pair()
+            self._list.setFocus()
+
+    def _show_pair(self) -> None:
+        old = new = None
+        if (number := self._list.currentIndex().row()) >= 0:
+            db = self._desk.db
+            old, new = (items.item(db, ids[number]) for ids in (self._pairs.old, self._pairs.new))
+        changed = previewing.changed_spans(old.input, new.input) if old and new else ([], [])
+        self._versions[0].show_item(old, new, changed[0])
+        self._versions[1].show_item(new, old, changed[1])

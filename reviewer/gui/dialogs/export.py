@@ -1,0 +1,145 @@
+"""What to export, how and where to, with what the file will hold."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.panels.chips import filters_of
+from reviewer.gui.panels.sidebar import VIEW_TITLES
+from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.controls import Choice, button, row
+from reviewer.gui.widgets.dialog import Dialog
+from reviewer.gui.widgets.labels import label_for, plain_label, readable
+from reviewer.gui.work.newest import Newest
+from reviewer.model.errors import RefusedError
+from reviewer.model.query import Query, View
+from reviewer.model.words import count, listed
+from reviewer.workspace import exporting, recent
+
+
+class _Format(NamedTuple):
+    title: str
+    suffix: str
+    remark: str
+
+
+_FORMATS = {
+    "json": _Format("JSON", ".json", "It has raw text, results and history, and can be merged."),
+    "jsonl": _Format("JSON Lines", ".jsonl", "It has the same items as JSON, one on each line."),
+    "csv": _Format("CSV, for spreadsheets", ".csv", "No cell can become a formula."),
+    "cases": _Format(
+        "Fixtures, with expected values",
+        ".jsonl",
+        "Of queued cases, only rejected and fixed ones have a known right output and are written.",
+    ),
+}
+
+
+class Choices(NamedTuple):
+    query: Query
+    format: str
+    target: Path
+    parts: int
+
+
+class ExportDialog(Dialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window, "Export")
+        self._desk = desk
+        self._filter = "; ".join([VIEW_TITLES[desk.query.view], *(w for w, _ in filters_of(desk))])
+        scopes = [
+            ("The whole queue, decided or not", Query(View.QUEUE)),
+            *([("What the current filter shows", desk.query)] if self._is_filtered() else []),
+            ("Cases that are still open", Query(View.OPEN)),
+            ("All cases", Query(View.ALL)),
+            *([(VIEW_TITLES[View.GONE], Query(View.GONE))] if desk.whole.gone else []),
+        ]
+        self._scope = Choice(self, scopes)
+        self._format = Choice(self, [(each.title, name) for name, each in _FORMATS.items()])
+        self._parts = QSpinBox(self, minimum=1, maximum=99)
+        self._path = QLineEdit(str(recent.folder() / f"{desk.db.path.stem}-queue.json"), self)
+        self._holds = plain_label(self)
+        self._holds.setObjectName("holds")
+        self._holds.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        form = QFormLayout()
+        form.addRow(label_for(self._scope, "&Cases"), self._scope)
+        form.addRow(label_for(self._format, "For&mat"), self._format)
+        share = plain_label(self, "More than one shares the cases out among colleagues.", "dim")
+        form.addRow(label_for(self._parts, "&Parts"), row(self._parts, (share, 1)))
+        browse = button(self, "&Browse…", self._browse)
+        form.addRow(label_for(self._path, "&File"), row(self._path, browse))
+        self.counting = Newest(self)
+        self.counting.done.connect(self._show_contents)
+        self.counting.failed.connect(self.complain)
+        self._scope.currentIndexChanged.connect(self._count)
+        self._format.currentIndexChanged.connect(self._follow_format)
+        buttons = [self.cancel_button(), self.main_button("Export")]
+        self.arrange(form, self._holds, buttons=buttons, size=(78, 10))
+        self._count()
+
+    def choices(self) -> Choices:
+        target = Path(os.path.expanduser(self._path.text()))  # noqa: PTH111
+        return Choices(
+            self._scope.value, self._format.value, recent.folder() / target, self._parts.value()
+        )
+
+    def accept(self) -> None:
+        _, _, target, parts = self.choices()
+        try:
+            if not self._path.text().strip() or os.path.isdir(target):  # noqa: PTH112
+                raise RefusedError("Give the export a file name.")
+            if not os.path.isdir(target.parent):  # noqa: PTH112
+                raise RefusedError(f"There is no folder {target.parent}.")
+            paths = exporting.part_paths(target, parts)
+            for path in paths:
+                exporting.refuse_if_precious(self._desk.db, path)
+        except RefusedError as error:
+            self.complain(error)
+            return
+        if there := [path.name for path in paths if os.path.lexists(path)]:
+            asked = f"Replace {listed(there, most=3)} in {target.parent}?"
+            questions.confirm(self, "Replace?", asked, "&Replace", super().accept)
+        else:
+            super().accept()
+
+    def _is_filtered(self) -> bool:
+        return bool(filters_of(self._desk)) or self._desk.query.view in (View.DECIDED, View.DIFFERS)
+
+    def _count(self) -> None:
+        query = self._scope.value
+        self._holds.setText("Counting…")
+        self.counting.request(self._desk.reading(lambda db, _: exporting.contents(db, query)))
+        self.counting.hurry()
+
+    def _show_contents(self, contents: exporting.Contents) -> None:
+        is_filtered = self._is_filtered() and self._scope.value is self._desk.query
+        said = [f"It will hold {contents}."]
+        if self._format.value == "cases":
+            said = [f"It will be made from {contents}."]
+        said += [f"It follows the filter, and says so: {self._filter}."] * is_filtered
+        if left := contents.decisions_left_out:
+            said.append(f"It leaves out {count(left, 'decision')} on other cases.")
+        self._holds.setText(readable(f"{' '.join(said)}\n{_FORMATS[self._format.value].remark}"))
+
+    def _follow_format(self) -> None:
+        stem, suffix = os.path.splitext(self._path.text())  # noqa: PTH122
+        if suffix in {each.suffix for each in _FORMATS.values()}:
+            self._path.setText(stem + _FORMATS[self._format.value].suffix)
+        self._count()
+
+    def _browse(self) -> None:
+        kinds, start = (
+            f"*{_FORMATS[self._format.value].suffix};;All files (*)",
+            self.choices().target,
+        )
+        questions.choose_destination(
+            self,
+            "Export to",
+            start,
+            kinds,
+            lambda path: self._path.setText(str(path)),
+            confirm=False,
+        )

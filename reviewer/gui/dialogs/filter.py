@@ -1,0 +1,97 @@
+"""Filters that combine."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QComboBox, QFormLayout
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.widgets.controls import Choice, row
+from reviewer.gui.widgets.dialog import Dialog
+from reviewer.gui.widgets.labels import label_for
+from reviewer.model.history import State, Verdict
+from reviewer.model.jsonvalue import dumps_text, loads
+from reviewer.model.markers import escape_unseen
+from reviewer.model.query import Query, View
+from reviewer.model.result import Outcome
+from reviewer.store import views
+from reviewer.workspace import browsing
+
+
+class FilterDialog(Dialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window, "Filter")
+        self._desk, self._form = desk, QFormLayout()
+        causes = [(f"{title}  ({cases:,})", code) for code, title, cases in desk.whole.causes]
+        evaluators = {each.title: each.name for each in browsing.evaluators_in_use(desk.db)}
+        self._choices = {
+            "outcome": self._choice("&Outcome", _words(Outcome)),
+            "cause": self._choice("&Cause", causes),
+            "state": self._choice("&State", _words(State)),
+            "verdict": self._choice("&Verdict", _words(Verdict)),
+            "file": self._choice("&File", [(run.name, run.file) for run in desk.runs]),
+            "evaluator": self._choice("&Evaluator", evaluators.items()),
+        }
+        for name, choice in self._choices.items():
+            choice.choose(getattr(desk.query, name))
+        self._field = Choice(
+            self, [("None", None), *((f, f) for f in browsing.output_fields(desk.db))]
+        )
+        self._value = QComboBox(self, editable=True)
+        self._value.setCompleter(None)  # type: ignore[arg-type]
+        self._value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._value.setSizeAdjustPolicy(self._field.sizeAdjustPolicy())
+        self._field.currentIndexChanged.connect(self._offer_values)
+        equals = label_for(self._value, "&is")
+        self._value.setAccessibleName("Value of the output field")
+        self._form.addRow(
+            label_for(self._field, "Ou&tput field"), row((self._field, 1), equals, (self._value, 1))
+        )
+        self._edited = next(reversed(desk.query.outputs), None)
+        self._field.choose(self._edited)
+        self._offer_values()
+        buttons = [self.cancel_button(), self.main_button("Apply")]
+        self.arrange(self._form, buttons=buttons, size=(64, 10))
+
+    def query(self) -> Query:
+        old, outputs = self._desk.query, dict(self._desk.query.outputs)
+        if self._field.value is None:
+            outputs.pop(self._edited or "", None)
+        else:
+            outputs[self._field.value] = _as_json(self._value.currentText())
+        chosen = {name: choice.value for name, choice in self._choices.items()}
+        query = replace(old, outputs=outputs, **chosen)
+        # Clear cases are seldom in the queue, and they are the ones with output fields.
+        wants_clear = (
+            query.outcome is Outcome.CLEAR is not old.outcome or outputs.keys() - old.outputs.keys()
+        )
+        is_in_queue = query.view in (View.QUEUE, View.OPEN)
+        return replace(query, view=View.ALL) if wants_clear and is_in_queue else query
+
+    def _choice(self, title: str, options: Iterable[tuple[str, Any]]) -> Choice:
+        choice = Choice(self, [("Any", None), *options])
+        self._form.addRow(label_for(choice, title), choice)
+        return choice
+
+    def _offer_values(self) -> None:
+        field = self._field.value
+        self._value.clear()
+        self._value.setEnabled(field is not None)
+        if field is not None:
+            values = views.output_values(self._desk.db, Query(), field)
+            self._value.addItems([escape_unseen(value) for value in values])
+            if field in self._desk.query.outputs:
+                self._value.setEditText(escape_unseen(self._desk.query.outputs[field]))
+
+
+def _words(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [(value.capitalize(), value) for value in values]
+
+
+def _as_json(typed: str) -> str:
+    """`true` and `3` are JSON's own. Anything that is not JSON is that text."""
+    with suppress(ValueError):
+        return dumps_text(loads(typed))
+    return dumps_text(typed)

@@ -1,0 +1,46 @@
+"""The backups that there are, to choose one from."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from reviewer.gui import telling
+from reviewer.gui.widgets.controls import listing
+from reviewer.gui.widgets.dialog import Dialog
+from reviewer.gui.widgets.labels import plain_label
+from reviewer.model.display import one_line
+from reviewer.workspace import backups
+
+_HOW = (
+    "A backup has every reviewed case with its history. Restoring adds what its workspace lacks, "
+    "and takes nothing away. A deleted workspace is made again; a damaged one is left as it is, "
+    "and a new one takes its decisions."
+)
+_NONE = "There is no backup yet. One is made by itself a moment after each decision."
+
+
+class RestoreDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Path | None) -> None:
+        super().__init__(parent, "Restore from a backup")
+        self._backups = backups.available()
+        self._list = listing(self, "Backups", {"Workspace": 24, "Made": 20, "Where it was": 30})
+        for backup in self._backups:
+            where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
+            cells = backup.workspace.stem, telling.when(backup.at.isoformat()), where
+            QTreeWidgetItem(self._list, [one_line(cell) for cell in cells])
+        own = (
+            n
+            for n, b in enumerate(self._backups)
+            if workspace and b.workspace == workspace.resolve()
+        )
+        if first := self._list.topLevelItem(next(own, 0)):
+            self._list.setCurrentItem(first)
+        restore = self.main_button("Restore")
+        restore.setEnabled(bool(self._backups))
+        said = plain_label(self, _HOW if self._backups else _NONE)
+        self.arrange(said, (self._list, 1), buttons=[self.cancel_button(), restore], size=(100, 24))
+
+    @property
+    def backup(self) -> backups.Backup:
+        return self._backups[self._list.currentIndex().row()]

@@ -1,0 +1,1 @@
+"""What the commands do, grouped by the user's task."""

@@ -1,0 +1,211 @@
+"""Reading files into the workspace, asking about their fields, and reading them again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer
+
+from reviewer.gui.actions import Actions
+from reviewer.gui.commands import Do
+from reviewer.gui.desk import Desk, Notice
+from reviewer.gui.dialogs.mapping import MappingDialog, Sampler
+from reviewer.gui.dialogs.report import ReportDialog
+from reviewer.gui.panels.picker import Picker
+from reviewer.gui.table.listing import Listing
+from reviewer.gui.widgets import questions
+from reviewer.gui.work.jobs import Job
+from reviewer.model.errors import ReviewerError, UnclearFieldsError, UnusableFileError
+from reviewer.model.query import Query, View
+from reviewer.model.reading import Plan, Reading, Source
+from reviewer.model.report import Report
+from reviewer.model.words import count
+from reviewer.store.files import Run
+from reviewer.workspace import jobs, loading, opening, previewing, sources
+
+_LOOK_MS = 1500
+
+
+class Loading(QObject):
+    def __init__(self, desk: Desk, actions: Actions, listing: Listing, picker: Picker) -> None:
+        super().__init__(desk)
+        self._desk, self._listing, self._picker = desk, listing, picker
+        self._unclear: list[tuple[Source, Reading, ReviewerError]] = []
+        self._is_asking = False
+        self._told_of: set[tuple[int, str | None]] = set()
+        self._own_query: Query | None = None  # while the user has not chosen one
+        actions.bind(Do.REPORT, self._report, lambda: desk.file)
+        actions.bind(Do.MAP, self.choose_fields, self.has_records)
+        actions.bind(Do.RELOAD, self._reload_current, lambda: desk.file and desk.file.path)
+        actions.bind(Do.REMOVE, self._remove, lambda: desk.file and not desk.jobs.is_busy)
+        desk.refreshed.connect(self._open_on_queue)
+        desk.jobs.finished.connect(self._finish)
+        desk.closing.connect(self._unclear.clear)
+        looking = QTimer(self, interval=_LOOK_MS)
+        looking.timeout.connect(self._look_at_disk)
+        looking.start()
+
+    def has_records(self) -> bool:
+        run = self._desk.file
+        return bool(run and not run.merged and run.id != self._desk.db.preview)
+
+    def load(self, source: Source, reading: Reading, plan: Plan | None = None) -> None:
+        desk = self._desk
+        if not desk.has_cases:
+            self._own_query = desk.query
+        desk.start(
+            f"Reading {sources.short_name(source)}",
+            partial(jobs.load, source=source, reading=reading, plan=plan),
+            partial(self._loaded, source),
+            partial(self._refused, source, reading),
+        )
+
+    def evaluate(self, run: Run, plan: Plan) -> None:
+        work = partial(loading.evaluate_again, file=run.file, plan=plan)
+        self._desk.start(f"Evaluating {run.name}", work, partial(self._evaluated, run, plan))
+
+    def choose_fields(self, file: int | None = None) -> None:
+        desk = self._desk
+        run = next((run for run in desk.runs if run.file == file), desk.file)
+        if run is None:
+            return
+        plan = previewing.stored_plan(desk.db, run.file)
+        is_on_disk = run.path and sources.stamp_of(run.path) == run.stamp
+        source = Source(run.name, run.path) if is_on_disk else None
+        stored = desk.reading(lambda db, _: previewing.stored_sample(db, run.file))
+        dialog = self._mapping(run.name, source or stored, plan.reading, plan)
+
+        def apply() -> None:
+            if source and dialog.is_read_differently:
+                self.load(source, Reading(), dialog.plan)
+            else:
+                self.evaluate(run, dialog.plan)
+
+        questions.show(dialog, apply)
+
+    def _mapping(
+        self, name: str, source: Source | Sampler, reading: Reading, plan: Plan | None = None
+    ) -> MappingDialog:
+        evaluators = self._picker.evaluators()
+        return MappingDialog(self._desk.window, name, source, reading, plan, evaluators)
+
+    def _loaded(self, source: Source, loaded: jobs.Loaded) -> None:
+        desk, report = self._desk, loaded.report
+        if path := sources.lasting_path(source):
+            opening.remember(desk.db.path, path)
+        recalled = ["Its fields were taken as for an earlier file of this shape."]
+        self._tell(report, loaded.file, recalled * loaded.is_recalled, str(report))
+        if loaded.file and desk.query.file not in (None, loaded.file):
+            desk.ask(file=loaded.file, stay=False)
+
+    def _evaluated(self, run: Run, plan: Plan, report: Report) -> None:
+        by = "their own evaluators" if plan.per_record else plan.evaluator["name"]
+        said = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
+        self._tell(replace(report, reload=None), run.file, [], said)
+
+    def _tell(self, report: Report, file: int | None, remarks: Sequence[str], said: str) -> None:
+        self._desk.say(said)
+        self._desk.notify(Notice(f"changed {file}", ""))
+        remarks = [*remarks, *report.warnings]
+        text = " ".join([f"{report}.", *remarks]) if remarks or report.reload else ""
+        offers = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
+        self._desk.notify(Notice(f"read {report.file}", text, "plain", offers))
+
+    def _refused(self, source: Source, reading: Reading, error: ReviewerError) -> None:
+        if isinstance(error, UnclearFieldsError):
+            self._unclear.append((source, reading, error))
+        else:
+            self._offer_again(source, reading, error)
+
+    def _offer_again(self, source: Source, reading: Reading, error: ReviewerError) -> None:
+        is_there = source.data is not None or sources.lasting_path(source)
+        can_help = is_there and isinstance(error, UnusableFileError)
+        offers = [("Read it as…", partial(self._ask, source, reading))] if can_help else []
+        self._desk.say("")
+        self._desk.notify(Notice(f"read {sources.short_name(source)}", str(error), "bad", offers))
+
+    def _finish(self) -> None:
+        self._open_on_queue()
+        self._own_query = None
+        self._picker.show_file()
+        self._desk.refresh()
+        self._desk.written.emit(0)
+        if self._unclear and not self._is_asking:
+            self._ask(*self._unclear.pop(0))
+        elif self._desk.is_open:
+            self._desk.jobs.add(self._desk.db.path, Job("", jobs.tidy, _ignore, _ignore, True))
+
+    def _ask(self, source: Source, reading: Reading, error: ReviewerError | None = None) -> None:
+        """One answer may settle the other unclear files too, so those are tried again."""
+        dialog = self._mapping(sources.short_name(source), source, reading)
+
+        def answered(is_accepted: int) -> None:
+            others, self._unclear[:], self._is_asking = list(self._unclear), [], False
+            if is_accepted:
+                self.load(source, Reading(), dialog.plan)
+                for other, how, _ in others:
+                    self.load(other, how)
+            else:
+                for each in [*([(source, reading, error)] if error else []), *others]:
+                    self._offer_again(*each)
+
+        self._is_asking = True
+        dialog.finished.connect(answered)
+        questions.show(dialog)
+
+    def _open_on_queue(self) -> None:
+        """Or on all cases while nothing is queued, until the user chooses for themselves."""
+        desk = self._desk
+        if desk.query == self._own_query and desk.whole.cases and not self._listing.has_moved:
+            view = View.QUEUE if desk.whole.queued else View.ALL
+            if view is not desk.query.view:
+                self._own_query = Query(view)
+                desk.set_query(self._own_query, stay=False)
+
+    def _reload_current(self) -> None:
+        self._reload([self._desk.file] if self._desk.file else [])
+
+    def _reload(self, runs: Sequence[Run]) -> None:
+        for run in runs:
+            self.load(Source(str(run.path), run.path), Reading())
+
+    def _look_at_disk(self) -> None:
+        desk = self._desk
+        if not desk.is_open or desk.jobs.is_busy:
+            return
+        with suppress(ReviewerError):
+            for run in loading.changed_on_disk(desk.db):
+                if (seen := (run.id, sources.stamp_of(run.path))) not in self._told_of:
+                    self._told_of.add(seen)
+                    text = f"{run.name} has changed on disk. Reloading keeps every decision that "
+                    offer = "Reload", partial(self._reload, [run])
+                    desk.notify(
+                        Notice(f"changed {run.file}", f"{text}still holds.", "warn", [offer])
+                    )
+
+    def _report(self) -> None:
+        if run := self._desk.file:
+            questions.show(ReportDialog(self._desk, run))
+
+    def _remove(self) -> None:
+        desk, run = self._desk, self._desk.file
+        if run is None:
+            return
+
+        def removed(kept: int) -> None:
+            desk.say(f"Removed {run.name}; kept {count(kept, 'reviewed case')} as gone")
+
+        work = partial(jobs.remove, file=run.file)
+        questions.confirm(
+            desk.window,
+            "Remove file?",
+            f"Remove the {count(run.total, 'case')} of {run.name} from this workspace? Reviewed "
+            "cases are kept, under “Gone from their files”. The file itself is not touched.",
+            "&Remove",
+            partial(desk.start, f"Removing {run.name}", work, removed),
+        )
+
+
+def _ignore(outcome: object) -> None:
+    """Tidying that fails is done by a later try."""

@@ -1,0 +1,185 @@
+"""From whatever a user opens to the right workspace and the right job."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
+
+from reviewer.gui.actions import Actions
+from reviewer.gui.commands import Do
+from reviewer.gui.desk import Desk, Notice
+from reviewer.gui.flows.evaluating import Evaluating
+from reviewer.gui.flows.loading import Loading
+from reviewer.gui.flows.sharing import Sharing
+from reviewer.gui.text import pasted_text
+from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.labels import as_title
+from reviewer.model.errors import DamagedError, RefusedError, StorageError, UnusableFileError
+from reviewer.model.launch import Launch
+from reviewer.model.query import Query, View
+from reviewer.model.reading import Reading, Source
+from reviewer.readers import SUFFIXES
+from reviewer.workspace import examples, opening, recent, sorting, sources
+
+_WORKSPACES = f"Workspaces (*{opening.SUFFIX})"
+_PATTERNS = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".gz", opening.SUFFIX))
+_KINDS = f"Cases and workspaces ({_PATTERNS});;{_WORKSPACES};;All files (*)"
+_AS_FOUND = Reading()
+
+
+class Opening(QObject):
+    def __init__(
+        self, desk: Desk, actions: Actions, loading: Loading, sharing: Sharing, rules: Evaluating
+    ) -> None:
+        super().__init__(desk)
+        self._desk, self._actions = desk, actions
+        self._loading, self._sharing, self._rules = loading, sharing, rules
+        actions.bind(Do.OPEN, partial(self._choose, _KINDS, apart=False))
+        actions.bind(Do.OPEN_FOLDER, partial(self._choose, None, apart=False))
+        actions.bind(Do.OPEN_APART, partial(self._choose, _KINDS, apart=True))
+        actions.bind(Do.PASTE, self._paste)
+        actions.bind(Do.NEW_WORKSPACE, self._choose_new)
+        actions.bind(Do.CLOSE, self._close, lambda: desk.is_open)
+        actions.fill("Examples", self._fill_examples)
+        actions.fill("Recent workspaces", self._fill_recent)
+        sharing.files_wanted.connect(partial(self._choose, _KINDS, apart=False))
+
+    def launch(self, launch: Launch) -> None:
+        with self._desk.complaining():
+            if launch.workspace and not self.open_workspace(launch.workspace, create=True):
+                return
+            if launch.examples:
+                self.open_examples(list(examples.TITLES), here=bool(launch.workspace))
+            if launch.files:
+                self.open_paths(launch.files, launch.reading)
+            is_bare = not (launch.workspace or launch.examples or launch.files)
+            if is_bare and (last := recent.to_resume()):
+                self.open_workspace(last)
+
+    def open_workspace(self, path: Path, *, create: bool = False) -> bool:
+        try:
+            self._desk.open(path, create=create)
+        except DamagedError as error:
+            offer = "Restore…", partial(self._sharing.choose_backup, path)
+            self._desk.notify(Notice("problem", str(error), "bad", [offer]))
+            return False
+        return True
+
+    def open_paths(
+        self, names: Sequence[str | Path], reading: Reading = _AS_FOUND, *, apart: bool = False
+    ) -> None:
+        """Case files join the workspace that is open, unless they are to be kept `apart`."""
+        desk, kinds = self._desk, sorting.sort_out(names)
+        if len(kinds.workspaces) > 1:
+            raise RefusedError("One workspace can be open at a time. Choose one of these.")
+        if kinds.workspaces and not self.open_workspace(kinds.workspaces[0]):
+            return
+        found, passed_over = sources.sources_of(kinds.cases)
+        if found:
+            is_apart = (apart or self._is_on_examples()) and not kinds.workspaces
+            self._add([_readable_elsewhere(each) for each in found], reading, apart=is_apart)
+        if passed_over:
+            desk.notify(Notice("passed over", " ".join(passed_over)))
+        if kinds.exports:
+            self._sharing.merge(kinds.exports)
+        for rule in kinds.rules:
+            self._rules.use_rule_file(rule)
+
+    def open_examples(self, names: Sequence[str], *, here: bool = False) -> None:
+        desk = self._desk
+        if not here:
+            try:
+                examples.workspace().parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StorageError(f"{error.filename}: {error.strerror}.") from error
+            if not self.open_workspace(examples.workspace(), create=True):
+                return
+        # By name, because Reviewer may since have been installed somewhere else.
+        known = {run.name: run.file for run in desk.runs}
+        if len(names) == 1 and known:
+            desk.set_query(
+                Query(View.QUEUE, file=known.get(names[0], desk.runs[0].file)), stay=False
+            )
+        for name in names:
+            if name not in known:
+                self._loading.load(Source(name, examples.path_of(name)), _AS_FOUND)
+
+    def _is_on_examples(self) -> bool:
+        return self._desk.is_open and self._desk.db.path == examples.workspace()
+
+    def _add(self, found: Sequence[Source], reading: Reading, *, apart: bool) -> None:
+        desk = self._desk
+        paths = [path for source in found if (path := sources.lasting_path(source))]
+        own = opening.default_for(paths, sorting.name_for(found))
+        if apart or not desk.is_open:
+            if not self.open_workspace(own, create=True):
+                return
+        elif own.exists() and own.resolve() != desk.db.path:
+            text = f"Added to {desk.db.path.stem}. Your earlier work on it is in {own.stem}."
+            offer = "Open that workspace", partial(self.open_workspace, own)
+            desk.notify(Notice("elsewhere", text, "plain", [offer]))
+        for source in found:
+            path = sources.lasting_path(source)
+            run = next((run for run in desk.runs if path and run.path == path), None)
+            if run and sorting.is_as_stored(desk.db, run, reading):
+                desk.say(f"{run.name} has not changed since it was read")
+            else:
+                self._loading.load(source, reading)
+
+    def _choose(self, kinds: str | None, *, apart: bool) -> None:
+        def chosen(paths: list[Path]) -> None:
+            recent.note_folder(paths[0].parent)
+            self._actions.attempt(partial(self.open_paths, paths, apart=apart))
+
+        questions.choose_files(self._desk.window, "Open", recent.folder(), kinds, chosen)
+
+    def _paste(self) -> None:
+        text = pasted_text()
+        if not text or text.isspace():
+            raise RefusedError("The clipboard holds no text.")
+        source = Source("pasted text", data=text.encode("utf-8", "surrogatepass"))
+        self._add([source], _AS_FOUND, apart=self._is_on_examples())
+
+    def _choose_new(self) -> None:
+        def chosen(path: Path) -> None:
+            with self._desk.complaining():
+                if self.open_workspace(path, create=True) and not self._desk.has_cases:
+                    self._desk.say(f"{path.name} is ready. The files that you open now go into it.")
+
+        start = recent.folder() / f"cases{opening.SUFFIX}"
+        window, title = self._desk.window, "New workspace"
+        questions.choose_destination(window, title, start, _WORKSPACES, chosen, confirm=False)
+
+    def _close(self) -> None:
+        self._desk.close()
+        self._desk.say("")
+        recent.do_not_resume()
+
+    def _fill_examples(self, menu: QMenu) -> None:
+        for name, title in examples.TITLES.items():
+            self._add_entry(menu, title, partial(self.open_examples, [name]))
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        for path in recent.workspaces():
+            is_default = opening.default_folder().resolve() in path.parents
+            title = path.stem if is_default else f"{path.stem}  –  {path.parent}"
+            self._add_entry(menu, as_title(title, 80), partial(self.open_workspace, path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _add_entry(self, menu: QMenu, title: str, act: Callable[[], object]) -> None:
+        menu.addAction(title).triggered.connect(lambda: self._actions.attempt(act))
+
+
+def _readable_elsewhere(source: Source) -> Source:
+    """The worker process does not have this one's standard input or pipes."""
+    if sources.lasting_path(source) or (source.path and not source.path.exists()):
+        return source
+    try:
+        data = source.path.read_bytes() if source.path else sys.stdin.buffer.read()
+    except OSError as error:
+        raise UnusableFileError(f"{source.name}: {error.strerror}.") from error
+    return Source(source.name, data=data)

@@ -1,0 +1,75 @@
+"""The filters that are in force, each with a way to drop it."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.widgets.controls import button, empty, row
+from reviewer.gui.widgets.labels import LineLabel, as_title
+from reviewer.model.words import count
+from reviewer.workspace import browsing
+
+
+def filters_of(desk: Desk) -> list[tuple[str, dict[str, Any]]]:
+    """Each filter in words, and the change to the query that drops it."""
+    query = desk.query
+    titles = {cause.code: cause.title for cause in desk.whole.causes}
+    described = {
+        "file": next((f"File: {run.name}" for run in desk.runs if run.file == query.file), None),
+        "cause": query.cause and f"Cause: {titles.get(query.cause, query.cause)}",
+        "outcome": query.outcome and f"Outcome: {query.outcome}",
+        "state": query.state and f"State: {query.state}",
+        "verdict": query.verdict and f"Verdict: {query.verdict}",
+        "evaluator": query.evaluator and f"Evaluator: {query.evaluator}",
+    }
+    found: list[tuple[str, dict[str, Any]]] = [
+        (words, {name: None}) for name, words in described.items() if words
+    ]
+    for field, value in query.outputs.items():
+        others = {name: each for name, each in query.outputs.items() if name != field}
+        found.append((f"{field} = {value}", {"outputs": others}))
+    if query.search:
+        found.append((f"Search: “{query.search}”", {"search": ""}))
+    return found
+
+
+class Chips(QWidget):
+    dropped = Signal()
+
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self._chips = row(spacing=6)
+        self._count = LineLabel(self, role="dim")
+        self._clear = button(self, "Clear all", self.clear, role="link")
+        self.setLayout(row(self._chips, (self._count, 1), self._clear, margins=(8, 6, 8, 2)))
+        self.setMinimumWidth(200)  # many filters must not widen the window
+        desk.query_changed.connect(self._show)
+        desk.switched.connect(self._show)
+        self.hide()
+
+    def clear(self) -> None:
+        self._desk.set_query(browsing.unfiltered(self._desk.query))
+        self.dropped.emit()
+
+    def show_count(self, rows: int) -> None:
+        self._count.setText(count(rows, "case"))
+
+    def _show(self) -> None:
+        empty(self._chips)
+        filters = filters_of(self._desk)
+        for words, change in filters:
+            title = as_title(words, max(16, 90 // max(2, len(filters))))
+            chip = button(self, title, partial(self._drop, change), icon="close", role="chip")
+            chip.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the cross last
+            chip.setText(f"\N{LEFT-TO-RIGHT EMBEDDING}{title} \N{POP DIRECTIONAL FORMATTING}")
+            chip.setAccessibleName(f"Drop the filter {title}")
+            self._chips.addWidget(chip)
+        self.setVisible(bool(filters))
+
+    def _drop(self, change: dict[str, Any]) -> None:
+        self._desk.ask(**change)
+        self.dropped.emit()

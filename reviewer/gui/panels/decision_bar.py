@@ -1,0 +1,117 @@
+"""The verdict buttons and the note."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from reviewer.gui.actions import Actions
+from reviewer.gui.commands import Do
+from reviewer.gui.desk import Desk
+from reviewer.gui.text import ExactEditor
+from reviewer.gui.widgets.controls import row
+from reviewer.model.history import State
+from reviewer.workspace import browsing
+
+_VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
+_OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}
+_PASSING_FOCUS = Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason
+
+
+class NoteBox(ExactEditor):
+    """What is typed stays with its case until it is saved, even if saving fails."""
+
+    finished = Signal()  # the note should be saved
+    left = Signal()  # for the table
+
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent, "Note")
+        self._desk = desk
+        self._key: str | None = None
+        self._drafts: dict[str, str] = {}
+        self.set_single_line(True)
+        self.edited.connect(self._keep)
+        desk.current_changed.connect(self._show_note)
+        desk.closing.connect(self._drafts.clear)
+
+    @property
+    def draft(self) -> str | None:
+        """The current case's note, if it is not the saved one."""
+        return self._drafts.get(self._key or "")
+
+    def begin(self) -> None:
+        self.setFocus()
+        self.go_to(len(self.exact()))
+
+    def drop_draft(self, key: str | None) -> None:
+        if self._drafts.pop(key or "", None) is not None:
+            self._show_note()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in _PASSING_FOCUS:
+            self.finished.emit()
+
+    def _command(self, event: QKeyEvent) -> Callable[[], None] | None:
+        is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not is_shifted:
+            return self.left.emit
+        return self._give_up if event.key() == Qt.Key.Key_Escape else super()._command(event)
+
+    def _give_up(self) -> None:
+        self.drop_draft(self._key)
+        self.left.emit()
+
+    def _keep(self) -> None:
+        if current := self._desk.current:
+            self._drafts[current.item.key] = self.exact()
+            if self.exact() == current.item.note:
+                self.drop_draft(current.item.key)
+
+    def _show_note(self) -> None:
+        item = self._desk.current.item if self._desk.current else None
+        self._key = item.key if item else None
+        note = self._drafts.get(item.key, item.note) if item else ""
+        if note != self.exact():
+            self.set_exact(note)
+
+
+class DecisionBar(QWidget):
+    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+        super().__init__(parent)
+        self._desk, self._actions, self._selected = desk, actions, 0
+        self._buttons = {
+            do: actions.button(self, do, text) for do, text in (_VERDICTS | _OTHERS).items()
+        }
+        self.note = NoteBox(self, desk)
+        self._bulk = actions.button(self, Do.BULK, "All with this cause…")
+        self.setLayout(row(*self._buttons.values(), (self.note, 1), self._bulk))
+        self.setMinimumWidth(300)
+        actions[Do.NOTE].enabledChanged.connect(self.note.setEnabled)
+        for signal in (desk.current_changed, desk.refreshed, actions.keys_changed):
+            signal.connect(self._show)
+        self._show()
+
+    def show_selection(self, rows: int) -> None:
+        self._selected = rows
+        self._show()
+
+    def _show(self) -> None:
+        desk, keyed = self._desk, self._actions.with_key
+        item = desk.current.item if desk.current else None
+        for do, text in (_VERDICTS | _OTHERS).items():
+            self._buttons[do].setText(keyed(text, do))
+        self._buttons[Do.REOPEN].setVisible(bool(item and item.state not in (None, State.OPEN)))
+        self._buttons[Do.FLAG].setVisible(bool(item and item.state is None))
+        self.note.setPlaceholderText(keyed("Note", Do.NOTE))
+        self._bulk.setVisible(item is None or item.state is not None or self._selected > 1)
+        self._bulk.setText(keyed(self._bulk_title(item.reason if item else None), Do.BULK))
+
+    def _bulk_title(self, reason: str | None) -> str:
+        if self._selected > 1:
+            return f"All {self._selected:,} selected…"
+        cases = next((c.cases for c in self._desk.counts.open_causes if c.code == reason), 0)
+        # A search or filter may leave fewer, which only the dialog will have counted.
+        is_known = cases and browsing.covers_whole_causes(self._desk.query)
+        return f"All {cases:,} with this cause…" if is_known else "All with this cause…"

@@ -1,0 +1,126 @@
+"""The case in hand: why it is queued, its input beside its output, and what is known of it."""
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from reviewer.gui import telling
+from reviewer.gui.actions import Actions
+from reviewer.gui.commands import Do
+from reviewer.gui.desk import Current, Desk
+from reviewer.gui.icons import set_icon
+from reviewer.gui.panels import sides
+from reviewer.gui.panels.decision_bar import DecisionBar
+from reviewer.gui.widgets.banner import Banner
+from reviewer.gui.widgets.controls import column, row
+from reviewer.gui.widgets.labels import LineLabel
+from reviewer.model.display import one_line
+from reviewer.model.jsonvalue import Json, JsonObject, as_text
+from reviewer.model.words import count
+from reviewer.store import precedents, views
+from reviewer.store.precedents import Related
+
+_MOST_HINTS = 4
+_UNRELATED = Related(None, None)
+
+
+class _Hint(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._icon, self.label = QLabel(self), LineLabel(self)
+        self.setLayout(row(self._icon, (self.label, 1), spacing=6, margins=(4, 0, 0, 0)))
+
+    def tell(self, icon: str, text: str) -> None:
+        set_icon(self._icon, icon)
+        self.label.setText(one_line(text, 600))
+
+
+class Detail(QWidget):
+    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+        super().__init__(parent)
+        self._desk, self._actions = desk, actions
+        self.related = _UNRELATED
+        self.banner = Banner(self)
+        self._hints = [_Hint(self) for _ in range(_MOST_HINTS)]
+        self.input, self.output = sides.InputSide(self, desk), sides.OutputSide(self)
+        self.bar = DecisionBar(self, desk, actions)
+        top = column(self.banner, *self._hints, spacing=4)
+        both = row((self.input, 1), (self.output, 1), spacing=12)
+        self.setLayout(column(top, (both, 1), self.bar, margins=(16, 4, 16, 12)))
+        self.restyle()
+        actions.work_in(self.input, self.output)
+        actions.bind(Do.RECORD, lambda: self.input.toggle(sides.RECORD), lambda: desk.current)
+        actions.bind(Do.HISTORY, lambda: self.output.toggle(sides.HISTORY), lambda: desk.current)
+        actions.bind(
+            Do.CONTEXT,
+            lambda: self.input.toggle(sides.PROMPT),
+            lambda: desk.current and desk.current.item.context,
+        )
+        for signal in (desk.current_changed, self.input.switched, self.output.switched):
+            signal.connect(self._show)
+        desk.query_changed.connect(self._show)
+        self._show()
+
+    @property
+    def hints(self) -> list[str]:
+        return [hint.label.text() for hint in self._hints if not hint.isHidden()]
+
+    def restyle(self) -> None:
+        """A minimum of its own, so that a long cause never pushes the table's rows away."""
+        self.setMinimumHeight(13 * self.fontMetrics().height())
+
+    def _show(self) -> None:
+        current, hints = self._desk.current, []
+        self.related = _UNRELATED
+        if current is None:
+            self.banner.tell("plain", "", "No case is selected.")
+        else:
+            item, result = current.item, telling.result_of(current.item)
+            self.banner.tell(
+                *telling.finding(result, item.expected, item.agrees, current.evaluator)
+            )
+            with self._desk.complaining():
+                self.related = precedents.related(self._desk.db, current.id)
+                hints = self._hints_on(current)
+        for number, hint in enumerate(self._hints):
+            hint.setVisible(number < len(hints))
+            if number < len(hints):
+                hint.tell(*hints[number])
+        self.input.show_case(current, self.related.earlier_version)
+        self.output.show_case(current.item if current else None)
+        self._actions.update()
+
+    def _hints_on(self, current: Current) -> list[tuple[str, str]]:
+        """Each with the name of its icon, the most pressing first."""
+        item, (version, precedent) = current.item, self.related
+        hints = [("conflict", f"Conflict: {telling.decided(each)}") for each in item.conflict]
+        if item.decision:
+            hints.append((item.decision.verdict.value, telling.decided(item.decision)))
+        if item.earlier:
+            was = telling.decided(item.earlier)
+            hints.append(("info", f"Its result has changed since it was decided. {was}"))
+        elif version and version.decision:
+            text = one_line(" · ".join(map(as_text, version.input.values())), 70)
+            hints.append(("info", f"Changed from “{text}”. {telling.decided(version.decision)}"))
+        if precedent and precedent.decision:
+            apply = f"{key} applies it. " if (key := self._actions.key(Do.PRECEDENT)) else ""
+            same = f"{precedent.label} has the same input"
+            hints.append(
+                ("info", f"Precedent: {same}. {apply}{telling.decided(precedent.decision)}")
+            )
+        if item.gone:
+            hints.append(("file", f"{item.source.file} no longer has this case as it is here."))
+        if item.flagged:
+            hints.append(("flag", "Flagged for review."))
+        if (others := len(views.with_key(self._desk.db, bytes.fromhex(item.key))) - 1) > 0:
+            same = f"{count(others, 'other case')} with the same id and input"
+            hints.append(("info", f"Shares its decision with {same}."))
+        if item.context:
+            said = (
+                f"{n.capitalize()}: {one_line(as_text(v), 300)}" for n, v in _brief(item.context)
+            )
+            hints.append(("note", "  ·  ".join(said)))
+        return hints
+
+
+def _brief(context: JsonObject) -> list[tuple[str, Json]]:
+    """The prompt last, since it is the one to be cut off."""
+    return sorted(context.items(), key=lambda each: each[0] == "prompt")

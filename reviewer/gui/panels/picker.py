@@ -1,0 +1,82 @@
+"""The evaluator of the current file, and the others that could be run on it."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from reviewer.evaluators import BUILT_IN, Evaluator
+from reviewer.gui.desk import Desk
+from reviewer.gui.widgets.controls import Choice
+from reviewer.gui.widgets.labels import as_html
+from reviewer.model.reading import Plan
+from reviewer.store import files
+from reviewer.workspace import browsing
+
+PER_RECORD = "Each record's own"
+_OPENING_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F4
+
+
+class Picker(Choice):
+    picked = Signal(object)  # an Evaluator, or None for the one that each record names
+
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self._run: int | None = None
+        self.installed: list[Evaluator] = list(BUILT_IN.values())
+        self.setMinimumContentsLength(16)
+        self.activated.connect(self._pick)
+        for signal in (desk.current_changed, desk.query_changed, desk.refreshed):
+            signal.connect(self._follow)
+        desk.switched.connect(self.show_file)
+        self.show_file()
+
+    def evaluators(self) -> list[Evaluator]:
+        return [
+            *self.installed,
+            *(browsing.kept_rules(self._desk.db) if self._desk.is_open else ()),
+        ]
+
+    def show_file(self) -> None:
+        run = self._desk.file
+        self._run = run.id if run else None
+        plan = files.plan_of(self._desk.db, run.id) if run else None
+        options: dict[str, tuple[str, Evaluator | None]] = {
+            each.name: (each.title, each) for each in self.evaluators()
+        }
+        if plan and plan.opened_per_record:
+            options = {PER_RECORD: (PER_RECORD, None), **options}
+        name = self._name_in_use(plan)
+        if name and name not in options:
+            options[name] = f"{name} (not installed)", None
+        self.offer(list(options.values()))
+        for index, (_, evaluator) in enumerate(options.values()):
+            tip = evaluator and as_html(f"{evaluator.rule}\n\n{evaluator.caveat}")
+            self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
+        self.setCurrentIndex(list(options).index(name) if name else 0)
+        self.setToolTip(self.currentData(Qt.ItemDataRole.ToolTipRole) or "")
+        self._in_use = self.currentIndex()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A stray key or turn of the wheel must not evaluate a million cases."""
+        if event.key() in _OPENING_KEYS:
+            self.showPopup()
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _name_in_use(self, plan: Plan | None) -> str | None:
+        if plan:
+            return PER_RECORD if plan.per_record else str(plan.evaluator["name"])
+        return self._desk.current.item.evaluator if self._desk.current else None
+
+    def _follow(self) -> None:
+        run = self._desk.file
+        if (run.id if run else None) != self._run or (run and run.merged):
+            self.show_file()
+
+    def _pick(self, index: int) -> None:
+        if index != self._in_use:
+            self.picked.emit(self.value)

@@ -1,0 +1,94 @@
+"""The columns of the table, and the finished text of each cell."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from reviewer.model.case import FLAGGED, QUEUE_REASONS
+from reviewer.model.display import one_line
+from reviewer.model.history import State, Verdict
+from reviewer.model.item import Row
+from reviewer.model.jsonvalue import as_text
+from reviewer.model.preview import preview
+from reviewer.model.result import Outcome
+
+OUTPUT = "output."
+_LONGEST = 200
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    icon: str = ""
+    ink: str = ""  # the icon's colour, as the theme names it
+
+
+class Column(NamedTuple):
+    name: str  # as a query sorts by it
+    title: str
+    width: int  # in characters
+    cell: Callable[[Row, int], Cell]  # given how many characters fit
+    is_exact: bool = False  # it shows a case's own text
+    sorts: bool = True
+
+
+OUTCOMES = {
+    Outcome.CLEAR: Cell("Clear", "clear", "good"),
+    Outcome.HELD: Cell("Held", "held", "bar"),
+    Outcome.INVALID: Cell("Invalid", "invalid", "bad"),
+}
+_VERDICT_INKS = {Verdict.ACCEPT: "good", Verdict.REJECT: "bad", Verdict.FIX: "accent"}
+_AGREEMENT = {None: Cell(), True: Cell("Agrees"), False: Cell("Differs", "differs", "bad")}
+
+
+def verdict_cell(verdict: Verdict) -> Cell:
+    return Cell(verdict.past, verdict.value, _VERDICT_INKS.get(verdict, "warn"))
+
+
+def _text(text: str) -> Cell:
+    return Cell(one_line(text, _LONGEST))
+
+
+def _input(row: Row, room: int) -> Cell:
+    return Cell(preview(row.input, row.cause, row.raw, room))
+
+
+def _cause(row: Row, room: int) -> Cell:
+    if row.cause is None and row.reason_title == QUEUE_REASONS[FLAGGED]:
+        return Cell(row.reason_title, "flag", "accent")
+    return _text(row.reason_title)
+
+
+def _decision(row: Row, room: int) -> Cell:
+    if row.state is State.CONFLICT:
+        return Cell("Conflict", "conflict", "bad")
+    if row.verdict:
+        return verdict_cell(row.verdict)
+    return Cell("Noted", "note", "muted") if row.note else Cell()
+
+
+def _output(field: str, row: Row, room: int) -> Cell:
+    value = row.output
+    for key in field.split("."):
+        if not isinstance(value, dict) or key not in value:
+            return Cell()
+        value = value[key]
+    return _text(as_text(value))
+
+
+USUAL = [
+    Column("id", "Case", 15, lambda row, _: _text(row.label)),
+    Column("outcome", "Outcome", 11, lambda row, _: OUTCOMES[row.outcome]),
+    Column("input", "Input", 24, _input, is_exact=True),
+    Column("cause", "Cause", 25, _cause),
+    Column("agrees", "Expected", 11, lambda row, _: _AGREEMENT[row.agrees]),
+    Column("decision", "Decision", 13, _decision),
+]
+OPTIONAL = [
+    Column("file", "File", 18, lambda row, _: _text(row.file)),
+    Column("evaluator", "Evaluator", 16, lambda row, _: _text(row.evaluator), sorts=False),
+    Column("note", "Note", 20, lambda row, _: _text(row.note), sorts=False),
+]
+
+
+def of_output(field: str) -> Column:
+    return Column(OUTPUT + field, one_line(field, 40), 16, partial(_output, field), is_exact=True)

@@ -1,0 +1,138 @@
+"""Which columns show, how wide they are, and which one sorts."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.table import columns
+from reviewer.gui.table.columns import Column
+from reviewer.gui.table.view import CaseTable
+from reviewer.gui.widgets.labels import as_title
+from reviewer.workspace import browsing, settings
+
+_INPUT = "input"
+
+
+class Header(QObject):
+    """Widths are kept in characters, so that they follow the text size."""
+
+    def __init__(self, table: CaseTable, desk: Desk) -> None:
+        super().__init__(table)
+        self._table, self._desk, self._header = table, desk, table.horizontalHeader()
+        self._shown = settings.get("columns", list[str], [each.name for each in columns.USUAL])
+        self._widths = settings.get("column_widths", dict[str, int], {})
+        self._is_arranging = False
+        header = self._header
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.customContextMenuRequested.connect(self._offer_columns)
+        header.sectionClicked.connect(self._clicked)
+        header.sectionResized.connect(self._resized)
+        # Qt would answer these by selecting a column, or by measuring its rows.
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        table.viewport().installEventFilter(self)
+        table.cases.modelReset.connect(self._arrange)
+        desk.query_changed.connect(self._show_sort)
+        for signal in (desk.switched, desk.runs_changed):
+            signal.connect(self._choose_columns)
+        self._choose_columns()
+
+    def save(self) -> None:
+        settings.put(columns=self._shown, column_widths=self._widths)
+
+    def fill_columns(self, menu: QMenu) -> None:
+        for column in self._available():
+            is_output = column.name.startswith(columns.OUTPUT)
+            action = menu.addAction(as_title("Output: " * is_output + column.title))
+            action.setCheckable(True)
+            action.setChecked(column in self._table.cases.columns or column.name in self._shown)
+            action.setEnabled(column.name != _INPUT)
+            action.triggered.connect(partial(self._toggle, column.name))
+
+    def fill_sorts(self, menu: QMenu) -> None:
+        sorts = [(each.title, each.name) for each in self._table.cases.columns if each.sorts]
+        for title, name in (("File order", None), *sorts):
+            action = menu.addAction(as_title(title))
+            action.setCheckable(True)
+            action.setChecked(name == self._desk.query.sort)
+            action.setEnabled(self._desk.has_cases)
+            action.triggered.connect(partial(self._sort_by, name))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
+            self._arrange()
+        return False
+
+    def _available(self) -> list[Column]:
+        fields = browsing.output_fields(self._desk.db) if self._desk.is_open else []
+        return [*columns.USUAL, *columns.OPTIONAL, *map(columns.of_output, fields)]
+
+    def _choose_columns(self) -> None:
+        chosen = [each for each in self._available() if each.name in (_INPUT, *self._shown)]
+        table = self._table
+        if [each.name for each in chosen] != [each.name for each in table.cases.columns]:
+            row = table.row
+            table.cases.replace(table.cases.ids, chosen)
+            table.go_to(row)
+
+    def _toggle(self, name: str, *_: object) -> None:
+        self._shown = sorted(set(self._shown) ^ {name})
+        self._choose_columns()
+
+    def _offer_columns(self, place: QPoint) -> None:
+        menu = QMenu(self._table)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_columns(menu)
+        menu.popup(self._header.mapToGlobal(place))
+
+    def _clicked(self, section: int) -> None:
+        column = self._table.cases.columns[section]
+        if column.sorts:
+            self._sort_by(column.name)
+        self._show_sort()
+
+    def _sort_by(self, name: str | None, *_: object) -> None:
+        """Up, then down, then in file order again."""
+        query = self._desk.query
+        is_again = name is not None and query.sort == name
+        if is_again and query.descending:
+            name, is_again = None, False
+        self._desk.ask(sort=name, descending=is_again, stay=name is None)
+
+    def _show_sort(self) -> None:
+        query, names = self._desk.query, [each.name for each in self._table.cases.columns]
+        order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
+        self._header.setSortIndicator(names.index(query.sort) if query.sort in names else -1, order)
+
+    def _character(self) -> int:
+        return self._table.fontMetrics().horizontalAdvance("0")
+
+    def _resized(self, section: int, old: int, new: int) -> None:
+        """The input takes the room that is left, so dragging its edge resizes the next column."""
+        if self._is_arranging:
+            return
+        shown = self._table.cases.columns
+        if shown[section].name == _INPUT and section + 1 < len(shown):
+            section, new = section + 1, self._header.sectionSize(section + 1) + old - new
+        self._widths[shown[section].name] = max(4, round(new / self._character()))
+        self._arrange()
+
+    def _arrange(self) -> None:
+        table, character = self._table, self._character()
+        widths = {
+            column.name: character * max(4, self._widths.get(column.name, column.width))
+            for column in table.cases.columns
+        }
+        others = sum(widths.values()) - widths[_INPUT]
+        widths[_INPUT] = max(20 * character, table.viewport().width() - others)
+        self._is_arranging = True
+        for section, width in enumerate(widths.values()):
+            self._header.resizeSection(section, width)
+        self._is_arranging = False
+        table.cases.set_room(table.characters_in(list(widths).index(_INPUT)))
+        self._show_sort()

@@ -1,0 +1,189 @@
+"""Keeping the table's rows in step with the query, and the user's place among them.
+
+Rows change only when the query or the files do. A decision leaves its row where it is.
+"""
+
+from array import array
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.table.view import CaseTable
+from reviewer.gui.work.newest import Newest
+from reviewer.model.query import Query, View
+from reviewer.model.report import Progress
+from reviewer.workspace import browsing
+from reviewer.workspace.browsing import Reached, Stretch
+
+_NOTHING = {
+    View.QUEUE: "The queue is empty: every case is clear, and none differs from expected.",
+    View.OPEN: "Nothing is left to decide.",
+    View.DECIDED: "Nothing has been decided yet.",
+    View.DIFFERS: "No case differs from its expected value.",
+    View.GONE: "No case has gone from its file.",
+}
+
+
+class _Aim(NamedTuple):
+    """The row to select when it arrives, unless the user has moved by then."""
+
+    id: int | None = None
+    is_open: bool = False  # else the first open case
+    lines_above: int | None = None
+
+
+class Listing(QObject):
+    changed = Signal()
+    progressed = Signal(object)
+
+    def __init__(self, table: CaseTable, desk: Desk) -> None:
+        super().__init__(table)
+        self._table, self._desk = table, desk
+        self._work = Newest(self)
+        self._work.progressed.connect(self._follow)
+        self._work.done.connect(self._finish)
+        self._work.failed.connect(self._fail)
+        self._arrived: deque[Stretch] = deque()
+        self._reached: Reached = {}
+        self._shown = desk.query  # the query whose rows are on screen
+        self._is_stale = self._is_behind = self._is_placing = False
+        self._aim = _Aim()
+        self._next_aim: int | None = None
+        self.has_moved = False
+        table.moved.connect(self._moved)
+        desk.query_changed.connect(self.start)
+        desk.runs_changed.connect(self._follow_runs)
+        desk.refreshed.connect(self._repaint)
+        desk.closing.connect(self._clear)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._work.is_busy
+
+    def start(self, stay: bool = True) -> None:
+        """The old rows stay until the first new ones have come."""
+        table = self._table
+        id = self._next_aim or (table.current_id if stay else None)
+        self._next_aim = None
+        lines = table.row - table.rowAt(0) if id and table.row >= 0 else None
+        self._aim = _Aim(id, self._desk.query.view is not View.ALL, lines)
+        self._is_stale, self.has_moved = True, False
+        self._request({})
+        self._work.hurry()
+
+    def aim_next_at(self, id: int | None) -> None:
+        """Select this row when the query next changes."""
+        self._next_aim = id
+
+    def cancel(self) -> None:
+        self._work.cancel()
+        self.progressed.emit(None)
+        if self._is_stale:
+            self._desk.set_query(self._shown)
+        else:
+            self._desk.say("Stopped. The list is not complete.")
+
+    def go_to_id(self, id: int) -> bool:
+        with suppress(ValueError):
+            self._table.go_to(self._table.cases.ids.index(id))
+            return True
+        return False
+
+    def _request(self, reached: Reached) -> None:
+        arrived = self._arrived = deque[Stretch]()
+        self._is_behind = False
+        work = partial(browsing.list_rows, self._desk.query, dict(reached), arrived.append)
+        self._work.request(self._desk.reading(work))
+
+    def _follow_runs(self) -> None:
+        desk = self._desk
+        if self._is_stale or not browsing.has_only_grown(desk.db, desk.query, self._reached):
+            current = desk.current
+            self.aim_next_at(current and browsing.row_like(desk.db, current.id, current.item))
+            self.start(stay=False)
+        elif self._work.is_busy:
+            self._is_behind = True
+        else:
+            self._request(self._reached)
+            self._work.hurry(0.005)
+
+    def _follow(self, progress: Progress) -> None:
+        self._take_arrivals()
+        self.progressed.emit(progress._replace(doing=_doing(self._desk.query)))
+
+    def _finish(self, reached: Reached) -> None:
+        self._reached = reached
+        self._take_arrivals()
+        if self._is_stale:
+            self._show(array("q"))
+        self.progressed.emit(None)
+        self._repaint()
+        self.changed.emit()
+        if self._is_behind:
+            self._follow_runs()
+
+    def _fail(self, message: str) -> None:
+        self.progressed.emit(None)
+        self._desk.complain(message)
+
+    def _take_arrivals(self) -> None:
+        while self._arrived:
+            ids, first_open = self._arrived.popleft()
+            before = 0 if self._is_stale else len(self._table.cases.ids)
+            if self._is_stale:
+                self._show(ids)
+            else:
+                self._table.cases.extend(ids)
+            self._place(ids, before, first_open)
+            self.changed.emit()
+
+    def _show(self, ids: "array[int]") -> None:
+        self._is_stale, self._shown = False, self._desk.query
+        self._table.cases.replace(ids)
+        if not ids:
+            self._desk.take(None)
+
+    def _place(self, ids: "array[int]", before: int, first_open: int | None) -> None:
+        aim, table, row = self._aim, self._table, None
+        if aim.id is not None and aim.id in ids:
+            row, self._aim = before + ids.index(aim.id), _Aim()
+            if aim.lines_above is not None:
+                table.updateGeometries()
+                table.verticalScrollBar().setValue(row - aim.lines_above)
+        elif aim.is_open and first_open is not None:
+            row, self._aim = before + first_open, aim._replace(is_open=False)
+        elif table.row < 0:
+            row = 0
+        if row is not None:
+            self._is_placing = True
+            table.go_to(row)
+            self._is_placing = False
+
+    def _moved(self) -> None:
+        if not self._is_placing:
+            self._aim, self.has_moved = _Aim(), True
+        self._desk.take(self._table.current_id)
+
+    def _repaint(self) -> None:
+        query = self._desk.query
+        message = _NOTHING.get(query.view, "") if self._desk.has_cases else ""
+        if browsing.is_filtered(query):
+            message = "No case in this view matches the search and filters."
+        if self._desk.jobs.is_busy:
+            message = "Reading…"
+        self._table.cases.forget_rows()
+        self._table.show_message(message)
+
+    def _clear(self) -> None:
+        self._work.stop()
+        self._reached, self._is_stale, self._aim = {}, True, _Aim()
+        self._table.cases.replace(array("q"))
+        self.progressed.emit(None)
+
+
+def _doing(query: Query) -> str:
+    return "Sorting" if query.sort else "Searching" if query.search else "Listing"

@@ -1,0 +1,98 @@
+"""A packed array of ids, and a bounded cache of the rows that have been in view."""
+
+from array import array
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from reviewer.gui.desk import Desk
+from reviewer.gui.table.columns import USUAL, Cell, Column
+from reviewer.gui.widgets.labels import as_html
+from reviewer.model.errors import ReviewerError
+from reviewer.store import items
+
+Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+
+PAGE_ROWS = 16
+MOST_PAGES = 64
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_ROOT = QModelIndex()
+
+
+class CaseModel(QAbstractTableModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self.ids = array("q")
+        self.columns: Sequence[Column] = USUAL
+        self._room = 60
+        self._pages: OrderedDict[int, list[list[Cell]]] = OrderedDict()
+
+    def replace(self, ids: "array[int]", columns: Sequence[Column] | None = None) -> None:
+        self.beginResetModel()
+        self.ids, self.columns = ids, columns or self.columns
+        self._pages.clear()
+        self.endResetModel()
+
+    def extend(self, ids: "array[int]") -> None:
+        self.beginInsertRows(_ROOT, len(self.ids), len(self.ids) + len(ids) - 1)
+        self._pages.pop(len(self.ids) // PAGE_ROWS, None)
+        self.ids += ids
+        self.endInsertRows()
+
+    def forget_rows(self) -> None:
+        """The view then repaints. A signal for every row would make Qt walk them all."""
+        self._pages.clear()
+
+    def set_room(self, characters: int) -> None:
+        """How much of an input fits, so that it can be cut with its fault in view."""
+        if characters != self._room:
+            self._room = characters
+            self.forget_rows()
+
+    def cell(self, row: int, column: int) -> Cell:
+        number, place = divmod(row, PAGE_ROWS)
+        if number not in self._pages:
+            self._pages[number] = self._fetch(number)
+            if len(self._pages) > MOST_PAGES:
+                self._pages.popitem(last=False)
+        return self._pages[number][place][column]
+
+    def _fetch(self, number: int) -> list[list[Cell]]:
+        ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
+        try:
+            rows = items.table_rows(self._desk.db, ids)
+        except ReviewerError as error:
+            self._desk.complain(error)
+            rows = {}
+        return [
+            [column.cell(rows[id], self._room) if id in rows else Cell() for column in self.columns]
+            for id in ids
+        ]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ids)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FLAGS if index.isValid() else Qt.ItemFlag.NoItemFlags
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role not in (_Role.DisplayRole, _Role.ToolTipRole) or not index.isValid():
+            return None
+        cell = self.cell(index.row(), index.column())
+        if role == _Role.DisplayRole:
+            return cell.text
+        return as_html(cell.text) if cell.text and not cell.icon else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> Any:
+        if role == _Role.DisplayRole and orientation is Qt.Orientation.Horizontal:
+            return self.columns[section].title
+        return None

@@ -1,0 +1,67 @@
+"""A case's cause, decisions and history in words."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from reviewer.evaluators import Evaluator
+from reviewer.model.display import one_line
+from reviewer.model.history import Action, Decision, Event
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import Json, differing_keys
+from reviewer.model.result import Outcome, Result
+from reviewer.model.words import listed
+
+_DONE = {
+    Action.REOPEN: "Reopened",
+    Action.NOTE: "Noted",
+    Action.FLAG: "Flagged",
+    Action.UNFLAG: "Unflagged",
+    Action.UNDO: "Undone",
+    Action.REDO: "Redone",
+}
+
+
+class Finding(NamedTuple):
+    tone: str
+    title: str
+    text: str
+
+
+def finding(result: Result, expected: Json, agrees: bool | None, by: Evaluator | None) -> Finding:
+    keys = listed(f"“{key}”" for key in sorted(differing_keys(result.output, expected)))
+    differs = f"The output is not the expected one{f' in {keys}' if keys else ''}."
+    if cause := result.cause:
+        tone = "bad" if result.outcome is Outcome.INVALID else "warn"
+        return Finding(tone, cause.title, cause.message + f" {differs}" * (agrees is False))
+    if agrees is False:
+        return Finding("warn", "Differs from expected", differs)
+    return Finding("good", "Clear", by.caveat if by else "")
+
+
+def result_of(item: Item) -> Result:
+    return Result(item.output, item.outcome, item.cause)
+
+
+def when(at: str) -> str:
+    try:
+        moment = datetime.fromisoformat(at).astimezone()
+    except (ValueError, OverflowError, OSError):  # a colleague's export may say anything
+        return at
+    return f"{moment.day} {moment:%b %Y, %H:%M}"
+
+
+def decided(decision: Decision) -> str:
+    return _signed(decision.verdict.past, decision)
+
+
+def history(item: Item) -> str:
+    lines = [
+        _signed(event.verdict.past if event.verdict else _DONE[event.action], event)
+        for event in reversed(item.history)
+    ]
+    return "\n".join(lines)
+
+
+def _signed(done: str, by: Decision | Event) -> str:
+    note = f": “{one_line(by.note, 2000)}”" if by.note else ""
+    return f"{done} by {one_line(by.reviewer, 60)}, {when(by.at)}{note}"

@@ -1,0 +1,121 @@
+"""Buttons, boxes and rows, made the same way everywhere."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from reviewer.gui.icons import set_icon
+from reviewer.model.display import one_line
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""With a number, it stretches by that much. None is empty room that stretches."""
+
+
+def button(
+    parent: QWidget,
+    text: str,
+    act: Callable[[], object] | None = None,
+    *,
+    icon: str | None = None,
+    role: str = "",
+    primary: bool = False,
+) -> QPushButton:
+    made = QPushButton(f" {text}" if icon and text else text, parent, autoDefault=False)
+    made.setProperty("role", role)
+    made.setProperty("primary", primary)
+    set_icon(made, icon)
+    if act:
+        made.clicked.connect(lambda: act())
+    return made
+
+
+def row(*parts: Part, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+def _filled(
+    layout: QBoxLayout, parts: Sequence[Part], spacing: int, margins: Sequence[int]
+) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        thing, stretch = part if isinstance(part, tuple) else (part, 0)
+        if thing is None:
+            layout.addStretch(1)
+        elif isinstance(thing, QLayout):
+            layout.addLayout(thing, stretch)
+        else:
+            layout.addWidget(thing, stretch)
+    return layout
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            empty(inner)
+
+
+def set_tone(frame: QFrame, tone: str) -> None:
+    """One of plain, good, warn and bad."""
+    if frame.property("tone") != tone:
+        frame.setProperty("tone", tone)
+        frame.style().unpolish(frame)
+        frame.style().polish(frame)
+
+
+def listing(parent: QWidget, name: str, columns: dict[str, int]) -> QTreeWidget:
+    """A short table, from each column's title and its width in characters."""
+    tree = QTreeWidget(parent)
+    tree.setAccessibleName(name)
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    tree.setAllColumnsShowFocus(True)
+    tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    tree.setHeaderLabels(list(columns))
+    for index, width in enumerate(columns.values()):
+        tree.setColumnWidth(index, width * parent.fontMetrics().horizontalAdvance("0"))
+    return tree
+
+
+class Choice(QComboBox):
+    """Keeps its values in Python, because Qt would alter text and reorder keys."""
+
+    def __init__(self, parent: QWidget, options: Sequence[tuple[str, Any]] = ()) -> None:
+        super().__init__(parent, maxVisibleItems=20, minimumContentsLength=12)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._values: list[Any] = []
+        self.offer(options)
+
+    def offer(self, options: Sequence[tuple[str, Any]], chosen: Any = None) -> None:
+        self.clear()
+        self._values = [value for _, value in options]
+        self.addItems([one_line(title, 80) for title, _ in options])
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.choose(chosen)
+
+    def choose(self, value: Any) -> None:
+        if value in self._values:
+            self.setCurrentIndex(self._values.index(value))
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None

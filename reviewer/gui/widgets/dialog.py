@@ -1,0 +1,51 @@
+"""What the dialogs have in common: margins, a row of buttons, and a place for what went wrong."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+
+from reviewer.gui.widgets.controls import Part, button, column, row
+from reviewer.gui.widgets.labels import plain_label, readable
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.problem = plain_label(self, role="error")
+        self.problem.setObjectName("problem")
+        self.problem.hide()
+
+    def arrange(self, *parts: Part, buttons: list[QPushButton], size: tuple[int, int]) -> None:
+        """The size is in characters and lines, and yields to a small screen."""
+        foot = row(None, *buttons)
+        self.setLayout(column(*parts, self.problem, foot, spacing=10, margins=(18, 16, 18, 16)))
+        metrics, room = self.fontMetrics(), self.screen().availableGeometry()
+        width = min(size[0] * metrics.horizontalAdvance("0"), room.width() - 24)
+        self.resize(width, min(size[1] * metrics.lineSpacing(), room.height() - 60))
+
+    def cancel_button(self, text: str = "Cancel") -> QPushButton:
+        return button(self, text, self.reject)
+
+    def main_button(self, text: str) -> QPushButton:
+        """Enter presses it, and so does Ctrl+Enter where Enter is for typing."""
+        made = button(self, text, self.accept, primary=True)
+        made.setDefault(True)
+        shortcut = QShortcut(QKeySequence("Ctrl+Return"), self, autoRepeat=False)
+        shortcut.activated.connect(made.click)
+        return made
+
+    def complain(self, problem: object = "") -> None:
+        self.problem.setText(readable(str(problem), 400))
+        self.problem.setVisible(bool(problem))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button that has the focus, and a key that is held confirms nothing."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif event.isAutoRepeat():
+            return
+        elif isinstance(focused := self.focusWidget(), QPushButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,78 @@
+"""Questions and messages. None blocks, so results keep arriving behind them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from reviewer.gui.widgets.labels import readable
+
+RULE_FILES = "Rule files (*.toml)"
+
+
+def show(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if accepted:
+        dialog.accepted.connect(accepted)
+    dialog.open()
+
+
+def choose_file(
+    parent: QWidget, title: str, start: Path, kinds: str, then: Callable[[Path], object]
+) -> None:
+    dialog = QFileDialog(parent, title, str(start), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    show(dialog, lambda: then(_chosen(dialog)[0]))
+
+
+def choose_files(
+    parent: QWidget,
+    title: str,
+    start: Path,
+    kinds: str | None,
+    then: Callable[[list[Path]], object],
+) -> None:
+    """With no kinds of file, it asks for a folder."""
+    dialog = QFileDialog(parent, title, str(start), kinds or "")
+    modes = QFileDialog.FileMode
+    dialog.setFileMode(modes.ExistingFiles if kinds else modes.Directory)
+    show(dialog, lambda: then(_chosen(dialog)))
+
+
+def choose_destination(
+    parent: QWidget,
+    title: str,
+    start: Path,
+    kinds: str,
+    then: Callable[[Path], object],
+    *,
+    confirm: bool = True,
+) -> None:
+    dialog = QFileDialog(parent, title, str(start.parent), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
+    dialog.setDefaultSuffix(start.suffix.lstrip("."))
+    dialog.selectFile(start.name)
+    show(dialog, lambda: then(_chosen(dialog)[0]))
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    return [Path(name) for name in dialog.selectedFiles()]
+
+
+def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle(title)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setText(readable(text))
+    return box
+
+
+def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
+    box = message(parent, title, text)
+    agreed = box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.finished.connect(lambda: box.clickedButton() is agreed and then())
+    show(box)

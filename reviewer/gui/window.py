@@ -1,0 +1,210 @@
+"""The main window. It arranges the panels, and joins them to the commands."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+
+from reviewer.gui.actions import Actions
+from reviewer.gui.commands import MENUS, Do
+from reviewer.gui.desk import Desk
+from reviewer.gui.flows.bulk import Bulk
+from reviewer.gui.flows.evaluating import Evaluating
+from reviewer.gui.flows.keeping import Keeping
+from reviewer.gui.flows.loading import Loading
+from reviewer.gui.flows.moving import Moving
+from reviewer.gui.flows.opening import Opening
+from reviewer.gui.flows.preferences import Preferences
+from reviewer.gui.flows.reviewing import Reviewing
+from reviewer.gui.flows.sharing import Sharing
+from reviewer.gui.panels.chips import Chips
+from reviewer.gui.panels.detail import Detail
+from reviewer.gui.panels.notices import Notices
+from reviewer.gui.panels.sidebar import Sidebar
+from reviewer.gui.panels.status import Status
+from reviewer.gui.panels.toolbar import Toolbar
+from reviewer.gui.panels.welcome import Welcome
+from reviewer.gui.table.header import Header
+from reviewer.gui.table.listing import Listing
+from reviewer.gui.table.model import CaseModel
+from reviewer.gui.table.view import CaseTable
+from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.controls import column
+from reviewer.model.display import one_line
+from reviewer.workspace import settings
+
+_FILE_MENU = [[Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE]]
+_CASE_MENU = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
+
+
+class Window(QMainWindow):
+    def __init__(self, reviewer: str) -> None:
+        super().__init__()
+        self.desk = Desk(self, reviewer)
+        self.commands = Actions(self)
+        self._make_panels()
+        self._make_flows()
+        self._join()
+        self._restore_layout()
+        self.setAcceptDrops(True)
+        self._show_page()
+
+    def _make_panels(self) -> None:
+        desk, actions, whole = self.desk, self.commands, QWidget(self)
+        self.toolbar = Toolbar(whole, desk, actions)
+        self._across = QSplitter(whole, childrenCollapsible=False, handleWidth=4)
+        self.sidebar = Sidebar(self._across, desk)
+        surface = QWidget(self._across, objectName="surface")
+        self._down = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
+        self._down.setObjectName("cases")
+        self._down.setHandleWidth(8)
+        upper = QWidget(self._down)
+        self.welcome = Welcome(upper, actions)
+        self.chips = Chips(upper, desk)
+        self.table = CaseTable(upper, CaseModel(desk))
+        self.header, self.listing = Header(self.table, desk), Listing(self.table, desk)
+        self.notices = Notices(upper, desk, actions)
+        self.detail = Detail(self._down, desk, actions)
+        self.status = Status(whole, desk, self.listing.cancel)
+        upper.setLayout(
+            column((self.welcome, 1), self.chips, (self.table, 1), self.notices, spacing=0)
+        )
+        surface.setLayout(column(self._down))
+        whole.setLayout(column(self.toolbar, (self._across, 1), self.status, spacing=0))
+        self._across.setStretchFactor(1, 1)
+        self.setCentralWidget(whole)
+
+    def _make_flows(self) -> None:
+        desk, actions, picker = self.desk, self.commands, self.toolbar.picker
+        self.keeping = Keeping(desk, self.listing)
+        self.loading = Loading(desk, actions, self.listing, picker)
+        self.sharing = Sharing(desk, actions)
+        self.evaluating = Evaluating(desk, actions, picker, self.loading)
+        self.opening = Opening(desk, actions, self.loading, self.sharing, self.evaluating)
+        self.reviewing = Reviewing(desk, actions, self.table, self.listing, self.detail)
+        Bulk(desk, actions, self.table, self.reviewing)
+        Moving(desk, actions, self.table, self.listing, self.sidebar)
+        Preferences(desk, actions)
+
+    def _join(self) -> None:
+        desk, actions, search = self.desk, self.commands, self.toolbar.search
+        actions.refused.connect(desk.complain)
+        actions.work_in(self.table, self.sidebar)
+        actions.bind(Do.QUIT, self.close)
+        actions.bind(Do.TABLE, self._escape)
+        actions.bind(Do.SEARCH, search.begin, lambda: desk.has_cases)
+        actions.bind(Do.CLEAR_FILTER, self.chips.clear, lambda: desk.has_cases)
+        actions.fill("Columns", self.header.fill_columns)
+        actions.fill("Sort by", self.header.fill_sorts)
+        for finished_with in (
+            *(search.left, self.sidebar.chosen, self.chips.dropped, self.notices.closed),
+            *(self.toolbar.picker.activated, self.detail.bar.note.left),
+        ):
+            finished_with.connect(self._focus_cases)
+        for signal in (desk.refreshed, desk.query_changed, desk.jobs.progressed):
+            signal.connect(self._show_page)
+        self.welcome.examples_wanted.connect(self._attempting(self.opening.open_examples))
+        self.welcome.workspace_wanted.connect(self._attempting(self.opening.open_workspace))
+        self.listing.progressed.connect(self.status.listing.show_progress)
+        self.listing.changed.connect(lambda: self.chips.show_count(len(self.table.cases.ids)))
+        self.table.selected.connect(self._show_selection)
+        self.table.customContextMenuRequested.connect(
+            lambda place: self._offer(_CASE_MENU, self.table.viewport().mapToGlobal(place))
+        )
+        self.sidebar.file_menu_wanted.connect(partial(self._offer, _FILE_MENU))
+
+    def _attempting(self, act: Callable[[Any], object]) -> Callable[[Any], None]:
+        return lambda value: self.commands.attempt(partial(act, value))
+
+    def _show_page(self) -> None:
+        desk = self.desk
+        is_working = desk.has_cases or desk.jobs.is_busy
+        name = f"{one_line(desk.db.path.stem, 80)} – " if desk.is_open else ""
+        self.setWindowTitle(f"{name}Reviewer".replace("[*]", "[*][*]"))
+        if self.welcome.isHidden() != is_working or self.table.isHidden() == is_working:
+            self.welcome.setHidden(is_working)
+            for panel in (self.sidebar, self.table, self.detail):
+                panel.setVisible(is_working)
+            self._focus_cases()
+        if not is_working:
+            self.welcome.show_recent()
+        self.commands.update()
+
+    def _show_selection(self) -> None:
+        self.detail.bar.show_selection(self.table.selected_count())
+        self.commands.update()
+
+    def _focus_cases(self) -> None:
+        (self.welcome if self.table.isHidden() else self.table).setFocus()
+
+    def _escape(self) -> None:
+        """One step back from wherever the user is."""
+        if self.toolbar.search.hasFocus():
+            self.toolbar.search.give_up()
+        elif not (self.table.hasFocus() or self.table.isHidden()):
+            pass
+        elif self.table.selected_count() > 1:
+            self.table.go_to(self.table.row)
+        elif self.notices.waiting:
+            self.notices.close_latest()
+        elif self.status.listing.isVisible() and not self.desk.jobs.is_busy:
+            self.listing.cancel()
+        elif self.desk.jobs.is_busy:
+            asked = "Stop the work that is under way? Decisions made meanwhile are kept."
+            questions.confirm(self, "Stop?", asked, "&Stop", self.desk.jobs.cancel)
+        elif self.desk.query.search:
+            self.toolbar.search.give_up()
+        self._focus_cases()
+
+    def _offer(self, groups: Sequence[Sequence[Do | str]], place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions([self.commands[do] for do in group if isinstance(do, Do)])
+        menu.popup(place)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.commands.attempt(partial(self.opening.open_paths, paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.desk.is_waiting or not self.reviewing.may_leave(self.close):
+            event.ignore()
+            return
+        self._save_layout()
+        self.desk.close()
+        event.accept()
+
+    def _restore_layout(self) -> None:
+        room = self.screen().availableGeometry()
+        self.resize(min(1280, room.width()), min(800, room.height() - 30))
+        self._across.setSizes([250, self.width() - 250])
+        self._down.setSizes([self.height() // 2] * 2)
+        saved = settings.get("layout", dict[str, str], {})
+        for name, restore in (
+            ("window", self.restoreGeometry),
+            ("across", self._across.restoreState),
+            ("down", self._down.restoreState),
+        ):
+            if name in saved:
+                restore(QByteArray.fromBase64(saved[name].encode("ascii", "ignore")))
+
+    def _save_layout(self) -> None:
+        states = {"window": self.saveGeometry()}
+        if not self.table.isHidden():
+            states |= {"across": self._across.saveState(), "down": self._down.saveState()}
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        settings.put(layout=settings.get("layout", dict[str, str], {}) | layout)
+        self.header.save()

@@ -1,0 +1,1 @@
+"""Ways of keeping slow work off the window's thread."""

@@ -1,0 +1,112 @@
+"""A process that does long jobs on a workspace for the window, and ends when the window does."""
+
+import multiprocessing
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reviewer.model.errors import CancelledError, ReviewerError
+from reviewer.model.report import Progress
+from reviewer.store.database import Database
+from reviewer.workspace.processes import become_worker
+
+Work = Callable[..., object]
+"""Is pickled, and then called as `work(db, watch=watch)`."""
+
+_REPORT_SECONDS = 0.1
+
+
+class Answer(NamedTuple):
+    value: Any
+    error: Exception | None = None
+
+
+class Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        # Not a daemon, which could not share an import with processes of its own.
+        self._process = context.Process(target=_serve, args=(far_end,), name="worker")
+        self._process.start()
+        far_end.close()
+        self._sending: threading.Thread | None = None
+        self.is_alive = True
+
+    def begin(self, workspace: Path, work: Work) -> None:
+        self._send((workspace, work))
+
+    def cancel(self) -> None:
+        self._send(None)
+
+    def news(self) -> Answer | Progress | None:
+        """The answer if it has come, or else the latest progress."""
+        latest = None
+        try:
+            while not isinstance(latest, Answer) and self._pipe.poll():
+                latest = self._pipe.recv()
+        except (EOFError, OSError):
+            self.is_alive = False
+            return Answer(None, ReviewerError("The worker process stopped unexpectedly."))
+        return latest
+
+    def wait(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not isinstance(self.news(), Answer) and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        if self._sending:
+            self._sending.join()
+        self._pipe.close()
+
+    def _send(self, message: object) -> None:
+        """From a thread, since pasted text fills the pipe until the process has started."""
+        earlier = self._sending
+
+        def send() -> None:
+            if earlier:
+                earlier.join()
+            with suppress(OSError):  # `news` tells of a process that has died
+                self._pipe.send(message)
+
+        self._sending = threading.Thread(target=send, daemon=True)
+        self._sending.start()
+
+
+def _serve(pipe: Connection) -> None:
+    become_worker()
+    with suppress(EOFError, OSError):
+        while True:
+            if job := pipe.recv():  # None is a cancellation that came too late
+                pipe.send(_do(pipe, *job))
+
+
+def _do(pipe: Connection, workspace: Path, work: Work) -> Answer:
+    due = 0.0
+
+    def watch(progress: Progress) -> None:
+        nonlocal due
+        if pipe.poll():
+            raise CancelledError("Cancelled.")
+        if time.monotonic() > due:
+            due = time.monotonic() + _REPORT_SECONDS
+            pipe.send(progress)
+
+    try:
+        with Database(workspace, checked=True) as db:
+            return Answer(work(db, watch=watch))
+    except ReviewerError as error:
+        return Answer(None, error)
+    except MemoryError:
+        return Answer(None, ReviewerError("There is not enough memory. Nothing was changed."))
+    except Exception as error:
+        bug = RuntimeError(f"{type(error).__name__}: {error}")
+        bug.add_note(traceback.format_exc())
+        return Answer(None, bug)
