@@ -30,14 +30,16 @@ class Actions(QObject):
         self._actions = {do: QAction(do.title, self, autoRepeat=do.repeats) for do in Do}
         self._submenus: dict[str, QMenu] = {}
         for title, groups in MENUS.items():
-            menu = window.menuBar().addMenu(title)
+            menu = QMenu(title, window)
+            window.menuBar().addMenu(menu)
             for group in groups:
                 menu.addSeparator()
                 for entry in group:
                     if isinstance(entry, Do):
                         menu.addAction(self[entry])
                     else:
-                        self._submenus[entry.replace("&", "")] = menu.addMenu(entry)
+                        submenu = self._submenus[entry.replace("&", "")] = QMenu(entry, menu)
+                        menu.addMenu(submenu)
         self._assign_keys()
 
     def __getitem__(self, do: Do) -> QAction:
@@ -59,8 +61,12 @@ class Actions(QObject):
     def fill(self, submenu: str, fill: Callable[[QMenu], object]) -> None:
         """The menu is filled anew each time that it opens."""
         menu = self._submenus[submenu]
-        menu.aboutToShow.connect(menu.clear)
-        menu.aboutToShow.connect(lambda: fill(menu))
+
+        def refill() -> None:
+            menu.clear()
+            fill(menu)
+
+        menu.aboutToShow.connect(refill)
 
     def update(self) -> None:
         for do, condition in self._conditions.items():

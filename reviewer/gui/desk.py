@@ -169,6 +169,8 @@ class Desk(QObject):
         path, preview = self.db.path, self.db.preview
 
         def work(watch: Watch) -> T:
+            latest = Progress("", 0)
+
             def is_unwanted() -> bool:
                 with suppress(CancelledError):
                     watch(latest)
@@ -179,7 +181,6 @@ class Desk(QObject):
                 nonlocal latest
                 watch(latest := progress)
 
-            latest = Progress("", 0)
             with Database(path, checked=True) as db, db.stopping_when(is_unwanted):
                 db.preview = preview
                 return read(db, noting)

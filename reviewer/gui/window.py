@@ -38,7 +38,7 @@ from reviewer.model.display import one_line
 from reviewer.workspace import settings
 
 _FILE_MENU = [[Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE]]
-_CASE_MENU = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
+_CASE_MENU: list[list[Do | str]] = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
 
 
 class Window(QMainWindow):
@@ -58,7 +58,8 @@ class Window(QMainWindow):
         self.toolbar = Toolbar(whole, desk, actions)
         self._across = QSplitter(whole, childrenCollapsible=False, handleWidth=4)
         self.sidebar = Sidebar(self._across, desk)
-        surface = QWidget(self._across, objectName="surface")
+        surface = QWidget(self._across)
+        surface.setObjectName("surface")
         self._down = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
         self._down.setObjectName("cases")
         self._down.setHandleWidth(8)

@@ -147,5 +147,5 @@ def effect(db: Database, file: int, evaluator: Evaluator, watch: Watch) -> Effec
                 text = preview(case.input, cause, raw_text(record.raw[:400]), 120)
                 label, why = label_of(case.id, position), cause.title if cause else ""
                 changes.append(Change(label, text, before, after, why))
-    totals = (became[outcome] for outcome in (Outcome.CLEAR, Outcome.HELD, Outcome.INVALID))
-    return Effect(run.total, *totals, changes)
+    cleared, held, invalid = (became[outcome] for outcome in Outcome)
+    return Effect(run.total, cleared, held, invalid, changes)

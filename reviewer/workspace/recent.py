@@ -34,8 +34,8 @@ def note(visit: Visit) -> None:
 def to_resume() -> Path | None:
     """The workspace that was open when the window last closed."""
     latest = [Path(visit.path) for visit in _visits()[:1]]
-    is_wanted = latest and settings.get("resume", bool, False) and latest == workspaces()[:1]
-    return latest[0] if is_wanted else None
+    is_wanted = settings.get("resume", bool, False)
+    return next(iter(latest), None) if is_wanted and latest == workspaces()[:1] else None
 
 
 def do_not_resume() -> None:

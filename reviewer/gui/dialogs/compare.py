@@ -63,7 +63,8 @@ class _PairList(QTableView):
     """A table, because Qt's list lays out every row."""
 
     def __init__(self, parent: QWidget, model: _Pairs) -> None:
-        super().__init__(parent, showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        super().__init__(parent, showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setObjectName("pairs")
         self.setAccessibleName("Paired cases")
         self.setModel(model)

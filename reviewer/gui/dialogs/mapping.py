@@ -134,10 +134,10 @@ class MappingDialog(Dialog):
         self._sample = None
         self._accept.setEnabled(False)
         self._trying.cancel()
-        is_file = isinstance(source, Source)
-        self._sampling.request(
-            (lambda _: sources.sample_of(source, reading)) if is_file else source
-        )
+        if isinstance(source, Source):
+            self._sampling.request(lambda _: sources.sample_of(source, reading))
+        else:
+            self._sampling.request(source)
         self._sampling.hurry(0.1)
 
     def _take_sample(self, sample: Sample) -> None:

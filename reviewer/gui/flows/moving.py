@@ -39,7 +39,7 @@ class Moving(QObject):
     ) -> None:
         super().__init__(desk)
         self._desk, self._table = desk, table
-        for do, act in {
+        acts: dict[Do, Callable[[], object]] = {
             **{do: partial(sidebar.show_view, view) for do, view in _VIEWS.items()},
             Do.NEXT: lambda: table.go_to(table.row + 1),
             Do.PREVIOUS: lambda: table.go_to(table.row - 1),
@@ -49,7 +49,8 @@ class Moving(QObject):
             Do.REFRESH: listing.start,
             Do.SELECT_ALL: table.selectAll,
             Do.FILTER: self._filter,
-        }.items():
+        }
+        for do, act in acts.items():
             actions.bind(do, act, lambda: desk.has_cases)
         actions.bind(Do.COPY, partial(self._copy, _exact), lambda: desk.current)
         actions.bind(Do.COPY_JSON, partial(self._copy, _as_json), lambda: desk.current)

@@ -43,7 +43,8 @@ class Notices(QWidget):
         self._show()
 
     def _in_order(self) -> list[Notice]:
-        return sorted(reversed(self.waiting.values()), key=lambda notice: notice.tone != "bad")
+        """Problems first, and then the newest."""
+        return sorted(self.waiting.values(), key=lambda notice: notice.tone == "bad")[::-1]
 
     def _show(self) -> None:
         empty(self._frames)

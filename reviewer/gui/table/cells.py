@@ -37,7 +37,7 @@ class CellPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, column, rect = index.row(), index.column(), option.rect
-        left, top, width, height = rect.getRect()  # type: ignore[misc]
+        left, top, width, height = rect.x(), rect.y(), rect.width(), rect.height()
         right = left + width - PADDING // 2
         if option.state & _SELECTED:
             painter.fillRect(rect, self._inks["selection"])

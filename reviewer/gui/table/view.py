@@ -45,7 +45,7 @@ class CaseTable(QTableView):
     def restyle(self) -> None:
         self._painter.restyle()
         height = max(self.fontMetrics().height(), QFontMetrics(mono_font()).height())
-        self.verticalHeader().setDefaultSectionSize(round(height * 1.75))
+        self.verticalHeader().setDefaultSectionSize(round(height * 1.85))
 
     @property
     def row(self) -> int:
