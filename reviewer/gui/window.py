@@ -191,7 +191,7 @@ class Window(QMainWindow):
     def _restore_layout(self) -> None:
         room = self.screen().availableGeometry()
         self.resize(min(1280, room.width()), min(800, room.height() - 30))
-        self._across.setSizes([250, self.width() - 250])
+        self._across.setSizes([240, self.width() - 240])
         self._down.setSizes([self.height() // 2] * 2)
         saved = settings.get("layout", dict[str, str], {})
         for name, restore in (

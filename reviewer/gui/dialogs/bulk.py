@@ -11,7 +11,7 @@ from reviewer.gui.commands import Do
 from reviewer.gui.theme import mono_font
 from reviewer.gui.widgets.controls import button, listing, row
 from reviewer.gui.widgets.dialog import Dialog
-from reviewer.gui.widgets.labels import as_html, label_for, plain_label
+from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
@@ -35,9 +35,9 @@ class BulkDialog(Dialog):
         """With a verdict, Enter gives it. Each verdict's own key gives that one."""
         super().__init__(parent, "Decide in bulk")
         self._store = store
-        heading = plain_label(self, one_line(what), "heading")
+        heading = plain_label(self, sentence(what), "heading")
         heading.setObjectName("what")
-        said = plain_label(self, one_line(remark, 400))
+        said = plain_label(self, sentence(remark, 400))
         said.setVisible(bool(remark))
         self._examples = examples = listing(self, "Examples", {"Case": 16, "Input": 40})
         for each in found.examples:

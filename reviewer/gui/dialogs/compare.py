@@ -84,6 +84,7 @@ class _Version(QWidget):
         self._name, self._heading = name, LineLabel(self, role="section")
         self.input, self._output = TextPane(self, f"{name} input"), TextPane(self, f"{name} output")
         self._banner = Banner(self)
+        self._banner.setMinimumHeight(4 * self.fontMetrics().lineSpacing())  # as its neighbour's
         self.setLayout(
             column(self._heading, (self.input, 3), (self._output, 2), self._banner, spacing=6)
         )

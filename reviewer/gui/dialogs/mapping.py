@@ -12,7 +12,7 @@ from reviewer.gui.theme import mono_font
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Choice, button, listing, row
 from reviewer.gui.widgets.dialog import Dialog
-from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.widgets.labels import label_for, plain_label, sentence
 from reviewer.gui.work.newest import Newest
 from reviewer.model.case import Case
 from reviewer.model.display import one_line
@@ -67,7 +67,7 @@ class MappingDialog(Dialog):
         self._container.changed.connect(self._read)
         self._summary = plain_label(self, "Reading…", "dim")
         self._summary.setObjectName("summary")
-        self._cases = listing(self, "First records", {"Case": 13, "Result": 34, "Input": 30})
+        self._cases = listing(self, "First records", {"Case": 17, "Result": 34, "Input": 30})
         self._accept = self.main_button("Apply" if stored else "Open")
         parts = self._form, self._container, self._summary, (self._cases, 1)
         self.arrange(*parts, buttons=[self.cancel_button(), self._accept], size=(116, 37))
@@ -192,12 +192,13 @@ class MappingDialog(Dialog):
             result = f"{outcome}: {cause.title}" if cause else outcome
             result += "; differs from expected" * (case.agrees is False)
             text = preview(case.input, cause, raw_text(case.record.raw[:400]), 64)
-            cells = [one_line(label_of(case.id, case.position)), one_line(result), text]
+            cells = [one_line(label_of(case.id, case.position)), sentence(result), text]
             QTreeWidgetItem(self._cases, cells).setFont(2, mono_font())
         outcomes = [case.result.outcome for case in cases]
         tally = ", ".join(f"{outcomes.count(each)} {each}" for each in Outcome)
         said = f"The first {count(len(cases), 'record')}: {tally}."
         if not self._accept.isEnabled():
             said = "Choose where each field is. The records are shown as the file has them."
+        said += " Records that name their own evaluator keep it." * self.plan.per_record
         notices = self._sample.notices if self._sample else []
-        self._summary.setText(one_line(" ".join([said, *notices]), 400))
+        self._summary.setText(sentence(" ".join([said, *notices]), 400))

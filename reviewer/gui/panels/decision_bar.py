@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
@@ -16,6 +16,7 @@ from reviewer.workspace import browsing
 
 _VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
 _OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}
+_WIDE_CHARACTERS = 100
 _PASSING_FOCUS = Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason
 
 
@@ -39,6 +40,10 @@ class NoteBox(ExactEditor):
     def draft(self) -> str | None:
         """The current case's note, if it is not the saved one."""
         return self._drafts.get(self._key or "")
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.viewport().setFont(QApplication.font())  # the placeholder's
 
     def begin(self) -> None:
         self.setFocus()
@@ -97,6 +102,10 @@ class DecisionBar(QWidget):
         self._selected = rows
         self._show()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show()
+
     def _show(self) -> None:
         desk, keyed = self._desk, self._actions.with_key
         item = desk.current.item if desk.current else None
@@ -109,9 +118,12 @@ class DecisionBar(QWidget):
         self._bulk.setText(keyed(self._bulk_title(item.reason if item else None), Do.BULK))
 
     def _bulk_title(self, reason: str | None) -> str:
+        is_narrow = self.width() < _WIDE_CHARACTERS * self.fontMetrics().horizontalAdvance("0")
         if self._selected > 1:
-            return f"All {self._selected:,} selected…"
+            return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
         cases = next((c.cases for c in self._desk.counts.open_causes if c.code == reason), 0)
         # A search or filter may leave fewer, which only the dialog will have counted.
         is_known = cases and browsing.covers_whole_causes(self._desk.query)
-        return f"All {cases:,} with this cause…" if is_known else "All with this cause…"
+        return (
+            f"All {f'{cases:,} ' if is_known else ''}{'alike' if is_narrow else 'with this cause'}…"
+        )

@@ -11,7 +11,7 @@ from reviewer.gui.panels import sides
 from reviewer.gui.panels.decision_bar import DecisionBar
 from reviewer.gui.widgets.banner import Banner
 from reviewer.gui.widgets.controls import column, row
-from reviewer.gui.widgets.labels import LineLabel
+from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
 from reviewer.model.words import count
@@ -30,7 +30,7 @@ class _Hint(QWidget):
 
     def tell(self, icon: str, text: str) -> None:
         set_icon(self._icon, icon)
-        self.label.setText(one_line(text, 600))
+        self.label.setText(sentence(text, 600))
 
 
 class Detail(QWidget):

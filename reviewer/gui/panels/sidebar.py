@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 from reviewer.gui.desk import Desk
 from reviewer.gui.panels.entries import INSET, Entry, EntryList
 from reviewer.gui.widgets.controls import column
-from reviewer.gui.widgets.labels import LineLabel
+from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
 from reviewer.model.history import State
 from reviewer.model.query import View
@@ -89,7 +89,7 @@ class Sidebar(QWidget):
         most = max((cause.cases for cause in counts.open_causes), default=1)
         self.causes.show_entries(
             [
-                Entry(code, one_line(title, 120), cases, code == query.cause, cases / most)
+                Entry(code, sentence(title, 120), cases, code == query.cause, cases / most)
                 for code, title, cases in counts.open_causes
             ]
         )

@@ -10,9 +10,8 @@ from reviewer.gui import telling
 from reviewer.gui.desk import Current, Desk
 from reviewer.gui.text import TextPane
 from reviewer.gui.widgets.controls import button, column, row
-from reviewer.gui.widgets.labels import LineLabel
+from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.newest import Newest
-from reviewer.model.display import one_line
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
@@ -55,7 +54,7 @@ class _Side(QWidget):
             tab.setChecked(name == self.tab)
 
     def _title(self, text: str) -> None:
-        self.heading.setText(one_line(text))
+        self.heading.setText(sentence(text))
 
 
 class InputSide(_Side):

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from reviewer.gui.desk import Desk
 from reviewer.gui.widgets.controls import button, row
-from reviewer.gui.widgets.labels import LineLabel, plain_label
-from reviewer.model.display import one_line
+from reviewer.gui.widgets.labels import LineLabel, plain_label, sentence
 from reviewer.model.report import Progress
 from reviewer.model.words import count
 
@@ -33,7 +32,7 @@ class Activity(QWidget):
         self.setVisible(progress is not None)
         if progress:
             done = f"  {count(progress.done, 'case')}" if progress.done else ""
-            self._label.setText(f"{one_line(progress.doing, 40)}…{done}")
+            self._label.setText(f"{sentence(progress.doing, 40)}…{done}")
             self._bar.setMaximum(0 if progress.fraction is None else _STEPS)
             self._bar.setValue(int((progress.fraction or 0) * _STEPS))
 
@@ -51,7 +50,7 @@ class Status(QWidget):
         self._bar.setObjectName("decided")
         parts = (self.message, 1), self.listing, self.job, self._decided, self._bar
         self.setLayout(row(*parts, spacing=10, margins=(14, 0, 14, 0)))
-        desk.said.connect(lambda text: self.message.setText(one_line(text, 400)))
+        desk.said.connect(lambda text: self.message.setText(sentence(text, 400)))
         desk.jobs.progressed.connect(self.job.show_progress)
         desk.refreshed.connect(self._show_counts)
         desk.query_changed.connect(self._show_counts)

@@ -26,9 +26,8 @@ from reviewer.gui.rules.preview import Preview, PreviewPanel
 from reviewer.gui.rules.saving import save
 from reviewer.gui.rules.trial import TrialPanel
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.widgets.labels import label_for, plain_label, sentence
 from reviewer.gui.work.newest import Newest
-from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import JsonObject
 
@@ -178,9 +177,9 @@ class RuleEditor(QDialog):
         self._say(problem=message[:1].upper() + message[1:])
 
     def _say(self, *, problem: str = "", notice: str = "") -> None:
-        self._problem.setText(one_line(problem, _LONGEST_MESSAGE))
+        self._problem.setText(sentence(problem, _LONGEST_MESSAGE))
         self._problem.setVisible(bool(problem))
-        self._notice.setText(one_line(notice, _LONGEST_MESSAGE))
+        self._notice.setText(sentence(notice, _LONGEST_MESSAGE))
         self._notice.setVisible(not problem)
 
     def _checked_rule(self) -> Evaluator | None:

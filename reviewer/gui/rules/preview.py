@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.gui.widgets.labels import label_for, plain_label, sentence
 from reviewer.gui.work.newest import Newest
-from reviewer.model.display import one_line
 from reviewer.model.effect import Change, Effect
 from reviewer.model.report import Progress, Watch
 from reviewer.model.words import count
@@ -73,4 +72,4 @@ def _summary(effect: Effect) -> str:
 
 def _row(change: Change) -> QTreeWidgetItem:
     cells = (change.label, f"{change.before} → {change.after}", change.cause, change.text)
-    return QTreeWidgetItem([one_line(cell) for cell in cells])
+    return QTreeWidgetItem([sentence(cell) for cell in cells])

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from reviewer.gui.widgets.labels import sentence
 from reviewer.model.case import FLAGGED, QUEUE_REASONS
 from reviewer.model.display import one_line
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import Row
 from reviewer.model.jsonvalue import as_text
 from reviewer.model.preview import preview
-from reviewer.model.result import Outcome
+from reviewer.model.result import Cause, Outcome
+from reviewer.workspace.previewing import found_spans
 
 OUTPUT = "output."
 _LONGEST = 200
@@ -22,11 +24,18 @@ class Cell(NamedTuple):
     ink: str = ""  # the icon's colour, as the theme names it
 
 
+class Room(NamedTuple):
+    """What decides which part of a long input is shown."""
+
+    characters: int
+    search: str
+
+
 class Column(NamedTuple):
     name: str  # as a query sorts by it
     title: str
-    width: int  # in characters
-    cell: Callable[[Row, int], Cell]  # given how many characters fit
+    widths: tuple[int, int]  # in characters: in a narrow window and in a wide one
+    cell: Callable[[Row, Room], Cell]
     is_exact: bool = False  # it shows a case's own text
     sorts: bool = True
 
@@ -48,17 +57,19 @@ def _text(text: str) -> Cell:
     return Cell(one_line(text, _LONGEST))
 
 
-def _input(row: Row, room: int) -> Cell:
-    return Cell(preview(row.input, row.cause, row.raw, room))
+def _input(row: Row, room: Room) -> Cell:
+    found = found_spans(row.input, room.search)
+    focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
+    return Cell(preview(row.input, focus, row.raw, room.characters))
 
 
-def _cause(row: Row, room: int) -> Cell:
+def _cause(row: Row, room: Room) -> Cell:
     if row.cause is None and row.reason_title == QUEUE_REASONS[FLAGGED]:
         return Cell(row.reason_title, "flag", "accent")
-    return _text(row.reason_title)
+    return Cell(sentence(row.reason_title, _LONGEST))
 
 
-def _decision(row: Row, room: int) -> Cell:
+def _decision(row: Row, room: Room) -> Cell:
     if row.state is State.CONFLICT:
         return Cell("Conflict", "conflict", "bad")
     if row.verdict:
@@ -66,7 +77,7 @@ def _decision(row: Row, room: int) -> Cell:
     return Cell("Noted", "note", "muted") if row.note else Cell()
 
 
-def _output(field: str, row: Row, room: int) -> Cell:
+def _output(field: str, row: Row, room: Room) -> Cell:
     value = row.output
     for key in field.split("."):
         if not isinstance(value, dict) or key not in value:
@@ -76,19 +87,21 @@ def _output(field: str, row: Row, room: int) -> Cell:
 
 
 USUAL = [
-    Column("id", "Case", 15, lambda row, _: _text(row.label)),
-    Column("outcome", "Outcome", 11, lambda row, _: OUTCOMES[row.outcome]),
-    Column("input", "Input", 24, _input, is_exact=True),
-    Column("cause", "Cause", 25, _cause),
-    Column("agrees", "Expected", 11, lambda row, _: _AGREEMENT[row.agrees]),
-    Column("decision", "Decision", 13, _decision),
+    Column("id", "Case", (10, 20), lambda row, _: _text(row.label)),
+    Column("outcome", "Outcome", (10, 11), lambda row, _: OUTCOMES[row.outcome]),
+    Column("input", "Input", (22, 64), _input, is_exact=True),
+    Column("cause", "Cause", (15, 28), _cause),
+    Column("agrees", "Expected", (10, 11), lambda row, _: _AGREEMENT[row.agrees]),
+    Column("decision", "Decision", (12, 14), _decision),
 ]
 OPTIONAL = [
-    Column("file", "File", 18, lambda row, _: _text(row.file)),
-    Column("evaluator", "Evaluator", 16, lambda row, _: _text(row.evaluator), sorts=False),
-    Column("note", "Note", 20, lambda row, _: _text(row.note), sorts=False),
+    Column("file", "File", (12, 22), lambda row, _: _text(row.file)),
+    Column("evaluator", "Evaluator", (12, 17), lambda row, _: _text(row.evaluator), sorts=False),
+    Column("note", "Note", (12, 28), lambda row, _: _text(row.note), sorts=False),
 ]
 
 
 def of_output(field: str) -> Column:
-    return Column(OUTPUT + field, one_line(field, 40), 16, partial(_output, field), is_exact=True)
+    return Column(
+        OUTPUT + field, one_line(field, 40), (12, 20), partial(_output, field), is_exact=True
+    )

@@ -23,6 +23,7 @@ class Header(QObject):
         self._table, self._desk, self._header = table, desk, table.horizontalHeader()
         self._shown = settings.get("columns", list[str], [each.name for each in columns.USUAL])
         self._widths = settings.get("column_widths", dict[str, int], {})
+        self._widths.pop(_INPUT, None)
         self._is_arranging = False
         header = self._header
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -119,17 +120,25 @@ class Header(QObject):
         shown = self._table.cases.columns
         if shown[section].name == _INPUT and section + 1 < len(shown):
             section, new = section + 1, self._header.sectionSize(section + 1) + old - new
-        self._widths[shown[section].name] = max(4, round(new / self._character()))
+        if shown[section].name != _INPUT:
+            self._widths[shown[section].name] = max(4, round(new / self._character()))
         self._arrange()
 
     def _arrange(self) -> None:
         table, character = self._table, self._character()
-        widths = {
-            column.name: character * max(4, self._widths.get(column.name, column.width))
+        room = table.viewport().width()
+        spans = {
+            column.name: (own, own) if (own := self._widths.get(column.name)) else column.widths
             for column in table.cases.columns
         }
+        least, most = (sum(span[end] for span in spans.values()) for end in (0, 1))
+        share = max(0.0, min(1.0, (room / character - least) / (most - least)))
+        widths = {
+            name: max(4 * character, round(character * (low + share * (high - low))))
+            for name, (low, high) in spans.items()
+        }
         others = sum(widths.values()) - widths[_INPUT]
-        widths[_INPUT] = max(20 * character, table.viewport().width() - others)
+        widths[_INPUT] = max(spans[_INPUT][0] * character, room - others)
         self._is_arranging = True
         for section, width in enumerate(widths.values()):
             self._header.resizeSection(section, width)

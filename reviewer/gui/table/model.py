@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from reviewer.gui.desk import Desk
-from reviewer.gui.table.columns import USUAL, Cell, Column
+from reviewer.gui.table.columns import USUAL, Cell, Column, Room
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.errors import ReviewerError
 from reviewer.store import items
@@ -68,8 +68,9 @@ class CaseModel(QAbstractTableModel):
         except ReviewerError as error:
             self._desk.complain(error)
             rows = {}
+        room = Room(self._room, self._desk.query.search)
         return [
-            [column.cell(rows[id], self._room) if id in rows else Cell() for column in self.columns]
+            [column.cell(rows[id], room) if id in rows else Cell() for column in self.columns]
             for id in ids
         ]
 

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from reviewer.gui.widgets.controls import row, set_tone
-from reviewer.gui.widgets.labels import plain_label
-from reviewer.model.display import one_line
+from reviewer.gui.widgets.labels import plain_label, sentence
 
 
 class Banner(QFrame):
@@ -21,7 +20,7 @@ class Banner(QFrame):
         self.tell("plain", "", "")
 
     def tell(self, tone: str, title: str, text: str) -> None:
-        title, text = one_line(f"{title}." if title else "", 160), one_line(text, 420)
+        title, text = sentence(f"{title}." if title else "", 160), sentence(text, 420)
         bold = f"<span style='font-weight: 600'>{escape(title)}</span> " if title else ""
         self._label.setText(f"<span style='white-space: pre-wrap'>{bold}{escape(text)}</span>")
         self._label.setAccessibleName(f"{title} {text}".strip())

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.gui.icons import set_icon
-from reviewer.model.display import one_line
+from reviewer.gui.widgets.labels import sentence
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """With a number, it stretches by that much. None is empty room that stretches."""
@@ -108,7 +108,7 @@ class Choice(QComboBox):
     def offer(self, options: Sequence[tuple[str, Any]], chosen: Any = None) -> None:
         self.clear()
         self._values = [value for _, value in options]
-        self.addItems([one_line(title, 80) for title, _ in options])
+        self.addItems([sentence(title, 80) for title, _ in options])
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         self.choose(chosen)
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
 from reviewer.model.display import one_line
+from reviewer.model.markers import marker
 
 
 def plain_label(parent: QWidget, text: str = "", role: str = "", *, wraps: bool = True) -> QLabel:
@@ -23,6 +24,7 @@ def label_for(buddy: QWidget, text: str, role: str = "") -> QLabel:
     """The label's mnemonic leads to the widget, and its words are the widget's accessible name."""
     label = QLabel(text, buddy.parentWidget(), textFormat=Qt.TextFormat.PlainText)
     label.setProperty("role", role)
+    label.setMargin(2)  # or a form would set it higher than its field's text
     label.setBuddy(buddy)
     buddy.setAccessibleName(text.replace("&", ""))
     return label
@@ -63,9 +65,14 @@ def as_html(text: str) -> str:
 
 def as_title(text: str, limit: int = 60) -> str:
     """For menus and buttons, where & would mark a mnemonic."""
-    return one_line(text, limit).replace("&", "&&")
+    return sentence(text, limit).replace("&", "&&")
 
 
 def readable(text: str, limit: int = 1000) -> str:
     """A message of several lines that may quote any file name or case."""
-    return "\n".join(one_line(line, limit) for line in text.split("\n"))
+    return "\n".join(sentence(line, limit) for line in text.split("\n"))
+
+
+def sentence(text: str, limit: int = 400) -> str:
+    """One line of our own words, in which quoted text may already have its markers."""
+    return one_line(text, limit).replace(marker("⟨"), "⟨")

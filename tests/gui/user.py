@@ -1,0 +1,194 @@
+"""Someone who works the main window by key and mouse, and reads what it shows."""
+
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QWidget,
+)
+
+import reviewer
+from reviewer.gui.style import Style
+from reviewer.gui.window import Window
+from reviewer.gui.work.newest import Newest
+from reviewer.model.launch import Launch
+
+PATIENCE_MS = 60_000
+
+
+class User:
+    def __init__(self, qtbot, *files, name="ada", **launch):
+        self.qtbot = qtbot
+        if not QApplication.instance().styleSheet():
+            Style.of_application().apply()
+        self.window = Window(name)
+        self.desk, self.table, self.detail = self.window.desk, self.window.table, self.window.detail
+        self.window.opening.launch(Launch([str(file) for file in files], **launch))
+        self.window.resize(1280, 800)
+        self.window.show()
+        self.wait()
+
+    def leave(self):
+        while self.dialog:
+            self.dialog.done(0)
+        assert self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.window = None
+
+    def wait(self):
+        def is_idle():
+            threads = set(self.window.findChildren(Newest)) - {self.window.evaluating.plug_ins}
+            is_typing = self.window.toolbar.search.typing.isActive()
+            return not (self.desk.jobs.is_busy or is_typing or any(t.is_busy for t in threads))
+
+        QApplication.processEvents()
+        self.until(is_idle)
+        front = self.dialog or self.window
+        if not (front.isActiveWindow() or QApplication.activePopupWidget()):
+            front.activateWindow()  # there is no window manager to do it
+            self.until(front.isActiveWindow)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    @property
+    def dialog(self):
+        shown = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return shown[-1] if shown else None
+
+    @property
+    def focus(self):
+        front = self.dialog or self.window
+        return QApplication.activePopupWidget() or front.focusWidget() or front
+
+    def press(self, *keys, wait=True):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(self.focus, combination.key(), combination.keyboardModifiers())
+            if wait:
+                self.wait()
+
+    def hold(self, letter):
+        """The repeats of a key that is held down, without its first press."""
+        key = QKeySequence(letter)[0].key()
+        event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.NoModifier, letter.lower(), True)
+        QApplication.sendEvent(self.focus, event)
+        self.wait()
+
+    def type(self, text):
+        for char in text:
+            QTest.keyClicks(self.focus, char)
+        self.wait()
+
+    def control(self, name):
+        shown = (w for w in (self.dialog or self.window).findChildren(QWidget) if w.isVisible())
+        return next(each for each in shown if name in names_of(each))
+
+    def click(self, name):
+        control = self.control(name)
+        place = control.rect().center()
+        place.setX(8)
+        QTest.mouseClick(control, Qt.LeftButton, pos=place)
+        self.wait()
+
+    def click_entry(self, entries, title):
+        number = [entry.title for entry in entries.entries].index(title)
+        place = entries.visualRect(entries.model().index(number)).center()
+        QTest.mouseClick(entries.viewport(), Qt.LeftButton, pos=place)
+        self.wait()
+
+    def click_row(self, number, modifier=Qt.NoModifier):
+        place = self.table.visualRect(self.table.cases.index(number, 0)).center()
+        QTest.mouseClick(self.table.viewport(), Qt.LeftButton, modifier, place)
+        self.wait()
+
+    def click_header(self, title):
+        header, number = self.table.horizontalHeader(), self.titles.index(title)
+        place = header.rect().center()
+        place.setX(header.sectionViewportPosition(number) + 20)
+        QTest.mouseClick(header.viewport(), Qt.LeftButton, pos=place)
+        self.wait()
+
+    def choose(self, name, start):
+        """From a drop-down list, the first entry that starts so."""
+        box = self.control(name)
+        wanted = next(n for n in range(box.count()) if box.itemText(n).startswith(start))
+        box.setFocus()
+        self.press("Space", "Home", *["Down"] * wanted, "Return", wait=False)
+        self.wait()
+
+    def menu(self, first, *titles):
+        """Through the menu bar, by keyboard."""
+        self.press(f"Alt+{first}", wait=False)
+        for title in titles:
+            menu = QApplication.activePopupWidget()
+            for _ in menu.actions():
+                if not menu.activeAction() or title not in names_of(menu.activeAction()):
+                    self.press("Down", wait=False)
+            assert title in names_of(menu.activeAction())
+            self.press("Return", wait=False)
+        self.wait()
+
+    def pick_file(self, path):
+        assert isinstance(self.dialog, QFileDialog)
+        line = self.dialog.findChild(QLineEdit, "fileNameEdit")
+        line.setFocus()
+        line.setText(str(path))  # typing it would open the completer's list over the dialog
+        self.press("Return")
+
+    def drop(self, *paths):
+        mime = QMimeData()
+        mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        how = Qt.CopyAction, mime, Qt.LeftButton, Qt.NoModifier
+        place = QPointF(400, 200)
+        for event in (QDragEnterEvent(place.toPoint(), *how), QDropEvent(place, *how)):
+            QApplication.sendEvent(self.window, event)
+        self.wait()
+
+    def reads(self, label):
+        return self.dialog.findChild(QLabel, label).text()
+
+    @property
+    def titles(self):
+        return [column.title for column in self.table.cases.columns]
+
+    def column(self, title):
+        cases, number = self.table.cases, self.titles.index(title)
+        return [cases.index(row, number).data() for row in range(cases.rowCount())]
+
+    @property
+    def case(self):
+        return self.desk.current and self.desk.current.item.label
+
+    @property
+    def status(self):
+        return self.window.status.message.text()
+
+    @property
+    def notices(self):
+        return " ".join(notice.text for notice in self.window.notices.waiting.values())
+
+    def counts(self, entries="views"):
+        return {each.title: each.cases for each in getattr(self.window.sidebar, entries).entries}
+
+    def stored(self, scope="queue"):
+        """What another program finds on the disk, by id."""
+        with reviewer.Workspace(self.desk.db.path) as workspace:
+            return {item.label: item for item in workspace.items(scope)}
+
+    def verdicts(self, scope="queue"):
+        return {id: i.decision.verdict for id, i in self.stored(scope).items() if i.decision}
+
+
+def names_of(thing):
+    own = [thing.accessibleName()] if isinstance(thing, QWidget) else []
+    if isinstance(thing, QAbstractButton) or not own:
+        own.append(thing.text().replace("&", "").split("   ")[0].strip().removesuffix("…"))
+    return own

@@ -1,0 +1,105 @@
+import reviewer
+from reviewer.workspace import backups
+from tests.support import CLEAR, NESTED, OTHER_VERB, write_lines
+
+
+def export_to(user, path):
+    user.press("Ctrl+E", "Alt+F", "Ctrl+A")
+    user.type(str(path))
+    user.press("Return")
+
+
+def test_an_export_never_takes_the_place_of_a_source_or_workspace(user, monday):
+    before = monday.read_bytes()
+    for path in (monday, user.desk.db.path):
+        export_to(user, path)
+        assert "never written over" in user.reads("problem")
+        user.press("Esc")
+    assert monday.read_bytes() == before
+
+
+def test_replacing_another_file_is_asked_first(user, tmp_path):
+    target = tmp_path / "old.json"
+    target.write_text("mine")
+    export_to(user, target)
+    assert target.read_text() == "mine"
+    user.click("Replace")
+    assert "reviewer-export" in target.read_text()
+
+
+def test_a_queue_is_shared_out_in_parts(user, tmp_path):
+    user.press("Ctrl+E", "Alt+P", "Up", "Return")
+    names = sorted(path.name for path in tmp_path.glob("*.json"))
+    assert names == ["monday-queue-1-of-2.json", "monday-queue-2-of-2.json"]
+
+
+def colleagues_export(monday, folder):
+    with reviewer.Workspace(folder / "bo.review", create=True, reviewer="bo") as workspace:
+        workspace.load(monday)
+        for id in ("v1", "n1"):
+            workspace.decide("reject", id=id)
+        workspace.export(folder / "bo.json")
+    return folder / "bo.json"
+
+
+def test_a_merge_shows_both_sides_of_a_conflict_until_it_is_settled(user, monday, tmp_path):
+    user.press("R", "A")
+    user.menu("F", "Merge colleagues' exports")
+    user.pick_file(colleagues_export(monday, tmp_path))
+    assert "ada and bo agree on 1 of 2 cases" in user.notices
+    user.click("Show conflicts")
+    assert user.column("Decision") == ["Conflict"]
+    sides = sorted(hint.split(",")[0] for hint in user.detail.hints)
+    assert sides == ["Conflict: Accepted by ada", "Conflict: Rejected by bo"]
+    user.press("E")
+    assert user.verdicts() == {"v1": "reject", "n1": "escalate"}
+
+
+def test_an_opened_export_is_merged_in_one_step(launch, monday, tmp_path):
+    user = launch(colleagues_export(monday, tmp_path))
+    assert user.column("Decision") == ["Rejected", "Rejected", "", "", ""]
+    user.press("Ctrl+Z")
+    assert user.window.welcome.isVisible()
+
+
+def test_two_runs_are_compared_side_by_side(launch, tmp_path):
+    user = launch(write_lines(tmp_path / "old.jsonl", a=CLEAR, b=NESTED, c=CLEAR))
+    user.press("Ctrl+D")
+    user.click("Open more files")
+    user.pick_file(write_lines(tmp_path / "new.jsonl", a=OTHER_VERB, b=CLEAR, d=CLEAR))
+    shifts = user.dialog.shifts
+    found = {entry.title: entry.cases for entry in shifts.entries if entry.cases}
+    assert found == {"Regressed": 1, "Fixed": 1, "Added": 1, "Removed": 1}
+    sides = [user.control(f"{side} input") for side in ("Old", "New")]
+    assert [pane.toPlainText() for pane in sides] == [CLEAR, OTHER_VERB]
+    user.click_entry(shifts, "Fixed")
+    assert [pane.toPlainText() for pane in sides] == [NESTED, CLEAR]
+
+
+def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
+    user = launch(monday)
+    path = user.desk.db.path
+    user.press("R")
+    user.until(backups.available)
+    user.press("A")
+    user.leave()
+    path.unlink()
+    again = launch()
+    again.menu("F", "Restore from a backup")
+    again.press("Return")
+    assert again.column("Decision") == ["Rejected", "Accepted"]
+    again.drop(monday)
+    assert again.column("Decision") == ["Rejected", "Accepted", "", "", ""]
+
+
+def test_a_damaged_workspace_is_left_alone_and_restored_beside(launch, monday):
+    user = launch(monday)
+    path = user.desk.db.path
+    user.press("R")
+    user.leave()
+    path.write_bytes(damaged := b"\0" * 100 + path.read_bytes()[100:])
+    again = launch(monday)
+    assert "damaged" in again.notices
+    again.click("Restore")
+    again.press("Return")
+    assert (again.verdicts(), path.read_bytes()) == ({"v1": "reject"}, damaged)
