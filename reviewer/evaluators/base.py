@@ -1,10 +1,13 @@
 """What every evaluator provides."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Cause, Outcome, Result, Span
+
+_CLEAR, _HELD = Outcome.CLEAR, Outcome.HELD  # Python 3.11 is slow to look up a member
 
 
 class Field(NamedTuple):
@@ -46,12 +49,16 @@ class Evaluator(ABC):
         """The labelled parts of a clear case's input that its output rests on."""
 
     def evaluate(self, input: JsonObject) -> Result:
-        for name, _, is_text, _ in self.fields:
-            if is_text and not isinstance(input.get(name), str):
+        for name in self._text_fields:
+            if not isinstance(input.get(name), str):
                 return Result(None, Outcome.INVALID, unusable_field(name, input))
         output = self.interpret(input)
         cause = self.diagnose(input, output)
-        return Result(output, Outcome.CLEAR if cause is None else Outcome.HELD, cause)
+        return Result(output, _CLEAR if cause is None else _HELD, cause)
+
+    @cached_property
+    def _text_fields(self) -> list[str]:
+        return [field.name for field in self.fields if field.is_text]
 
 
 def unusable_field(name: str, input: JsonObject) -> Cause:

@@ -11,6 +11,8 @@ from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.result import Cause, Outcome
 
+_OPEN, _ROW = State.OPEN, Shape.ROW  # Python 3.11 is slow to look up a member
+
 
 class Place(NamedTuple):
     file: str
@@ -50,12 +52,15 @@ class Item(Struct, frozen=True, gc=False):
     definition: JsonObject | None = None  # of its evaluator, where an export has to say which
 
     @classmethod
-    def of(cls, case: Case, number: int, file: str, **review: Any) -> Self:
-        review.setdefault("state", State.OPEN if case.reason else None)
+    def of(
+        cls, case: Case, number: int, file: str, key: bytes | None = None, **review: Any
+    ) -> Self:
+        """Giving the case's `key` saves working it out again."""
+        review.setdefault("state", _OPEN if case.reason else None)
         record, result = case.record, case.result
         return cls(
             number,
-            case.key.hex(),
+            (key or case.key).hex(),
             case.id,
             Place(file, record.line, case.position),
             raw_text(record.raw),
@@ -99,11 +104,11 @@ class Item(Struct, frozen=True, gc=False):
             "evaluator": self.evaluator,
             "input": self.input,
             "output": self.output,
-            "outcome": self.outcome.value,
+            "outcome": str(self.outcome),
             "cause": self.cause and self.cause.to_json(),
             "expected": self.expected,
             "agrees": self.agrees,
-            "state": self.state and self.state.value,
+            "state": self.state and str(self.state),
             "flagged": self.flagged,
             "gone": self.gone,
             "note": self.note,
@@ -138,4 +143,4 @@ def label_of(id: str | None, position: int) -> str:
 
 
 def columns_of(record: Record) -> JsonObject | None:
-    return record.value if record.shape is Shape.ROW else None
+    return record.value if record.shape is _ROW else None

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias
 
 import msgspec
@@ -91,7 +91,9 @@ def _as_valued(number: float) -> str:
     return str(int(number)) if number.is_integer() else repr(float(number))
 
 
-def _encoder(spell: Callable[[float], str], *, sort: bool) -> Callable[[Json], bytes]:
+def _encoders(
+    spell: Callable[[float], str], *, sort: bool
+) -> tuple[Callable[[Json], bytes], Callable[[Sequence[Json]], list[bytes]]]:
     def encode_number(value: object) -> msgspec.Raw:
         if not isinstance(value, float):
             raise TypeError(f"{type(value).__name__} is not a JSON value")
@@ -107,7 +109,8 @@ def _encoder(spell: Callable[[float], str], *, sort: bool) -> Callable[[Json], b
             return "[" + ",".join(map(write, value)) + "]"
         return spell(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
-    fast = msgspec.json.Encoder(enc_hook=encode_number, order="sorted" if sort else None).encode
+    encoder = msgspec.json.Encoder(enc_hook=encode_number, order="sorted" if sort else None)
+    fast = encoder.encode
 
     def encode(value: Json) -> bytes:
         try:
@@ -115,13 +118,19 @@ def _encoder(spell: Callable[[float], str], *, sort: bool) -> Callable[[Json], b
         except UnicodeEncodeError:  # a lone surrogate, which only an escape can spell
             return write(value).encode("utf-8", "backslashreplace")
 
-    return encode
+    def encode_each(values: Sequence[Json]) -> list[bytes]:
+        try:
+            return encoder.encode_lines(values).split(b"\n")[:-1]
+        except UnicodeEncodeError:
+            return list(map(encode, values))
+
+    return encode, encode_each
 
 
-dumps = _encoder(_as_spelled, sort=False)
+dumps, dumps_each = _encoders(_as_spelled, sort=False)
 """Compact UTF-8, with escapes only where JSON needs them."""
 
-canonical = _encoder(_as_valued, sort=True)
+canonical, canonical_each = _encoders(_as_valued, sort=True)
 """The same bytes for equal values. Case keys hash this, so it can never change."""
 
 

@@ -96,7 +96,8 @@ class Database:
         """Insert rows given end to end. Many to a statement is twice as fast as one."""
         row, step = f"({marks(width)})", width * _ROWS_PER_INSERT
         whole = len(values) - len(values) % step
-        many = f"INSERT INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
+        # OR FAIL spares the journal of each statement: an error ends the whole transaction anyway.
+        many = f"INSERT OR FAIL INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
         self.run_each(many, [values[at : at + step] for at in range(0, whole, step)])
         rest = [values[at : at + width] for at in range(whole, len(values), width)]
         self.run_each(f"INSERT INTO {table} VALUES {row}", rest)

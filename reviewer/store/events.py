@@ -9,9 +9,10 @@ from zlib import crc32
 from reviewer.model.case import FLAGGED
 from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
 from reviewer.model.jsonvalue import dumps, loads_own
-from reviewer.store import cases
+from reviewer.store import cases, key_search
+from reviewer.store.batches import QUEUE_COLUMNS, QUEUE_TABLE, queue_row
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import QUEUE_COLUMNS, QUEUE_TABLE, blob, chunks, queue_row, text
+from reviewer.store.encoding import IN_ANY_ZONE, blob, chunks, text
 
 _IS_KEPT = "id >> 40 IN (SELECT id FROM runs WHERE state <> 'discarded')"
 
@@ -51,7 +52,8 @@ def append(db: Database, step: int, events: Sequence[Event], *, are_latest: bool
     db.insert("events (key, track, step, body)", 4, rows)
     if are_latest and all(event.action is Action.DECIDE for event in events):
         db.run_each(
-            "UPDATE queue SET state = 'decided', verdict = ?, note = ? WHERE key = ? AND track = ?",
+            "UPDATE queue SET state = 'decided', verdict = ?, note = ?"
+            f" WHERE {IN_ANY_ZONE} AND key = ? AND track = ?",
             [(e.verdict, blob(e.note) or None, e.key, e.track) for e in events],
         )
         return
@@ -64,7 +66,7 @@ def settle(db: Database, keys: Iterable[bytes]) -> None:
     for some in chunks(list(keys)):
         history = histories(db, some)
         updates, unflagged = [], []
-        sql = f"SELECT id, key, track, reason FROM queue WHERE key IN ({marks(len(some))})"
+        sql = f"SELECT id, key, track, reason FROM queue WHERE {_has_key_in(some)}"
         for id, key, fingerprint, reason in db.rows(sql, *some):
             events = history.get(key, ())
             if reason == FLAGGED.encode() and not Track(events, FLAG_TRACK).flagged:
@@ -82,27 +84,28 @@ def settle_new_rows(db: Database, first: int, last: int) -> None:
     """Give rows that were just added the flags and decisions that their keys already have."""
     if db.value("SELECT 1 FROM events WHERE track = x'' LIMIT 1"):
         ever_flagged = "key IN (SELECT key FROM events WHERE track = x'')"
-        _enqueue(db, f"id BETWEEN ? AND ? AND {ever_flagged}", first, last)
+        sql = f"SELECT id FROM results WHERE id BETWEEN ? AND ? AND {ever_flagged}"
+        _enqueue(db, db.column(sql, first, last))
     sql = """SELECT DISTINCT key FROM queue q WHERE id BETWEEN ? AND ?
              AND EXISTS (SELECT 1 FROM events WHERE key = q.key)"""
     settle(db, db.column(sql, first, last))
 
 
 def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
-    """Results have no index by key, which would slow every import, so this reads them all."""
     history = histories(db, keys)
-    flagged = [key for key, events in history.items() if Track(events, FLAG_TRACK).flagged]
-    for some in chunks(flagged, 20_000):
-        _enqueue(db, f"key IN ({marks(len(some))})", *some)
+    flagged = {key for key, events in history.items() if Track(events, FLAG_TRACK).flagged}
+    _enqueue(db, [id for id, _ in key_search.rows_with(db, flagged)])
 
 
-def _enqueue(db: Database, where: str, *values: object) -> None:
-    sql = (
-        f"SELECT id FROM results WHERE {where} AND {_IS_KEPT} AND id NOT IN (SELECT id FROM queue)"
-    )
-    found = cases.read(db, db.column(sql, *values))
-    rows = [value for id, (case, _) in found.items() for value in queue_row(id, case)]
-    db.insert(QUEUE_TABLE, QUEUE_COLUMNS, rows)
+def _enqueue(db: Database, ids: Sequence[int]) -> None:
+    for some in chunks(ids):
+        found = cases.read(db, some).items()
+        rows = [queue_row(id, key, case) for id, (case, key, track) in found if track is None]
+        db.insert(QUEUE_TABLE, QUEUE_COLUMNS, [value for row in rows for value in row])
+
+
+def _has_key_in(keys: Sequence[bytes]) -> str:
+    return f"{IN_ANY_ZONE} AND key IN ({marks(len(keys))})"
 
 
 def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = False) -> int:
@@ -153,9 +156,9 @@ def rows_changed_since(db: Database, seq: int) -> list[int]:
     """One row for each key with a later event."""
     changed = set(db.column("SELECT key FROM events WHERE seq > ?", seq))
     rows: dict[bytes, int] = {}
+    for some in chunks(list(changed)):
+        sql = f"SELECT key, max(id) FROM queue WHERE {_has_key_in(some)} AND {_IS_KEPT}"
+        rows.update(db.rows(f"{sql} GROUP BY key", *some))
     # Only a case that has left the queue, as by losing its flag, needs the slower search.
-    for table in ("queue", "results"):
-        for some in chunks(list(changed - rows.keys()), 20_000):
-            sql = f"SELECT key, max(id) FROM {table} WHERE key IN ({marks(len(some))})"
-            rows.update(db.rows(f"{sql} AND {_IS_KEPT} GROUP BY key", *some))
+    rows.update((key, id) for id, key in key_search.rows_with(db, changed - rows.keys()))
     return sorted(rows.values())

@@ -10,19 +10,13 @@ from msgspec.structs import replace
 from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store import events, files, owners, reloading
+from reviewer.store import events, files, owners, records, reloading
+from reviewer.store.batches import QUEUE_COLUMNS, QUEUE_TABLE, RESULT_COLUMNS, Batch
 from reviewer.store.database import Database
-from reviewer.store.encoding import (
-    CASE_COLUMNS,
-    QUEUE_COLUMNS,
-    QUEUE_TABLE,
-    RESULT_COLUMNS,
-    Batch,
-    id_range,
-)
+from reviewer.store.encoding import id_range
 from reviewer.store.files import Run, RunState
 
-_SWEPT_AT_ONCE = 10_000
+_SWEPT_AT_ONCE = {"queue": 2000, "results": 10_000, "key_starts": 100, "records": 200}
 
 
 class Filling:
@@ -31,10 +25,15 @@ class Filling:
     def __init__(self, db: Database, id: int, file: int, again: Run | None) -> None:
         self._db, self.id, self._file, self._again = db, id, file, again
         self._rows = 0
+        self.has_own_records = again is None
 
     def add(self, batch: Batch) -> None:
-        with self._db.writing(durable=False):
-            insert(self._db, self.id, self._rows + 1, batch, with_records=self._again is None)
+        if not batch:  # a stretch of blank lines
+            return
+        db, position = self._db, self._rows + 1
+        with db.writing(durable=False):
+            first = insert(db, self.id, position, batch)
+            db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
         self._rows += len(batch)
 
     def finish(self, report: Report, stamp: str | None) -> Report:
@@ -82,20 +81,19 @@ def filling(
             retire_abandoned(db)
 
 
-def insert(db: Database, run: int, position: int, batch: Batch, *, with_records: bool) -> None:
-    """Add rows at consecutive positions."""
+def insert(db: Database, run: int, position: int, batch: Batch) -> int:
+    """Add rows at consecutive positions. Returns the id of the first."""
     first = id_range(run)[0] + position
-    ids = range(first, first + len(batch))
-    batch.cases[::CASE_COLUMNS] = batch.results[::RESULT_COLUMNS] = list(ids)
+    batch.results[::RESULT_COLUMNS] = range(first, first + len(batch))
     batch.queue[::QUEUE_COLUMNS] = [first + index for index in batch.queue[::QUEUE_COLUMNS]]
-    if with_records:
-        db.insert("cases", CASE_COLUMNS, batch.cases)
+    records.insert(db, first, batch.blocks)
     db.insert("results", RESULT_COLUMNS, batch.results)
     db.insert(QUEUE_TABLE, QUEUE_COLUMNS, batch.queue)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)
     if db.value("SELECT 1 FROM events LIMIT 1"):
         events.settle_new_rows(db, first, first + len(batch) - 1)
+    return first
 
 
 def number_cases(db: Database, run: int) -> None:
@@ -122,11 +120,11 @@ def sweep(db: Database) -> None:
         if run.state is not RunState.DISCARDED:
             continue
         sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
-        spans = [("queue", run.id), ("results", run.id)]
-        spans += [] if db.value(sql, run.records) else [("cases", run.records)]
+        spans = [("queue", run.id), ("results", run.id), ("key_starts", run.id)]
+        spans += [] if db.value(sql, run.records) else [("records", run.records)]
         for table, owner in spans:
             first, last = id_range(owner)
-            some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE}"
+            some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE[table]}"
             while end := db.value(f"SELECT max(id) FROM ({some})", first, last):
                 with db.writing(durable=False):
                     db.run(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", first, end)

@@ -9,7 +9,7 @@ from reviewer.model.item import Item, Row, label_of
 from reviewer.model.jsonvalue import Json, loads_own
 from reviewer.model.record import raw_text
 from reviewer.model.result import Outcome
-from reviewer.store import cases, events
+from reviewer.store import cases, events, records
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
     LAST_POSITION,
@@ -21,6 +21,8 @@ from reviewer.store.encoding import (
     text,
 )
 from reviewer.store.files import Run, RunState, all_runs
+
+_GONE = RunState.GONE  # Python 3.11 is slow to look up a member
 
 
 def item(db: Database, id: int) -> Item | None:
@@ -34,18 +36,20 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
     done, size = 0, 16
     while some := ids[done : done + size]:
         found = cases.read(db, some)
-        keys = {id: case.key for id, (case, _) in found.items()}
-        history = events.histories(db, keys.values())
+        history = events.histories(db, (key for _, key, _ in found.values()))
         for id in filter(found.__contains__, some):
-            yield id, _item(*found[id], runs[id >> RUN_SHIFT], history.get(keys[id]))
+            case, key, track = found[id]
+            yield id, _item(case, key, track, runs[id >> RUN_SHIFT], history.get(key))
         done += size
-        size = cases.next_size(size, sum(len(case.record.raw) for case, _ in found.values()))
+        size = cases.next_size(size, sum(len(case.record.raw) for case, _, _ in found.values()))
 
 
-def _item(case: Case, fingerprint: bytes | None, run: Run, history: list[Event] | None) -> Item:
-    number, gone = run.base + case.position, run.state is RunState.GONE
+def _item(
+    case: Case, key: bytes, fingerprint: bytes | None, run: Run, history: list[Event] | None
+) -> Item:
+    number, gone = run.base + case.position, run.state is _GONE
     if not history:
-        return Item.of(case, number, run.name, gone=gone)
+        return Item.of(case, number, run.name, key, gone=gone)
     history = in_causal_order(history)
     # Outside the queue no decision is in force, whatever it judged.
     track = Track(history if fingerprint else (), fingerprint or FLAG_TRACK)
@@ -58,6 +62,7 @@ def _item(case: Case, fingerprint: bytes | None, run: Run, history: list[Event] 
         case,
         number,
         run.name,
+        key,
         state=state if fingerprint else None,
         flagged=Track(history, FLAG_TRACK).flagged,
         note=track.note,
@@ -73,12 +78,13 @@ def _item(case: Case, fingerprint: bytes | None, run: Run, history: list[Event] 
 def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
     rows = db.rows(
         "SELECT r.id, r.case_id, (SELECT name FROM files WHERE id = runs.file), e.name, input,"
-        " iif(length(input) > 2, x'', substr(raw, 1, 400)), output, r.outcome, cause, reason,"
+        f" iif(length(input) > 2, NULL, {cases.RECORD_ID}), output, r.outcome, cause, reason,"
         f" agrees, q.state, verdict, note FROM {cases.JOINED} WHERE r.id IN ({marks(len(ids))})",
         *ids,
     )
+    without_input = records.read(db, filter(None, (row[5] for row in rows)), parse=False)
     found = {}
-    for id, case_id, file, evaluator, input, raw, output, outcome, stored_cause, *rest in rows:
+    for id, case_id, file, evaluator, input, record, output, outcome, stored_cause, *rest in rows:
         reason, agrees, state, verdict, note = rest
         cause = decode_cause(stored_cause)
         found[id] = Row(
@@ -86,7 +92,7 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
             text(file),
             evaluator,
             loads_own(input),
-            raw_text(raw or b""),
+            raw_text(without_input[record].raw[:400]) if record in without_input else "",
             loads_own(output),
             Outcome(outcome),
             cause,

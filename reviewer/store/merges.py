@@ -9,8 +9,9 @@ from reviewer.model.case import Case, fingerprint
 from reviewer.model.history import Event, Track
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.store import events, files, filling, reloading
+from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import decode_json, encode_cases, id_range
+from reviewer.store.encoding import decode_json, id_range
 from reviewer.store.files import Run, RunState
 
 
@@ -84,8 +85,9 @@ def _insert(db: Database, placed: Mapping[int, Newcomer]) -> None:
     for _, neighbours in groupby(in_order, lambda at: (at[1] - at[0], placed[at[1]].evaluator)):
         ids = [id for _, id in neighbours]
         first = placed[ids[0]]
-        batch = encode_cases({first.case.evaluator: first.evaluator}, [placed[i].case for i in ids])
-        filling.insert(db, ids[0] >> 40, first.case.position, batch, with_records=True)
+        evaluators = {first.case.evaluator: first.evaluator}
+        batch = encode_cases(evaluators, [placed[id].case for id in ids], singly=True)
+        filling.insert(db, ids[0] >> 40, first.case.position, batch)
 
 
 def _keep_numbers_apart(db: Database) -> None:

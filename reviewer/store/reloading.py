@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.report import Reload
-from reviewer.store import files
+from reviewer.store import files, records
 from reviewer.store.database import Database
-from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
+from reviewer.store.encoding import IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.files import Run, RunState
 
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
@@ -50,7 +50,7 @@ def replace(db: Database, old: Run | None, new: int, *, same_records: bool) -> R
     missing = db.column(
         f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {worth_keeping}
         AND key NOT IN (SELECT key FROM still) AND NOT EXISTS
-            (SELECT 1 FROM queue WHERE key = q.key AND id BETWEEN ? AND ?)""",
+            (SELECT 1 FROM queue WHERE {IN_ANY_ZONE} AND key = q.key AND +id BETWEEN ? AND ?)""",
         *id_range(old.id),
         *id_range(new),
     )
@@ -63,8 +63,8 @@ def retire(db: Database, run: Run) -> int | None:
     reviewed = db.column(
         f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {_HAS_HISTORY} AND NOT EXISTS (
             SELECT 1 FROM queue other JOIN runs ON runs.id = other.id >> {RUN_SHIFT}
-            WHERE other.key = q.key AND other.track = q.track AND runs.id <> ?
-            AND runs.state IN ('current', 'gone'))""",
+            WHERE other.{IN_ANY_ZONE} AND other.key = q.key AND other.track = q.track
+            AND runs.id <> ? AND runs.state IN ('current', 'gone'))""",
         *id_range(run.id),
         run.id,
     )
@@ -76,13 +76,14 @@ def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
     if not keeping:
         return None
     kept = files.add_run(db, run.file, RunState.GONE, base=run.base)
-    for table, source in (("cases", run.records), ("results", run.id), ("queue", run.id)):
+    stored = [run.records << RUN_SHIFT | id & LAST_POSITION for id in keeping]
+    records.copy(db, stored, (kept - run.records) << RUN_SHIFT)
+    for table in ("results", "queue"):
         columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
-        ids = dumps_text([source << RUN_SHIFT | id & LAST_POSITION for id in keeping])
         db.run(
             f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
             f" FROM {table} WHERE id IN {_LISTED}",
-            *(kept << RUN_SHIFT, ids),
+            *(kept << RUN_SHIFT, dumps_text(list(keeping))),
         )
     files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
     return kept
@@ -92,7 +93,8 @@ def delete_rows(db: Database, ids: Sequence[int]) -> None:
     """Remove single rows from gone or merged runs, which have their records to themselves."""
     if not ids:
         return
-    for table in ("cases", "results", "queue"):
+    records.delete(db, ids)
+    for table in ("results", "queue"):
         db.run(f"DELETE FROM {table} WHERE id IN {_LISTED}", dumps_text(list(ids)))
     for run in {id >> RUN_SHIFT for id in ids}:
         total = db.value("SELECT count(*) FROM results WHERE id BETWEEN ? AND ?", *id_range(run))
@@ -105,8 +107,8 @@ def _carried(db: Database, run: int) -> int:
 
 
 def _against_old_run(db: Database, old: Run, new: int) -> Reload:
-    unmatched = """FROM queue q WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS
-        (SELECT 1 FROM queue WHERE key = q.key AND track = q.track AND id BETWEEN ?3 AND ?4)"""
+    unmatched = f"""FROM queue q WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM queue
+        WHERE {IN_ANY_ZONE} AND key = q.key AND track = q.track AND +id BETWEEN ?3 AND ?4)"""
     is_still_there = "key IN (SELECT key FROM still) OR case_id IN (SELECT case_id FROM still)"
     [(left, changed)] = db.rows(
         f"SELECT count(*), count(*) FILTER (WHERE {is_still_there}) {unmatched}",

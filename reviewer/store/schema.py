@@ -20,24 +20,29 @@ CREATE TABLE files (
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL,
     state TEXT NOT NULL, owner TEXT,
-    records INTEGER,  -- the run whose rows of `cases` it evaluated
+    records INTEGER,  -- the run whose `records` it evaluated
     base INTEGER NOT NULL,  -- a case's number is this plus its position
     total INTEGER NOT NULL DEFAULT 0, span INTEGER NOT NULL DEFAULT 0,  -- rows; last position
     evaluators BLOB NOT NULL DEFAULT x'5b5d', plan BLOB, report BLOB, stamp TEXT
 );
-CREATE TABLE cases (id INTEGER PRIMARY KEY, line INTEGER, raw BLOB, detail BLOB);
+CREATE TABLE records (id INTEGER PRIMARY KEY, block BLOB NOT NULL);  -- see records.py
 CREATE TABLE results (
     id INTEGER PRIMARY KEY, evaluator INTEGER, case_id BLOB, key BLOB, input BLOB, output BLOB,
     expected BLOB, outcome TEXT, agrees INTEGER, cause BLOB
 );
+CREATE TABLE key_starts (id INTEGER PRIMARY KEY, starts BLOB NOT NULL);  -- see key_search.py
 
--- The last three columns follow from `events`, and are kept here to count and filter by.
+-- State, verdict and note follow from `events`, and are kept here to count and filter by.
 CREATE TABLE queue (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL, track BLOB NOT NULL, case_id BLOB,
     input_hash BLOB, reason BLOB NOT NULL, outcome TEXT NOT NULL, differs INTEGER NOT NULL,
-    state TEXT NOT NULL DEFAULT 'open', verdict TEXT NOT NULL DEFAULT '', note BLOB
+    state TEXT NOT NULL DEFAULT 'open', verdict TEXT NOT NULL DEFAULT '', note BLOB,
+    zone INTEGER AS (id >> 18 & 0x3fffff)
 );
-CREATE INDEX queue_by_key ON queue (key);
+-- Keys are random. By key alone, each batch of a long import would rewrite the whole index;
+-- this way it writes only to the part for its own stretch of positions.
+CREATE INDEX queue_by_key ON queue (zone, key);
+CREATE TABLE zones (zone INTEGER PRIMARY KEY);
 CREATE INDEX decided_by_id ON queue (case_id) WHERE state <> 'open';
 CREATE INDEX decided_by_input ON queue (input_hash) WHERE state <> 'open';
 
@@ -46,6 +51,7 @@ CREATE TABLE tally (
     cases INTEGER NOT NULL, PRIMARY KEY (run, reason, outcome, differs, state, verdict)
 ) WITHOUT ROWID;
 CREATE TRIGGER tally_insert AFTER INSERT ON queue BEGIN
+    INSERT INTO zones VALUES (new.zone) ON CONFLICT DO NOTHING;
     INSERT INTO tally
     VALUES (new.id >> 40, new.reason, new.outcome, new.differs, new.state, new.verdict, 1)
     ON CONFLICT DO UPDATE SET cases = cases + 1;

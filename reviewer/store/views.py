@@ -14,7 +14,7 @@ from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
 from reviewer.store import search
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import RUN_SHIFT, blob, chunks, id_range
+from reviewer.store.encoding import IN_ANY_ZONE, RUN_SHIFT, blob, chunks, id_range
 from reviewer.store.files import Run, gone_runs, shown_runs
 
 Ids: TypeAlias = "array[int]"
@@ -188,7 +188,7 @@ def count_states(db: Database, ids: Sequence[int]) -> Counter[str]:
 def with_key(db: Database, key: bytes) -> list[int]:
     """The queued rows on show that share a decision."""
     shown = {run.id for run in shown_runs(db)}
-    ids = db.column("SELECT id FROM queue WHERE key = ? ORDER BY id", key)
+    ids = db.column(f"SELECT id FROM queue WHERE {IN_ANY_ZONE} AND key = ? ORDER BY +id", key)
     return [id for id in ids if id >> RUN_SHIFT in shown]
 
 

@@ -10,8 +10,8 @@ from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
 from reviewer.store import cases, files, filling, reloading
+from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
-from reviewer.store.encoding import encode_cases
 from reviewer.store.files import Run
 from reviewer.workspace import sources
 from reviewer.workspace.stream import CaseStream, take_sample
@@ -86,7 +86,8 @@ def _fill(
             name: files.evaluator_id(db, each.definition(), (f.name for f in each.fields))
             for name, each in stream.evaluation.evaluators.items()
         }
-    for batch in stream.digests(partial(encode_cases, evaluators), share=share):
+    encode = partial(encode_cases, evaluators, with_records=run.has_own_records)
+    for batch in stream.digests(encode, share=share):
         run.add(batch)
         watch(Progress(doing, stream.done, fraction(), run.id))
 

@@ -12,7 +12,7 @@ from reviewer.model.query import Query
 from reviewer.model.reading import Reading, Source
 from reviewer.model.report import Reload
 from reviewer.model.result import Cause, Outcome, Result
-from reviewer.store import files, precedents, views
+from reviewer.store import files, precedents, records, views
 from reviewer.store.counts import counts
 from reviewer.workspace import loading, stream
 from reviewer.workspace.api import Workspace
@@ -197,7 +197,8 @@ def test_a_cancelled_import_leaves_only_what_was_decided_meanwhile(ada, file, mo
         loading.load(ada._db, Source("a", write_held(file, 100)), Reading(), decide_and_cancel)
     loading.tidy(ada._db)
     assert (verdicts(ada, "all"), verdicts(ada, "gone")) == ({}, {"c0": "reject"})
-    assert ada._db.value("SELECT count(*) FROM cases") == 1
+    [first] = ada._db.column("SELECT id FROM records")
+    assert list(records.read(ada._db, range(first, first + 100), parse=False)) == [first]
     ada.load(file)
     assert (verdicts(ada)["c0"], verdicts(ada, "gone")) == ("reject", {})
 

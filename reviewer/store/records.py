@@ -1,0 +1,159 @@
+"""Raw records, kept in compressed blocks: nothing queries them, and a row each slows an import.
+
+A block has the id of its first record. It is a Zstandard frame of a MessagePack array of three
+arrays: lines, raw texts and details. A record that was removed leaves nil in all three.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, msgpack
+
+from reviewer.model.jsonvalue import dumps, loads_own
+from reviewer.model.record import Record, Shape, raw_text
+from reviewer.model.result import Cause
+from reviewer.store.database import Database
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_BLOCK_BYTES = 32 << 10
+_BLOCK_RECORDS = 256
+_COMPRESSION: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: -1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+_JSON, _TEXT = Shape.JSON, Shape.TEXT  # Python 3.11 is slow to look up a member
+_TEXT_DETAIL = dumps({"shape": _TEXT.value})
+
+
+class _Block(Struct, array_like=True, gc=False):
+    lines: list[int | None]
+    raws: list[bytes | None]
+    details: list[bytes | None]
+
+    def remove(self, index: int) -> None:
+        self.lines[index] = self.raws[index] = self.details[index] = None
+
+
+class _Found(NamedTuple):
+    """A block, and where in it the wanted records are."""
+
+    first: int
+    block: _Block
+    indexes: list[int]
+
+
+_decode_block = msgpack.Decoder(_Block).decode
+
+
+def pack(records: Sequence[Record], *, singly: bool = False) -> dict[int, bytes]:
+    """Blocks, by the index of their first record. Only `singly` packed ones can be interleaved."""
+    lines = [record.line for record in records]
+    raws = [record.raw for record in records]
+    details = [
+        None
+        if r.shape is _JSON and r.fault is r.id is r.answer is r.context is r.typed is None
+        else _detail(r)
+        for r in records
+    ]
+    fitting = _BLOCK_BYTES * len(raws) // (sum(map(len, raws)) + 1)
+    size = 1 if singly else max(1, min(fitting, _BLOCK_RECORDS))
+    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
+    return {
+        at: _compress(compressor, [column[at : at + size] for column in (lines, raws, details)])
+        for at in range(0, len(raws), size)
+    }
+
+
+def _compress(compressor: zstd.ZstdCompressor, block: object) -> bytes:
+    return compressor.compress(msgpack.encode(block), compressor.FLUSH_FRAME)
+
+
+def insert(db: Database, first: int, blocks: dict[int, bytes]) -> None:
+    db.insert(
+        "records", 2, [value for at, block in blocks.items() for value in (first + at, block)]
+    )
+
+
+def read(db: Database, ids: Iterable[int], *, parse: bool) -> dict[int, Record]:
+    """Each record that still exists. Without `parse`, a JSON record's value is left out."""
+    return {
+        first + at: _record(block.lines[at], raw, block.details[at], parse)
+        for first, block, indexes in _blocks_with(db, ids)
+        for at in indexes
+        if (raw := block.raws[at]) is not None
+    }
+
+
+def copy(db: Database, ids: Iterable[int], offset: int) -> None:
+    """Store these records, and none of their neighbours, again under ids that are `offset` on."""
+    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
+    for first, block, indexes in _blocks_with(db, ids):
+        for index in set(range(len(block.raws))).difference(indexes):
+            block.remove(index)
+        db.run("INSERT INTO records VALUES (?, ?)", first + offset, _compress(compressor, block))
+
+
+def delete(db: Database, ids: Iterable[int]) -> None:
+    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
+    for first, block, indexes in _blocks_with(db, ids):
+        for index in indexes:
+            block.remove(index)
+        if block.raws.count(None) == len(block.raws):
+            db.run("DELETE FROM records WHERE id = ?", first)
+        else:
+            db.run("UPDATE records SET block = ? WHERE id = ?", _compress(compressor, block), first)
+
+
+def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[_Found]:
+    waiting = sorted(ids, reverse=True)
+    sql = "SELECT id, block FROM records WHERE id <= ? ORDER BY id DESC LIMIT 1"
+    while waiting:
+        indexes = []
+        for first, packed in db.rows(sql, waiting[-1]):
+            try:
+                block = _decode_block(zstd.decompress(packed))
+            except (zstd.ZstdError, ValueError, TypeError) as error:
+                raise db.damaged() from error
+            end = first + len(block.raws)
+            while waiting and waiting[-1] < end:
+                indexes.append(waiting.pop() - first)
+        if indexes:
+            yield _Found(first, block, indexes)
+        else:
+            waiting.pop()
+
+
+def _detail(record: Record) -> bytes:
+    """What cannot be derived from a record's raw text."""
+    shape, fault = record.shape, record.fault
+    if fault is record.id is record.answer is record.context is record.typed is None:
+        return _TEXT_DETAIL if shape is _TEXT else dumps({"shape": shape, "value": record.value})
+    detail = {
+        "shape": shape.value,
+        "value": record.value if fault or shape in (Shape.ROW, Shape.OTHER) else None,
+        "fault": fault and fault.to_json(),
+        "id": record.id,
+        "answer": record.answer,
+        "context": record.context,
+        "typed": record.typed,
+    }
+    return dumps({name: value for name, value in detail.items() if value is not None})
+
+
+def _record(line: int | None, raw: bytes, detail: bytes | None, parse: bool) -> Record:
+    if detail is None:
+        return Record(line, raw, loads_own(raw) if parse else None)
+    known = loads_own(detail)
+    known["shape"] = shape = Shape(known["shape"])
+    if "fault" in known:
+        known["fault"] = Cause(**known["fault"])
+    elif shape is _TEXT:
+        known["value"] = raw_text(raw)
+    elif shape is _JSON and parse:
+        known["value"] = loads_own(raw)
+    return Record(line, raw, **known)
