@@ -25,6 +25,10 @@ TEST_TOOLS = {
     "Xvfb": Package("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb"),
     "xdotool": Package("xdotool", "xdotool", "xdotool", "xdotool"),
 }
+BUILD_TOOLS = {
+    "dpkg-shlibdeps": Package("dpkg-dev", "dpkg-dev", "dpkg", "dpkg"),
+    "objdump": Package("binutils", "binutils", "binutils", "binutils"),
+}
 
 
 def provide_venv() -> None:
@@ -60,15 +64,40 @@ def provide_for_tests() -> None:
     if sys.platform != "linux":
         return
 
-    def wanted() -> dict[str, Package]:
-        tools = {name: package for name, package in TEST_TOOLS.items() if not shutil.which(name)}
-        return preflight.missing_libraries("xcb") | _missing_font() | tools
-
-    _install(wanted())
+    _install(_missing_for_tests())
     if preflight.missing_libraries("offscreen"):
         sys.exit("The tests cannot load Qt until its system libraries are installed; see above.")
-    if wanted():
+    if _missing_for_tests():
         _say("Going on without them. Tests that need a real window cannot run.")
+
+
+def provide_for_build() -> None:
+    if preflight.package_manager() != "apt":
+        sys.exit("The Linux packages are built on Debian or Ubuntu, whose tools describe them.")
+
+    def wanted() -> dict[str, Package]:
+        wayland = preflight.missing_libraries("wayland")
+        return _missing_for_tests() | wayland | _missing_tools(BUILD_TOOLS) | _missing_libpython()
+
+    _install(wanted())
+    if wanted():
+        sys.exit("The build cannot go on until those are installed; see above.")
+
+
+def _missing_for_tests() -> dict[str, Package]:
+    return preflight.missing_libraries("xcb") | _missing_font() | _missing_tools(TEST_TOOLS)
+
+
+def _missing_tools(tools: dict[str, Package]) -> dict[str, Package]:
+    return {name: package for name, package in tools.items() if not shutil.which(name)}
+
+
+def _missing_libpython() -> dict[str, Package]:
+    """Debian's own Python runs without its shared library, which the bundle needs."""
+    name = f"libpython3.{sys.version_info.minor}"
+    if sys.base_prefix != "/usr" or any(Path("/usr/lib").glob(f"*/{name}.so.1.0")):
+        return {}
+    return {name: Package(name, "python3-libs", "python", "python3")}
 
 
 def _has_venv() -> bool:

@@ -1,0 +1,91 @@
+"""Pressing keys in another program's window, as each system allows."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 90
+
+
+def wait_for(what: str, look: Callable[[], T], pause: float = 0.2) -> T:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (seen := look()):
+        if time.monotonic() > deadline:
+            sys.exit(f"Failed: waited {PATIENCE_SECONDS} s for {what}.")
+        time.sleep(pause)
+    return seen
+
+
+@contextmanager
+def screen() -> Iterator[None]:
+    """On Linux, an X server of our own, so that no key reaches the user's windows."""
+    os.environ.pop("QT_QPA_PLATFORM", None)
+    if sys.platform != "linux":
+        yield
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            if not (number := server.stdout.readline().decode().strip()):
+                sys.exit("Failed: Xvfb did not start.")
+            os.environ.update(DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb")
+            yield
+        finally:
+            server.terminate()
+
+
+def press(pid: int, title: str, key: str) -> None:
+    """In the process's window whose title ends so. A key is `r`, `ctrl+e` or `Return`."""
+    send = {"linux": _on_x11, "win32": _on_windows, "darwin": _on_macos}[sys.platform]
+    wait_for(f"a window called “{title}” to take {key}", lambda: send(pid, title, key))
+
+
+def x11_window(pid: int, title: str) -> str | None:
+    search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(pid), "--name"]
+    found = subprocess.run([*search, f"{title}$"], capture_output=True, text=True).stdout
+    return next(iter(found.split()), None)
+
+
+def _on_x11(pid: int, title: str, key: str) -> bool:
+    window = x11_window(pid, title)
+    if not (window and _succeeds("xdotool", "windowfocus", "--sync", window)):
+        return False
+    return _succeeds("xdotool", "sleep", "0.3", "key", key)
+
+
+def _on_windows(pid: int, title: str, key: str) -> bool:
+    keys = key.replace("ctrl+", "^").replace("Return", "{ENTER}")
+    # Activating a process brings up its dialog, if it has one open.
+    script = f"""
+        $shell = New-Object -ComObject WScript.Shell
+        if (-not $shell.AppActivate({pid})) {{ exit 1 }}
+        Start-Sleep -Seconds 1
+        $shell.SendKeys('{keys}')
+    """
+    return _succeeds("powershell", "-NoProfile", "-Command", script)
+
+
+def _on_macos(pid: int, title: str, key: str) -> bool:
+    modifier = " using command down" if key.startswith("ctrl+") else ""
+    stroke = "return" if key == "Return" else f'"{key[-1]}"{modifier}'
+    # A dialog is a sheet of the main window there, and has no title.
+    script = f"""
+        tell application "System Events"
+            set theApp to first process whose unix id is {pid}
+            get window 1 of theApp
+            set frontmost of theApp to true
+            delay 1
+            keystroke {stroke}
+        end tell
+    """
+    return _succeeds("osascript", "-e", script)
+
+
+def _succeeds(*command: str) -> bool:
+    return subprocess.run(command, capture_output=True, timeout=PATIENCE_SECONDS).returncode == 0
