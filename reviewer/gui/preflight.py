@@ -143,7 +143,7 @@ def install_advice(missing: dict[str, Package]) -> str:
     if manager is None:
         names = " ".join(sorted({package.apt for package in missing.values()}))
         return f"{listing}\nUse your package manager; on Debian the packages are:\n\n    {names}"
-    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    sudo = [] if sys.platform == "win32" or os.geteuid() == 0 else ["sudo"]
     commands = install_commands(manager, missing.values())
     line = " && ".join(" ".join(sudo + command) for command in commands)
     return f"{listing}\nTo install:\n\n    {line}"
