@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 
 from reviewer.gui.commands import ALSO, MENUS, Do
+from reviewer.gui.held_keys import HeldKeys
 from reviewer.gui.widgets.controls import button
 from reviewer.model.errors import ReviewerError
 from reviewer.workspace import settings
@@ -41,6 +42,7 @@ class Actions(QObject):
                         submenu = self._submenus[entry.replace("&", "")] = QMenu(entry, menu)
                         menu.addMenu(submenu)
         self._assign_keys()
+        HeldKeys(self)
 
     def __getitem__(self, do: Do) -> QAction:
         return self._actions[do]

@@ -19,7 +19,7 @@ from reviewer.gui.window import Window
 from reviewer.gui.work.newest import Newest
 from reviewer.model.launch import Launch
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 
 
 class User:
@@ -50,6 +50,7 @@ class User:
 
         QApplication.processEvents()
         self.until(is_idle)
+        QApplication.processEvents()
         front = self.dialog or self.window
         if not (front.isActiveWindow() or QApplication.activePopupWidget()):
             front.activateWindow()  # there is no window manager to do it
@@ -65,14 +66,15 @@ class User:
 
     @property
     def focus(self):
-        front = self.dialog or self.window
-        return QApplication.activePopupWidget() or front.focusWidget() or front
+        front = QApplication.activePopupWidget() or self.dialog or self.window
+        return front.focusWidget() or front
 
     def press(self, *keys, wait=True):
         for key in keys:
             combination = QKeySequence(key)[0]
             QTest.keyClick(self.focus, combination.key(), combination.keyboardModifiers())
             if wait:
+                self.qtbot.wait(150 if key.startswith("Alt+") else 0)  # a button shows its press
                 self.wait()
 
     def hold(self, letter):
@@ -148,7 +150,7 @@ class User:
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
         how = Qt.CopyAction, mime, Qt.LeftButton, Qt.NoModifier
         place = QPointF(400, 200)
-        for event in (QDragEnterEvent(place.toPoint(), *how), QDropEvent(place, *how)):
+        for event in (QDragEnterEvent(place, *how), QDropEvent(place, *how)):
             QApplication.sendEvent(self.window, event)
         self.wait()
 

@@ -195,6 +195,8 @@ class Loading(QObject):
 
         def removed(kept: int) -> None:
             desk.say(f"Removed {run.name}; kept {count(kept, 'reviewed case')} as gone")
+            if kept and not desk.runs:
+                desk.set_query(Query(View.GONE), stay=False)
 
         work = partial(jobs.remove, file=run.file)
         questions.confirm(

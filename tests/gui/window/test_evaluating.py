@@ -66,7 +66,7 @@ def test_a_plug_in_runs_and_a_broken_one_is_reported(launch, tmp_path):
     records = [{"id": "long", "text": "x", "answer": "word " * 500}, {"text": "x", "answer": "ok"}]
     user = launch(write_records(tmp_path / "a.jsonl", records))
     user.until(lambda: "broken" in user.notices)
-    user.choose("Evaluator", "Short")
+    user.choose("Evaluator", "short-answer")
     assert [(i.evaluator, i.outcome) for i in user.stored("all").values()] == [
         ("short-answer", "held"),
         ("short-answer", "clear"),

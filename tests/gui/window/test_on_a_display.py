@@ -66,5 +66,5 @@ def test_a_key_that_is_held_down_decides_once(display, tmp_path):
     workspace = tmp_path / "w.review"
     cli("import", write_lines(tmp_path / "f.jsonl", **LINES), "-w", workspace)
     with window(display, "-w", workspace) as xdotool:
-        xdotool("keydown", "r", "sleep", "1.5", "keyup", "r")
+        xdotool("keydown", "r", "sleep", "2", "keyup", "r")
         assert decisions(workspace, 1) == {LINES["first"]: "reject"}
