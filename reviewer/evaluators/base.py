@@ -1,7 +1,7 @@
 """What every evaluator provides."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
@@ -49,16 +49,27 @@ class Evaluator(ABC):
         """The labelled parts of a clear case's input that its output rests on."""
 
     def evaluate(self, input: JsonObject) -> Result:
-        for name in self._text_fields:
-            if not isinstance(input.get(name), str):
+        for name, _, is_text, _ in self.fields:
+            if is_text and not isinstance(input.get(name), str):
                 return Result(None, Outcome.INVALID, unusable_field(name, input))
         output = self.interpret(input)
         cause = self.diagnose(input, output)
         return Result(output, _CLEAR if cause is None else _HELD, cause)
 
-    @cached_property
-    def _text_fields(self) -> list[str]:
-        return [field.name for field in self.fields if field.is_text]
+    def evaluate_each(self, inputs: Sequence[JsonObject]) -> list[Result]:
+        """The same as `evaluate` for each, with fewer calls."""
+        texts = [field.name for field in self.fields if field.is_text]
+        is_sound = {type(input.get(name)) for name in texts for input in inputs} <= {str}
+        if not is_sound or type(self).evaluate is not Evaluator.evaluate:
+            return list(map(self.evaluate, inputs))
+        interpret, diagnose = self.interpret, self.diagnose
+        return [
+            Result(output, _CLEAR)
+            if (cause := diagnose(input, output)) is None
+            else Result(output, _HELD, cause)
+            for input in inputs
+            for output in [interpret(input)]
+        ]
 
 
 def unusable_field(name: str, input: JsonObject) -> Cause:

@@ -5,13 +5,12 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
-from reviewer.model.case import FLAGGED, Case, keys_of
+from reviewer.model.case import Case, keys_of
 from reviewer.model.jsonvalue import dumps, dumps_each
-from reviewer.store import key_search, records
+from reviewer.store import key_search, queueing, records
 from reviewer.store.encoding import blob, encode_cause
 
-RESULT_COLUMNS, QUEUE_COLUMNS = 10, 8
-QUEUE_TABLE = "queue (id, key, track, case_id, input_hash, reason, outcome, differs)"
+RESULT_COLUMNS = 10
 
 
 class Batch(Struct):
@@ -66,7 +65,7 @@ def encode_cases(
     titles = {}
     for index, case in enumerate(cases):
         if (cause := case.result.cause) or case.agrees is False:
-            queue += queue_row(index, keys[index], case)
+            queue += queueing.row(index, keys[index], case)
             if cause:
                 titles[cause.code] = cause.title
     return Batch(
@@ -77,9 +76,3 @@ def encode_cases(
         {blob(code): blob(title) for code, title in titles.items()},
         list(set(used)),
     )
-
-
-def queue_row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
-    case_id = None if case.id is None else blob(case.id)
-    reason, differs = blob(case.reason or FLAGGED), case.agrees is False
-    return id, key, case.track, case_id, case.input_hash, reason, case.result.outcome, differs

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -18,8 +19,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 10.0
-_ROWS_PER_INSERT = 128
+_ROWS_PER_INSERT = 32
 _CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
+_waiting = threading.local()
 _PROBLEMS = {
     apsw.BusyError: "another program has it locked",
     apsw.LockedError: "another program has it locked",
@@ -100,7 +102,7 @@ class Database:
         many = f"INSERT OR FAIL INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
         self.run_each(many, [values[at : at + step] for at in range(0, whole, step)])
         rest = [values[at : at + width] for at in range(whole, len(values), width)]
-        self.run_each(f"INSERT INTO {table} VALUES {row}", rest)
+        self.run_each(f"INSERT OR FAIL INTO {table} VALUES {row}", rest)
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[None]:
@@ -235,7 +237,8 @@ class Database:
             except apsw.BusyError:  # SQLite does not wait by itself to change the journal
                 if not wait_for_lock(attempt):
                     raise
-        self.run("PRAGMA journal_size_limit = 33554432")
+        # An import empties the log well before this, so that a decision is not left to do it.
+        self.run("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 50000000")
         return bool(mode == "wal")
 
     @contextmanager
@@ -294,9 +297,11 @@ def uri_of(path: Path) -> str:
 
 
 def wait_for_lock(attempts: int) -> bool:
+    if not attempts:
+        _waiting.since = time.monotonic()
     # SQLite's own back-off sleeps so long that a decision would miss the gaps in an import.
-    time.sleep(0.001)
-    return attempts < LOCK_PATIENCE_SECONDS * 900
+    time.sleep(0.0002 if attempts < 1000 else 0.002)
+    return bool(time.monotonic() - _waiting.since < LOCK_PATIENCE_SECONDS)
 
 
 def marks(count: int) -> str:

@@ -10,6 +10,7 @@ from reviewer.model.result import Cause
 T = TypeVar("T")
 
 RUN_SHIFT = 40
+ZONE_SHIFT = 18
 LAST_POSITION = (1 << RUN_SHIFT) - 1
 # The queue is indexed by zone and then by key, so every search by key has to name the zones.
 IN_ANY_ZONE = "zone IN zones"

@@ -9,8 +9,7 @@ from zlib import crc32
 from reviewer.model.case import FLAGGED
 from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
 from reviewer.model.jsonvalue import dumps, loads_own
-from reviewer.store import cases, key_search
-from reviewer.store.batches import QUEUE_COLUMNS, QUEUE_TABLE, queue_row
+from reviewer.store import cases, key_search, queueing
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import IN_ANY_ZONE, blob, chunks, text
 
@@ -76,7 +75,8 @@ def settle(db: Database, keys: Iterable[bytes]) -> None:
             state = track.state
             verdict = track.decisions[-1].verdict if state is State.DECIDED else ""
             updates.append((state, verdict, blob(track.note) or None, id))
-        db.run_each("UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id = ?", updates)
+        sql = "UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id = ?"
+        db.run_each(sql, updates)
         db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
 
 
@@ -100,8 +100,8 @@ def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
 def _enqueue(db: Database, ids: Sequence[int]) -> None:
     for some in chunks(ids):
         found = cases.read(db, some).items()
-        rows = [queue_row(id, key, case) for id, (case, key, track) in found if track is None]
-        db.insert(QUEUE_TABLE, QUEUE_COLUMNS, [value for row in rows for value in row])
+        rows = [queueing.row(id, key, case) for id, (case, key, track) in found if track is None]
+        queueing.add(db, [value for row in rows for value in row])
 
 
 def _has_key_in(keys: Sequence[bytes]) -> str:

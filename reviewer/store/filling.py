@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store import events, files, owners, records, reloading
-from reviewer.store.batches import QUEUE_COLUMNS, QUEUE_TABLE, RESULT_COLUMNS, Batch
+from reviewer.store import checkpoints, events, files, owners, queueing, records, reloading
+from reviewer.store.batches import RESULT_COLUMNS, Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import id_range
 from reviewer.store.files import Run, RunState
@@ -75,7 +75,8 @@ def filling(
                     "UPDATE runs SET plan = ?, records = ? WHERE id = ?",
                     *(files.encode(plan), again.records if again else id, id),
                 )
-            yield Filling(db, id, file, again)
+            with checkpoints.in_background(db):
+                yield Filling(db, id, file, again)
     finally:
         with suppress(StorageError):  # whoever writes next will do it
             retire_abandoned(db)
@@ -85,10 +86,10 @@ def insert(db: Database, run: int, position: int, batch: Batch) -> int:
     """Add rows at consecutive positions. Returns the id of the first."""
     first = id_range(run)[0] + position
     batch.results[::RESULT_COLUMNS] = range(first, first + len(batch))
-    batch.queue[::QUEUE_COLUMNS] = [first + index for index in batch.queue[::QUEUE_COLUMNS]]
+    batch.queue[:: queueing.COLUMNS] = [first + index for index in batch.queue[:: queueing.COLUMNS]]
     records.insert(db, first, batch.blocks)
     db.insert("results", RESULT_COLUMNS, batch.results)
-    db.insert(QUEUE_TABLE, QUEUE_COLUMNS, batch.queue)
+    queueing.add(db, batch.queue)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)
     if db.value("SELECT 1 FROM events LIMIT 1"):

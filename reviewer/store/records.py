@@ -27,6 +27,7 @@ _COMPRESSION: dict[int, int] = {
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _JSON, _TEXT = Shape.JSON, Shape.TEXT  # Python 3.11 is slow to look up a member
+_NO_EXTRAS = (None,) * 5
 _TEXT_DETAIL = dumps({"shape": _TEXT.value})
 
 
@@ -56,7 +57,7 @@ def pack(records: Sequence[Record], *, singly: bool = False) -> dict[int, bytes]
     raws = [record.raw for record in records]
     details = [
         None
-        if r.shape is _JSON and r.fault is r.id is r.answer is r.context is r.typed is None
+        if r.shape is _JSON and (r.fault, r.id, r.answer, r.context, r.typed) == _NO_EXTRAS
         else _detail(r)
         for r in records
     ]
@@ -131,7 +132,7 @@ def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[_Found]:
 def _detail(record: Record) -> bytes:
     """What cannot be derived from a record's raw text."""
     shape, fault = record.shape, record.fault
-    if fault is record.id is record.answer is record.context is record.typed is None:
+    if (fault, record.id, record.answer, record.context, record.typed) == _NO_EXTRAS:
         return _TEXT_DETAIL if shape is _TEXT else dumps({"shape": shape, "value": record.value})
     detail = {
         "shape": shape.value,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.report import Reload
-from reviewer.store import files, records
+from reviewer.store import files, queueing, records
 from reviewer.store.database import Database
 from reviewer.store.encoding import IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.files import Run, RunState
@@ -85,6 +85,7 @@ def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
             f" FROM {table} WHERE id IN {_LISTED}",
             *(kept << RUN_SHIFT, dumps_text(list(keeping))),
         )
+    queueing.count_copies(db, kept)
     files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
     return kept
 

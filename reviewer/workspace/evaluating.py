@@ -1,14 +1,18 @@
 """From record to case: mapped, evaluated, and compared with what was expected."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import count, repeat
 
 from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.model.case import Case
-from reviewer.model.jsonvalue import Json, as_text, same
+from reviewer.model.jsonvalue import Json, same
 from reviewer.model.reading import Plan
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
 from reviewer.workspace.mapping import Mapper
+from reviewer.workspace.plain import Columns, shortcut_for
+
+_SHORTEST_STRETCH = 2
 
 
 class Evaluation:
@@ -26,39 +30,28 @@ class Evaluation:
         name, is_editable = evaluator.name, evaluator.is_editable
         return Case(record, position, name, id, input, expected, result, agrees, is_editable)
 
-    def cases(self, records: Iterable[Record], first: int = 1) -> list[Case]:
-        """The same as `case` for each, with a shorter way for plain JSON objects."""
-        is_plain, evaluate = self._mapper.is_plain, self.evaluator.evaluate
-        name, is_editable = self.evaluator.name, self.evaluator.is_editable
-        names = [field.name for field in self.evaluator.fields]
-        json = Shape.JSON
-        cases = []
-        for position, record in enumerate(records, first):
-            value = record.value
-            if not (
-                is_plain
-                and record.shape is json
-                and type(value) is dict
-                and record.fault is None
-                and record.answer is None
-                and record.id is None
-            ):
-                cases.append(self.case(record, position))
-                continue
-            fields = value.get("input")
-            if type(fields) is not dict:
-                fields = value
-            input = {}
-            for field in names:
-                if field in fields:
-                    input[field] = fields[field]
-            id, expected, result = value.get("id"), value.get("expected"), evaluate(input)
-            id = (id or None) if id is None or type(id) is str else as_text(id)
-            agrees = None if expected is None else agreement(result, expected)
-            cases.append(
-                Case(record, position, name, id, input, expected, result, agrees, is_editable)
-            )
+    def cases(self, records: Sequence[Record], first: int = 1) -> list[Case]:
+        """The same as `case` for each, with a shorter way for stretches of plain records."""
+        is_worthwhile = self._mapper.is_plain and len(records) >= _SHORTEST_STRETCH
+        shortcut = shortcut_for(records[0], self.evaluator) if is_worthwhile else None
+        if shortcut is None:
+            return list(map(self.case, records, count(first)))
+        cases: list[Case] = []
+        for other in [*shortcut.others(records), len(records)]:
+            if plain := records[len(cases) : other]:
+                cases += self._plain_cases(plain, first + len(cases), shortcut.columns(plain))
+            if other < len(records):
+                cases.append(self.case(records[other], first + other))
         return cases
+
+    def _plain_cases(self, records: Sequence[Record], first: int, columns: Columns) -> list[Case]:
+        ids, inputs, expected = columns
+        results = self.evaluator.evaluate_each(inputs)
+        has_expected = expected.count(None) < len(expected)
+        agrees = map(agreement, results, expected) if has_expected else repeat(None)
+        name, is_editable = repeat(self.evaluator.name), repeat(self.evaluator.is_editable)
+        parts = records, count(first), name, ids, inputs, expected, results, agrees, is_editable
+        return list(map(Case, *parts))
 
 
 def agreement(result: Result, expected: Json) -> bool | None:

@@ -100,6 +100,15 @@ class Mapper:
         return expected
 
 
+def has_expected(row: Record) -> bool:
+    """Whether a table has any column of expected values."""
+    return member(row, "expected") is not ABSENT or bool(_expected_headers(tuple(row.value)))
+
+
+def header_for(row: Record, name: str) -> str | None:
+    return name if name in row.value else _header(tuple(row.value), name)
+
+
 def member(record: Record, name: str) -> Json:
     """A key of the record itself. A header matches whatever its letter case and padding."""
     value = record.value

@@ -1,7 +1,9 @@
 """Finding ids that occur more than once, without holding every id in memory."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from zlib import crc32
@@ -13,53 +15,57 @@ from reviewer.model.display import one_line
 from reviewer.model.words import count, listed
 
 _BUCKETS = 64
+_IN_ORDER = _BUCKETS  # after a batch's buckets come all its ids again, with their places
 _NAMED = 3
 
 
-def bucket_ids(cases: Iterable[Case]) -> list[bytes]:
-    """Ids and their lines, so divided that equal ids always land in the same bucket."""
-    buckets: list[list[Any]] = [[] for _ in range(_BUCKETS)]
-    for case in cases:
-        if case.id is not None:
-            id = case.id.encode("utf-8", "surrogatepass")
-            buckets[crc32(id) % _BUCKETS] += id, case.record.line or -case.position
-    return [msgpack.encode(bucket) for bucket in buckets]
+def bucket_ids(cases: Sequence[Case]) -> list[bytes]:
+    """The ids, so divided that equal ones always land in the same bucket."""
+    ids = [id.encode("utf-8", "surrogatepass") for case in cases if (id := case.id) is not None]
+    places = [case.record.line or -case.position for case in cases if case.id is not None]
+    buckets: list[list[bytes]] = [[] for _ in range(_BUCKETS)]
+    for each in ids:
+        buckets[crc32(each) % _BUCKETS].append(each)
+    return list(map(msgpack.encode, [*buckets, (ids, places)]))
 
 
 class Repeats:
     def __init__(self, spool: "SpooledTemporaryFile[bytes]") -> None:
         self._spool = spool
-        self._edges = [0]
+        self._edges = array("q", [0])
 
-    def add(self, buckets: Iterable[bytes]) -> None:
-        for bucket in buckets:
-            self._edges.append(self._edges[-1] + self._spool.write(bucket))
+    def add(self, buckets: Sequence[bytes]) -> None:
+        self._spool.write(b"".join(buckets))
+        self._edges.extend(accumulate(map(len, buckets), initial=self._edges.pop()))
 
     def warning(self) -> str | None:
         total = 0
-        first: list[tuple[list[int], bytes]] = []
+        earliest: set[bytes] = set()
         for bucket in range(_BUCKETS):
-            repeated = self._repeated_in(bucket)
-            total += len(repeated)
-            first = sorted(first + repeated, key=lambda repeat: abs(repeat[0][0]))[:_NAMED]
+            ids = list(chain.from_iterable(self._pieces(bucket)))
+            if len(set(ids)) < len(ids):
+                repeated = [id for id, uses in Counter(ids).items() if uses > 1]
+                total += len(repeated)
+                earliest.update(repeated[:_NAMED])
         if not total:
             return None
-        named = "; ".join(_describe(places, id) for places, id in first)
+        named = "; ".join(_describe(at, id) for id, at in self._first_places(earliest).items())
         more = f"; and {total - _NAMED:,} more" if total > _NAMED else ""
         return f"{count(total, 'repeated id')}: {named}{more}."
 
-    def _repeated_in(self, bucket: int) -> list[tuple[list[int], bytes]]:
-        entries = []
-        for at in range(bucket, len(self._edges) - 1, _BUCKETS):
+    def _first_places(self, among: set[bytes]) -> dict[bytes, list[int]]:
+        """Every place of those few ids that occur first."""
+        found: dict[bytes, list[int]] = {}
+        for ids, places in self._pieces(_IN_ORDER):
+            for id, place in zip(ids, places, strict=True):
+                if id in among and (id in found or len(found) < _NAMED):
+                    found.setdefault(id, []).append(place)
+        return found
+
+    def _pieces(self, bucket: int) -> Iterator[Any]:
+        for at in range(bucket, len(self._edges) - 1, _BUCKETS + 1):
             self._spool.seek(self._edges[at])
-            entries += msgpack.decode(self._spool.read(self._edges[at + 1] - self._edges[at]))
-        ids = entries[::2]
-        if len(set(ids)) == len(ids):
-            return []
-        places = defaultdict(list)
-        for id, place in zip(ids, entries[1::2], strict=True):
-            places[id].append(place)
-        return [(at, id) for id, at in places.items() if len(at) > 1]
+            yield msgpack.decode(self._spool.read(self._edges[at + 1] - self._edges[at]))
 
 
 def _describe(places: list[int], id: bytes) -> str:

@@ -1,8 +1,8 @@
 """A file as batches of evaluated cases, and the report on what it held."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
@@ -25,8 +25,8 @@ Digest = Callable[[Sequence[Case]], T]
 
 _SAMPLE_RECORDS, _SAMPLE_BYTES = 500, 4 << 20
 _BATCH_RECORDS, _BATCH_BYTES, _BATCH_SECONDS = 4096, 2 << 20, 0.1
-_PART_BYTES = 1 << 20
-_PARTS_WORTH_SHARING = 12
+_PART_BYTES = 384 << 10
+_PARTS_WORTH_SHARING = 16
 _TIMEOUTS_IN_A_ROW = 10
 
 
@@ -64,7 +64,7 @@ class CaseStream:
         self.name, self.plan, self._sample, self._reader = name, plan, sample, reader
         self.evaluation = Evaluation(plan)
         self._records = chain(sample, rest)
-        self.done = self.invalid = 0
+        self.done = self.invalid = self._timeouts = 0
         self._warnings: list[str] = []
         self._blank: int | None = None  # counted here only when other processes read the file
         self._fraction: float | None = None
@@ -75,7 +75,8 @@ class CaseStream:
         With `share` it may run in other processes, where positions count from a batch's start.
         """
         has_fields, unreadable = False, 0
-        with SpooledTemporaryFile(4 << 20) as spool, self._batches(digest, share) as batches:
+        batches = self._shared(digest) if share else self._alone(digest, self._records)
+        with SpooledTemporaryFile(4 << 20) as spool, closing(batches):
             repeats = Repeats(spool)
             for batch in batches:
                 self.done += batch.cases
@@ -116,36 +117,40 @@ class CaseStream:
         how = reader.format, reader.encoding, reader.sheet
         return Report(file, *how, self.done, self.invalid, blank, warnings)
 
-    @contextmanager
-    def _batches(self, digest: Digest[T], share: bool) -> Iterator[Iterator[_Digested[T]]]:
-        share = share and self.evaluation.evaluator.name in BUILT_IN and processes.can_share()
-        parts = self._reader.parts(_PART_BYTES) if share and self._reader else None
+    def _alone(
+        self, digest: Digest[T], records: Iterator[Record]
+    ) -> Generator[_Digested[T], None, None]:
+        return (_digest(self.evaluation, digest, cases) for cases in self._case_batches(records))
+
+    def _shared(self, digest: Digest[T]) -> Generator[_Digested[T], None, None]:
+        # The sample goes first, because cutting the file into parts takes a pass over all of it.
+        yield from self._alone(digest, islice(self._records, len(self._sample)))
+        is_quick = self.evaluation.evaluator.name in BUILT_IN
+        can_share = is_quick and processes.spare_cores()
+        parts = self._reader.parts(_PART_BYTES) if can_share and self._reader else None
         if not parts or len(parts) < _PARTS_WORTH_SHARING:
-            yield (_digest(self.evaluation, digest, cases) for cases in self._case_batches())
+            yield from self._alone(digest, self._records)
             return
-        work = partial(_digest_part, self.plan, digest)
+        work = partial(_digest_part, self.plan, digest, self._sample[-1].line or 0)
         with closing(processes.shared_map(work, parts)) as answers:
-            yield self._counted(answers, len(parts))
+            for done, answer in enumerate(answers, 1):
+                self._blank, self._fraction = (self._blank or 0) + answer.blank, done / len(parts)
+                yield answer
 
-    def _counted(self, answers: Iterator[_Digested[T]], total: int) -> Iterator[_Digested[T]]:
-        for done, answer in enumerate(answers, 1):
-            self._blank, self._fraction = (self._blank or 0) + answer.blank, done / total
-            yield answer
-
-    def _case_batches(self) -> Iterator[list[Case]]:
+    def _case_batches(self, source: Iterator[Record]) -> Iterator[list[Case]]:
         # A user's rule or plug-in may be slow, so the clock is read after each of its cases.
         is_quick = self.evaluation.evaluator.name in BUILT_IN
-        step, timeouts, position = 1, 0, 1
+        step, position = 1, self.done + 1
         batch: list[Case] = []
         size, deadline = 0, time.monotonic() + _BATCH_SECONDS
-        while records := list(islice(self._records, step)):
+        while records := list(islice(source, step)):
             batch += self.evaluation.cases(records, position)
             position += len(records)
-            size += (read := sum(map(_size, records)))
+            size += (read := sum([len(record.raw) for record in records]))
             if is_quick:
                 step = min(2 * step, 128) if read < _BATCH_BYTES // 8 else 1
             else:
-                timeouts = self._count_timeouts(batch[-1], timeouts)
+                self._timeouts = self._count_timeouts(batch[-1], self._timeouts)
             if len(batch) >= _BATCH_RECORDS or size > _BATCH_BYTES or time.monotonic() > deadline:
                 yield batch
                 batch, size, deadline = [], 0, time.monotonic() + _BATCH_SECONDS
@@ -169,7 +174,8 @@ def _size(record: Record) -> int:
 
 
 def _digest(evaluation: Evaluation, digest: Digest[T], cases: Sequence[Case]) -> _Digested[T]:
-    invalid = [case for case in cases if case.result.outcome is Outcome.INVALID]
+    kind = Outcome.INVALID
+    invalid = [case for case in cases if case.result.outcome is kind]
     unreadable = sum(case.record.fault is not None for case in invalid)
     evaluators = evaluation.evaluators
     has_fields = any(planning.has_fields(c.input, evaluators[c.evaluator]) for c in cases)
@@ -177,7 +183,9 @@ def _digest(evaluation: Evaluation, digest: Digest[T], cases: Sequence[Case]) ->
     return _Digested(digest(cases), len(cases), len(invalid), unreadable, has_fields, ids)
 
 
-def _digest_part(plan: Plan, digest: Digest[T], part: Part) -> _Digested[T]:
+def _digest_part(plan: Plan, digest: Digest[T], after_line: int, part: Part) -> _Digested[T]:
     records, blank = read_part(part)
+    if part.first_line <= after_line:
+        records = [record for record in records if (record.line or 0) > after_line]
     evaluation = Evaluation(plan)
     return _digest(evaluation, digest, evaluation.cases(records))._replace(blank=blank)

@@ -156,7 +156,7 @@ def test_worker_processes_give_the_same_answers(tmp_path, monkeypatch):
 
     alone, shared, share = answers("alone.review"), [], processes.shared_map
     monkeypatch.setattr(stream, "_PART_BYTES", 1000)
-    monkeypatch.setattr(processes, "can_share", lambda: True)
+    monkeypatch.setattr(processes, "spare_cores", lambda: 2)
     monkeypatch.setattr(processes, "shared_map", lambda *job: shared.append(job) or share(*job))
     assert answers("shared.review") == alone
     assert len(shared) == 2
