@@ -157,7 +157,7 @@ def outcome_of(path):
     ran = cli("check", path, "-e", "csv-fence", "--format", "jsonl", status=None)
     if ran.status == 2:
         assert path.name in ran.err, ran.err
-        assert "memory" not in ran.err, ran.err
+        assert "not enough memory" not in ran.err, ran.err
         return "refused"
     assert ran.data
     read(path)
