@@ -1,5 +1,6 @@
 """Choosing the command, and turning what it raises into a message and an exit status."""
 
+import glob
 import io
 import os
 import sys
@@ -99,10 +100,17 @@ def _nearest(name: str) -> str:
     return "".join(f" Did you mean “{n}”?" for n in get_close_matches(name, commands.commands, 1))
 
 
+def _matching(argument: str) -> list[str]:
+    is_pattern = "=" not in argument and any(wildcard in argument for wildcard in "*?")
+    return (sorted(glob.glob(argument)) if is_pattern else []) or [argument]  # noqa: PTH207
+
+
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":  # whose shells leave wildcards to the program
+        arguments = [name for each in arguments for name in _matching(each)]
     if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
     try:
@@ -118,7 +126,8 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         terminal.complain(error)
     except OSError as error:
         # Python would try the failed output once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.stdout:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError | _ReaderLeftError):
             terminal.tell(f"Error: {error.filename or 'output'}: {error.strerror}.")
     else:

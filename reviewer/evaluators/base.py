@@ -27,6 +27,7 @@ class Evaluator(ABC):
     fields: tuple[Field, ...]
     main_field: str | None  # filled by a bare string, a line of text or a model's answer
     output_fields: tuple[str, ...]
+    text_outputs: frozenset[str] = frozenset()  # always text, even where it looks like a number
     # Causes that are faults of the answer key: they cannot be accepted, and they fail `check`.
     needs_repair: frozenset[str] = frozenset()
     # Set where a user can edit the rule: a decision then holds only while the cause is the same.

@@ -23,6 +23,7 @@ class CsvFence(Evaluator):
     fields = (Field("text", "The whole answer, with its fence if it has one."),)
     main_field = "text"
     output_fields = ("payload", "lines", "error")
+    text_outputs = frozenset({"payload"})
 
     def interpret(self, input: JsonObject) -> Json:
         payload = input["text"]

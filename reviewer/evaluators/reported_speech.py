@@ -22,6 +22,7 @@ class ReportedSpeech(Evaluator):
     fields = (Field("line", "The line in which one person quotes another."),)
     main_field = "line"
     output_fields = ("reporter", "quotedSpeaker", "quotedText", "reporterRequest", "error")
+    text_outputs = frozenset({"reporter", "quotedSpeaker", "quotedText"})
 
     def interpret(self, input: JsonObject) -> Json:
         report = _match_report(input["line"])

@@ -12,6 +12,7 @@ from reviewer.model.result import Cause
 from reviewer.model.words import listed
 
 ABSENT = object()
+_SPREADSHEET_BOOLEANS = {"TRUE": "true", "FALSE": "false", "True": "true", "False": "false"}
 Getter = Callable[[Record], Json]
 
 
@@ -54,7 +55,7 @@ class Mapper:
         expected = None
         if evaluator.name == opened_with:
             try:
-                expected = self._expected(record)
+                expected = self._expected(record, evaluator)
             except ValueError as error:
                 message = f"Expected JSON in “expected”; {error}."
                 fault = Cause("expected-not-json", "Expected value is not JSON", message)
@@ -63,11 +64,13 @@ class Mapper:
     def input(self, record: Record, evaluator: Evaluator) -> JsonObject:
         found = {}
         for field in evaluator.fields:
-            value = self._chosen(record, field.name)
+            # A rule compares the words of a list, so for it even those stay as they were written.
+            source = record if field.is_text or evaluator.is_editable else _typed(record)
+            value = self._chosen(source, field.name)
             if value is ABSENT and field.name not in self._getters:
-                value = _field(record, field.name, field.name == evaluator.main_field)
+                value = _field(source, field.name, field.name == evaluator.main_field)
                 if value is ABSENT and field.is_path:
-                    value = self._paths[field.name](record)
+                    value = self._paths[field.name](source)
             if value is not ABSENT:
                 found[field.name] = value
         return found
@@ -84,15 +87,14 @@ class Mapper:
             id = member(record, "id") if record.id is None else record.id
         return None if id is ABSENT or id is None or id == "" else as_text(id)
 
-    def _expected(self, record: Record) -> Json:
-        if record.typed is not None:
-            record = Record(record.line, record.raw, record.typed)
+    def _expected(self, record: Record, evaluator: Evaluator) -> Json:
+        record = _typed(record)
         expected = self._chosen(record, "expected")
         is_text = record.shape is Shape.ROW or "expected" in self._plan.reading.constants
         if expected is ABSENT and "expected" not in self._getters:
             expected = member(record, "expected")
             if record.shape is Shape.ROW and expected in (ABSENT, ""):
-                return _expected_columns(record.value)
+                return _expected_columns(record.value, evaluator.text_outputs)
         if expected is ABSENT:
             return None
         if is_text and isinstance(expected, str):
@@ -131,7 +133,23 @@ def _field(record: Record, name: str, is_main: bool) -> Json:
     if isinstance(record.value, str):
         return record.value if is_main else ABSENT
     inner = record.value.get("input") if isinstance(record.value, dict) else None
-    return inner.get(name, ABSENT) if isinstance(inner, dict) else member(record, name)
+    if isinstance(inner, dict):
+        return inner.get(name, ABSENT)
+    value = member(record, name)
+    return (
+        _in_input_columns(record, name) if value is ABSENT and record.shape is Shape.ROW else value
+    )
+
+
+def _in_input_columns(row: Record, name: str) -> Json:
+    """As with `expected`: a column `input.NAME`, or a column `input` of JSON."""
+    value, cell = member(row, f"input.{name}"), member(row, "input")
+    inner = _cell_value(cell) if value is ABSENT and isinstance(cell, str) else None
+    return inner.get(name, ABSENT) if isinstance(inner, dict) else value
+
+
+def _typed(record: Record) -> Record:
+    return record if record.typed is None else Record(record.line, record.raw, record.typed)
 
 
 def _getter(path: str) -> Getter:
@@ -155,15 +173,19 @@ def _getter(path: str) -> Getter:
     return get
 
 
-def _expected_columns(row: JsonObject) -> JsonObject | None:
+def _expected_columns(row: JsonObject, texts: frozenset[str]) -> JsonObject | None:
     expected = {}
     for header, key in _expected_headers(tuple(row)):
         if (cell := row[header]) != "":
-            try:
-                expected[key] = loads(cell)
-            except ValueError:
-                expected[key] = cell
+            expected[key] = cell if key in texts else _cell_value(cell)
     return expected or None
+
+
+def _cell_value(cell: str) -> Json:
+    try:
+        return loads(_SPREADSHEET_BOOLEANS.get(cell, cell))
+    except ValueError:
+        return cell
 
 
 @lru_cache(maxsize=16)

@@ -56,7 +56,8 @@ def close(db: Database, *, remove_if_unused: bool) -> None:
     db.close()
     # A log that is still there means that another program has it open.
     if is_unused and not Path(f"{db.path}-wal").exists():
-        db.path.unlink(missing_ok=True)
+        with suppress(OSError):
+            db.path.unlink()
 
 
 def default_folder() -> Path:

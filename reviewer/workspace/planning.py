@@ -10,6 +10,8 @@ from reviewer.model.record import Record
 from reviewer.model.words import listed
 from reviewer.workspace.mapping import ABSENT, Mapper, member
 
+_BESIDE_CONTENTS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
+
 
 def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
     needed = [field.name for field in evaluator.fields if field.is_text]
@@ -74,7 +76,14 @@ def fitting_evaluators(sample: Sequence[Record], reading: Reading) -> list[Evalu
     ]
     chosen = (reading.paths.keys() | reading.constants.keys()) - {"id", "expected"}
     fitting = [e for e in fitting if chosen <= {field.name for field in e.fields}] or fitting
-    return [e for e in fitting if any(field.is_text for field in e.fields)] or fitting
+    specific = [e for e in fitting if any(field.is_text for field in e.fields)]
+    return specific if specific or (not chosen and all(map(_is_container, sample))) else fitting
+
+
+def _is_container(record: Record) -> bool:
+    """Whether its `data` is another tool's name for its contents, and no sign of a status."""
+    keys = record.value.keys() if isinstance(record.value, dict) else set[str]()
+    return "status" not in keys and bool(keys & _BESIDE_CONTENTS)
 
 
 def _why_unclear(name: str, sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -41,7 +42,7 @@ class Drafts:
             with suppress(OSError):
                 shutil.copymode(real, draft)
             with _explained(path):
-                draft.replace(real)
+                _replace(draft, real)
         if self._durable:
             for folder in {real.parent for _, real, _ in self._waiting}:
                 _sync_folder(folder)
@@ -66,6 +67,16 @@ def drafting(*, durable: bool = True) -> Iterator[Drafts]:
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     with drafting(durable=durable) as drafts, drafts.of(path) as file:
         yield file
+
+
+def _replace(draft: Path, real: Path) -> None:
+    """On Windows, a virus scanner may hold a new file for a moment."""
+    for _ in range(10 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            draft.replace(real)
+            return
+        time.sleep(0.05)
+    draft.replace(real)
 
 
 @contextmanager
