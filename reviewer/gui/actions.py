@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 from reviewer.gui.commands import ALSO, MENUS, Do
 from reviewer.gui.held_keys import HeldKeys
 from reviewer.gui.widgets.controls import button
+from reviewer.gui.widgets.menu import Menu
 from reviewer.model.errors import ReviewerError
 from reviewer.workspace import settings
 
 _Modifier = Qt.KeyboardModifier
 _COMMANDING = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier
+_MENU_ROLES = {Do.QUIT: QAction.MenuRole.QuitRole, Do.ABOUT: QAction.MenuRole.AboutRole}
 # These act on cases, and so must not fire in a text box whatever key they are given.
 _ON_CASES = {
     *(command for group in MENUS["&Review"] for command in group),
@@ -28,10 +30,13 @@ class Actions(QObject):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._conditions: dict[Do, Callable[[], object]] = {}
+        self._enabled: dict[Do, bool] = {}
         self._actions = {do: QAction(do.title, self, autoRepeat=do.repeats) for do in Do}
+        for do, action in self._actions.items():  # or macOS would go by their titles
+            action.setMenuRole(_MENU_ROLES.get(do, QAction.MenuRole.NoRole))
         self._submenus: dict[str, QMenu] = {}
         for title, groups in MENUS.items():
-            menu = QMenu(title, window)
+            menu = Menu(title, window)
             window.menuBar().addMenu(menu)
             for group in groups:
                 menu.addSeparator()
@@ -39,7 +44,7 @@ class Actions(QObject):
                     if isinstance(entry, Do):
                         menu.addAction(self[entry])
                     else:
-                        submenu = self._submenus[entry.replace("&", "")] = QMenu(entry, menu)
+                        submenu = self._submenus[entry.replace("&", "")] = Menu(entry, menu)
                         menu.addMenu(submenu)
         self._assign_keys()
         HeldKeys(self)
@@ -72,7 +77,9 @@ class Actions(QObject):
 
     def update(self) -> None:
         for do, condition in self._conditions.items():
-            self[do].setEnabled(bool(condition()))
+            if (is_enabled := bool(condition())) != self._enabled.get(do):
+                self._enabled[do] = is_enabled
+                self[do].setEnabled(is_enabled)
 
     def work_in(self, *widgets: QWidget) -> None:
         """Single keys work only in these, where nobody is typing."""

@@ -20,7 +20,7 @@ class Do(Command, Enum):
     NEW_WORKSPACE = "&New workspace…", "Ctrl+N"
     CLOSE = "&Close workspace", "Ctrl+W"
     REPORT = "&Import report…", "Ctrl+I"
-    MAP = "Choose fiel&ds and format…", "Ctrl+M"
+    MAP = "Choose fiel&ds and format…", "Ctrl+K"
     RELOAD = "Re&load file", "Ctrl+Shift+R"
     REMOVE = "Remo&ve file from workspace…", ""
     EXPORT = "&Export…", "Ctrl+E"

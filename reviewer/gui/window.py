@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import MENUS, Do
@@ -34,6 +34,7 @@ from reviewer.gui.table.model import CaseModel
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import column
+from reviewer.gui.widgets.menu import Menu
 from reviewer.model.display import one_line
 from reviewer.workspace import settings
 
@@ -162,12 +163,11 @@ class Window(QMainWindow):
         self._focus_cases()
 
     def _offer(self, groups: Sequence[Sequence[Do | str]], place: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = Menu(self)
         for group in groups:
             menu.addSeparator()
             menu.addActions([self.commands[do] for do in group if isinstance(do, Do)])
-        menu.popup(place)
+        menu.show_once(place)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

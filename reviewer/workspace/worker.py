@@ -1,6 +1,7 @@
 """A process that does long jobs on a workspace for the window, and ends when the window does."""
 
 import multiprocessing
+import os
 import threading
 import time
 import traceback
@@ -19,6 +20,7 @@ Work = Callable[..., object]
 """Is pickled, and then called as `work(db, watch=watch)`."""
 
 _REPORT_SECONDS = 0.1
+_NICENESS = 5
 
 
 class Answer(NamedTuple):
@@ -82,6 +84,8 @@ class Worker:
 
 def _serve(pipe: Connection) -> None:
     become_worker()
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)  # the window comes first, and processes that this starts inherit it
     with suppress(EOFError, OSError):
         while True:
             if job := pipe.recv():  # None is a cancellation that came too late

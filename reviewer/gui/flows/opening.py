@@ -178,6 +178,8 @@ def _readable_elsewhere(source: Source) -> Source:
     """The worker process does not have this one's standard input or pipes."""
     if sources.lasting_path(source) or (source.path and not source.path.exists()):
         return source
+    if source.path is None and sys.stdin is None:
+        raise UnusableFileError("This program was started without a standard input.")
     try:
         data = source.path.read_bytes() if source.path else sys.stdin.buffer.read()
     except OSError as error:

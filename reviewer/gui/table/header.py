@@ -10,6 +10,7 @@ from reviewer.gui.table import columns
 from reviewer.gui.table.columns import Column
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets.labels import as_title
+from reviewer.gui.widgets.menu import Menu
 from reviewer.workspace import browsing, settings
 
 _INPUT = "input"
@@ -86,10 +87,9 @@ class Header(QObject):
         self._choose_columns()
 
     def _offer_columns(self, place: QPoint) -> None:
-        menu = QMenu(self._table)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = Menu(self._table)
         self.fill_columns(menu)
-        menu.popup(self._header.mapToGlobal(place))
+        menu.show_once(self._header.mapToGlobal(place))
 
     def _clicked(self, section: int) -> None:
         column = self._table.cases.columns[section]

@@ -16,8 +16,8 @@ from reviewer.store import items
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 
-PAGE_ROWS = 16
-MOST_PAGES = 64
+PAGE_ROWS = 4  # small, since each decision fetches what is in view again
+MOST_PAGES = 256
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROOT = QModelIndex()
 

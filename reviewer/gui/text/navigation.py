@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from reviewer.gui.text.part import Part
 from reviewer.gui.text.view import ExactView
+from reviewer.gui.widgets.menu import Menu
 
 Key, Modifier, Standard = Qt.Key, Qt.KeyboardModifier, QKeySequence.StandardKey
 
@@ -89,10 +90,9 @@ class NavigableView(ExactView):
             part = self._part_at(position := self.cursorForPosition(event.pos()).position())
             position = self._snapped(max(part.text_start, min(position, part.text_end)), None)
             self._select(position, position)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = Menu(self)
         self._fill_menu(menu)
-        menu.popup(event.globalPos())
+        menu.show_once(event.globalPos())
 
     def _fill_menu(self, menu: QMenu) -> None:
         add_action(menu, "&Copy", Standard.Copy, self.copy_exact)

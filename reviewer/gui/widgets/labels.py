@@ -1,5 +1,6 @@
 """Labels, tooltips and titles that never take users' text for markup."""
 
+from functools import lru_cache
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -73,6 +74,7 @@ def readable(text: str, limit: int = 1000) -> str:
     return "\n".join(sentence(line, limit) for line in text.split("\n"))
 
 
+@lru_cache(maxsize=256)
 def sentence(text: str, limit: int = 400) -> str:
     """One line of our own words, in which quoted text may already have its markers."""
     return one_line(text, limit).replace(marker("⟨"), "⟨")

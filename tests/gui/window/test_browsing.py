@@ -152,7 +152,7 @@ def test_every_control_has_a_name_and_can_be_reached_by_tab(user):
         ]
 
     assert unnamed(user.window) == []
-    for key in ("B", "F", "I", "?", *(f"Ctrl+{letter}" for letter in "ELMDIT")):
+    for key in ("B", "F", "I", "?", *(f"Ctrl+{letter}" for letter in "ELKDIT")):
         user.press(key)
         assert unnamed(user.dialog) == [], key
         user.press("Esc")

@@ -107,7 +107,7 @@ def test_another_sheet_and_encoding_can_be_chosen(launch, tmp_path):
         sheet.append([line])
     book.save(tmp_path / "book.xlsx")
     user = launch(tmp_path / "book.xlsx")
-    user.press("Ctrl+M")
+    user.press("Ctrl+K")
     user.choose("Sheet", "Late")
     user.press("Return")
     assert user.column("Input") == [NESTED]

@@ -92,6 +92,11 @@ def test_no_review_key_fires_while_typing_or_by_repeat(user):
     assert user.focus is user.table
 
 
+def test_a_letter_in_a_menu_is_its_mnemonic_and_no_verdict(user):
+    user.press("Alt+H", "A")
+    assert (user.dialog.windowTitle(), user.verdicts()) == ("About Reviewer", {})
+
+
 def test_a_note_is_kept_when_the_mouse_goes_elsewhere(user):
     user.press("N")
     user.type("first")
