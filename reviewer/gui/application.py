@@ -26,7 +26,7 @@ def run(launch: Launch) -> int:
     window = start(application, launch)
     surprises.catch(window)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.quit_now))
     try:
         return application.exec()
     finally:

@@ -97,8 +97,10 @@ class Desk(QObject):
 
     def open(self, path: Path, *, create: bool = False) -> None:
         """If it cannot be opened, what was open stays."""
-        if self._reader and self._reader.path == path.resolve() and path.exists():
-            return
+        if self._reader and self._reader.path == path.resolve():
+            if path.exists():
+                return
+            self.close()  # it was deleted, and a new one must not meet its log
         is_new = not path.exists()
         reader = opening.opened(path, create=create)
         writer = Database(path, checked=True)
@@ -109,13 +111,15 @@ class Desk(QObject):
         self.switched.emit()
         self.refreshed.emit()
 
-    def close(self, *, keep_unused: bool = False) -> None:
+    def close(self) -> None:
         if self._reader and self._writer:
+            if self.jobs.is_busy:
+                self.say(f"Stopped before it was done: {self.jobs.doing}")
             self.jobs.stop()
             self.closing.emit()
             self._looking.stop()
             self._writer.close()
-            opening.close(self._reader, remove_if_unused=self._is_new and not keep_unused)
+            opening.close(self._reader, remove_if_unused=self._is_new)
             self._reader = self._writer = None
             self._forget()
             for signal in (self.switched, self.current_changed, self.refreshed):

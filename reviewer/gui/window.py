@@ -183,10 +183,29 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.desk.is_waiting or not self.reviewing.may_leave(self.close):
             event.ignore()
-            return
-        self._save_layout()
-        self.desk.close()
-        event.accept()
+        elif self.desk.jobs.is_busy:
+            event.ignore()
+            self._ask_to_quit()
+        else:
+            self._save_layout()
+            self.desk.close()
+            event.accept()
+
+    def quit_now(self) -> None:
+        self.desk.jobs.stop()
+        self.close()
+
+    def _ask_to_quit(self) -> None:
+        """An export that was cut short in silence would be taken for a finished one."""
+        jobs = self.desk.jobs
+        asked = f"Not done yet: {jobs.doing}. Reviewer quits when it is, unless you cancel."
+        box = questions.confirm(self, "Quit?", asked, "&Stop and quit", self.quit_now)
+        jobs.finished.connect(box.accept)
+        box.accepted.connect(self._quit_if_well)
+
+    def _quit_if_well(self) -> None:
+        if not any(notice.tone == "bad" for notice in self.notices.waiting.values()):
+            self.close()
 
     def _restore_layout(self) -> None:
         room = self.screen().availableGeometry()

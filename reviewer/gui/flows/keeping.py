@@ -8,7 +8,6 @@ from reviewer.gui.desk import Desk, Notice
 from reviewer.gui.table.listing import Listing
 from reviewer.gui.work.jobs import Job, Jobs
 from reviewer.gui.work.newest import Newest
-from reviewer.gui.work.waiting import wait_for
 from reviewer.model.errors import ReviewerError
 from reviewer.model.query import Query, View
 from reviewer.store import files
@@ -80,6 +79,6 @@ class Keeping(QObject):
         self._worker.stop()
         if is_due:
             try:
-                wait_for(self._desk.window, "Backing up", self._desk.reading(jobs.back_up))
+                self._desk.write("Backing up", jobs.back_up)  # works even on a deleted file
             except ReviewerError as error:  # the workspace itself has the decisions
                 logging.getLogger(__name__).warning("No backup was made: %s", error)

@@ -154,8 +154,8 @@ class Opening(QObject):
         questions.choose_destination(window, title, start, _WORKSPACES, chosen, confirm=False)
 
     def _close(self) -> None:
-        self._desk.close()
         self._desk.say("")
+        self._desk.close()
         recent.do_not_resume()
 
     def _fill_examples(self, menu: QMenu) -> None:

@@ -49,7 +49,6 @@ class RuleEditor(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Rule editor")
         self.evaluator: Evaluator | None = None
-        self.saved_path: Path | None = None
         self._start, self._input_for = start, input_for
         draft = starts.first_draft(start, input_for)
         self._building = Newest(self)  # a large pattern or schema takes a while to compile
@@ -216,5 +215,4 @@ class RuleEditor(QDialog):
         except ReviewerError as error:
             self._say(problem=str(error))
         else:
-            self.saved_path = path
             self._say(notice=f"Saved {path}")

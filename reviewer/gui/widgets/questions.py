@@ -70,9 +70,12 @@ def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
     return box
 
 
-def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]
+) -> QMessageBox:
     box = message(parent, title, text)
     agreed = box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.finished.connect(lambda: box.clickedButton() is agreed and then())
     show(box)
+    return box

@@ -43,6 +43,10 @@ class Jobs(QObject):
         return any(job and not job.is_chore for job in jobs)
 
     @property
+    def doing(self) -> str:
+        return self._running.doing if self._running else ""
+
+    @property
     def is_idle(self) -> bool:
         return not (self._running or self._waiting)
 

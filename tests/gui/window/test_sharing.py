@@ -27,6 +27,26 @@ def test_replacing_another_file_is_asked_first(user, tmp_path):
     assert "reviewer-export" in target.read_text()
 
 
+def test_quitting_waits_for_an_export(user, tmp_path):
+    user.press("Ctrl+E")
+    user.press("Return", wait=False)
+    assert not user.window.close()
+    user.until(user.window.isHidden)
+    assert "reviewer-export" in (tmp_path / "monday-queue.json").read_text()
+
+
+def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
+    user.press("R", "A")
+    user.until(backups.available)
+    user.press("E")
+    user.desk.db.path.unlink()
+    user.press("R")
+    assert "Nothing was saved" in user.notices
+    user.menu("F", "Restore from a backup")
+    user.press("Return")
+    assert user.column("Decision") == ["Rejected", "Accepted", "Escalated"]
+
+
 def test_a_queue_is_shared_out_in_parts(user, tmp_path):
     user.press("Ctrl+E", "Alt+P", "Up", "Return")
     names = sorted(path.name for path in tmp_path.glob("*.json"))
