@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from operator import attrgetter
 from typing import Self
 
 from msgspec import Struct
@@ -38,6 +39,14 @@ class State(StrEnum):
     CONFLICT = "conflict"
 
 
+# Calling an enum, or looking up a member, is slow enough in Python 3.11 to show in a bulk step.
+_ACTIONS = {action.value: action for action in Action}
+_VERDICTS = {verdict.value: verdict for verdict in Verdict}
+_BY_TIME = attrgetter("at", "id")
+_REVERSALS = (Action.UNDO, Action.REDO)
+_FLAG, _OPEN, _DECIDED = Action.FLAG, State.OPEN, State.DECIDED
+
+
 class Decision(Struct, frozen=True, gc=False):
     verdict: Verdict
     fix: JsonObject | None  # the corrected input and expected value, with their own result
@@ -47,7 +56,7 @@ class Decision(Struct, frozen=True, gc=False):
 
     def to_json(self) -> JsonObject:
         return {
-            "verdict": self.verdict.value,
+            "verdict": str(self.verdict),
             "fix": self.fix,
             "note": self.note,
             "reviewer": self.reviewer,
@@ -71,7 +80,7 @@ class Event(Struct, frozen=True, gc=False):
 
     @property
     def is_reversal(self) -> bool:
-        return self.action in (Action.UNDO, Action.REDO)
+        return self.action in _REVERSALS
 
     @property
     def decision(self) -> Decision | None:
@@ -85,12 +94,12 @@ class Event(Struct, frozen=True, gc=False):
             event["event"],
             key,
             bytes.fromhex(event["track"]),
-            Action(event["action"]),
+            _ACTIONS[event["action"]],
             event["reviewer"],
             event["at"],
             event["supersedes"],
             event["restores"],
-            event["verdict"] and Verdict(event["verdict"]),
+            event["verdict"] and _VERDICTS[event["verdict"]],
             event["fix"],
             event["note"],
             event["judged"],
@@ -101,8 +110,8 @@ class Event(Struct, frozen=True, gc=False):
             "event": self.id,
             "supersedes": list(self.supersedes),
             "restores": list(self.restores),
-            "action": self.action.value,
-            "verdict": self.verdict and self.verdict.value,
+            "action": str(self.action),
+            "verdict": self.verdict and str(self.verdict),
             "fix": self.fix,
             "note": self.note,
             "reviewer": self.reviewer,
@@ -117,6 +126,11 @@ class Track:
 
     def __init__(self, events: Iterable[Event], track: bytes) -> None:
         self._events = {event.id: event for event in events if event.track == track}
+        if len(self._events) < 2:  # as nearly always
+            only = list(self._events.values())
+            if not any(event.supersedes or event.is_reversal for event in only):
+                self.heads, self.in_force = list(self._events), only
+                return
         superseded = {id for event in self._events.values() for id in event.supersedes}
         self.heads = sorted(self._events.keys() - superseded)
         self.in_force = self.resolve(self.heads)
@@ -129,7 +143,7 @@ class Track:
         if len(ids) > 1:
             # An undo on one copy must not revive what another copy has since replaced.
             ids -= _reached(ids, lambda id: self._carried(self._events[id].supersedes))
-        return sorted((self._events[id] for id in ids), key=lambda event: (event.at, event.id))
+        return sorted([self._events[id] for id in ids], key=_BY_TIME)
 
     def carried_by(self, head: str) -> Sequence[str]:
         event = self._events[head]
@@ -192,11 +206,11 @@ class Track:
         decided = [event for event in self.in_force if event.verdict]
         if len(decided) > 1 and len({canonical([e.verdict, e.fix]) for e in decided}) > 1:
             return State.CONFLICT
-        return State.DECIDED if decided else State.OPEN
+        return _DECIDED if decided else _OPEN
 
     @property
     def decision(self) -> Decision | None:
-        return self.decisions[-1] if self.state is State.DECIDED else None
+        return self.decisions[-1] if self.state is _DECIDED else None
 
     @property
     def note(self) -> str:
@@ -204,7 +218,7 @@ class Track:
 
     @property
     def flagged(self) -> bool:
-        return any(event.action is Action.FLAG for event in self.in_force)
+        return any(event.action is _FLAG for event in self.in_force)
 
 
 def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> set[str]:
@@ -219,7 +233,7 @@ def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> 
 
 def in_causal_order(events: Iterable[Event]) -> list[Event]:
     """Each event after those it supersedes, otherwise by time: the same order on every copy."""
-    waiting = sorted(events, key=lambda event: (event.at, event.id))
+    waiting = sorted(events, key=_BY_TIME)
     if len(waiting) < 2:
         return waiting
     unplaced = {event.id for event in waiting}

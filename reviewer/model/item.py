@@ -1,9 +1,10 @@
 """A case with everything known about it: what is shown, listed and exported."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
 from reviewer.model.history import Decision, Event, State, Verdict
@@ -43,20 +44,19 @@ class Item(Struct, frozen=True, gc=False):
     agrees: bool | None
     state: State | None
     flagged: bool = False
+    gone: bool = False  # kept from an earlier reading of its file
     note: str = ""
     decision: Decision | None = None
     conflict: Sequence[Decision] = ()
     earlier: Decision | None = None  # made when the output or expected value was different
     history: Sequence[Event] = ()
-    gone: bool = False  # kept from an earlier reading of its file
     definition: JsonObject | None = None  # of its evaluator, where an export has to say which
 
     @classmethod
     def of(
-        cls, case: Case, number: int, file: str, key: bytes | None = None, **review: Any
+        cls, case: Case, number: int, file: str, key: bytes | None = None, gone: bool = False
     ) -> Self:
-        """Giving the case's `key` saves working it out again."""
-        review.setdefault("state", _OPEN if case.reason else None)
+        """As it is before any review. Giving the case's `key` saves working it out again."""
         record, result = case.record, case.result
         return cls(
             number,
@@ -73,7 +73,8 @@ class Item(Struct, frozen=True, gc=False):
             result.cause,
             case.expected,
             case.agrees,
-            **review,
+            _OPEN if case.reason else None,
+            gone=gone,
         )
 
     @property
@@ -93,31 +94,18 @@ class Item(Struct, frozen=True, gc=False):
 
     def to_json(self) -> JsonObject:
         file, line, record = self.source
-        return {
-            "case": self.case,
-            "key": self.key,
-            "id": self.id,
-            "source": {"file": file, "line": line, "record": record},
-            "raw": self.raw,
-            "columns": self.columns,
-            "context": self.context,
-            "evaluator": self.evaluator,
-            "input": self.input,
-            "output": self.output,
-            "outcome": str(self.outcome),
-            "cause": self.cause and self.cause.to_json(),
-            "expected": self.expected,
-            "agrees": self.agrees,
-            "state": self.state and str(self.state),
-            "flagged": self.flagged,
-            "gone": self.gone,
-            "note": self.note,
-            "decision": self.decision and self.decision.to_json(),
-            "conflict": [decision.to_json() for decision in self.conflict],
-            "earlier": self.earlier and self.earlier.to_json(),
-            "history": [event.to_json() for event in self.history],
-            **({"definition": self.definition} if self.definition else {}),
-        }
+        item = asdict(self)
+        item["source"] = {"file": file, "line": line, "record": record}
+        item["outcome"] = str(self.outcome)
+        item["cause"] = self.cause and self.cause.to_json()
+        item["state"] = self.state and str(self.state)
+        item["decision"] = self.decision and self.decision.to_json()
+        item["conflict"] = list(map(Decision.to_json, self.conflict))
+        item["earlier"] = self.earlier and self.earlier.to_json()
+        item["history"] = list(map(Event.to_json, self.history))
+        if not self.definition:
+            del item["definition"]
+        return item
 
 
 class Row(Struct, frozen=True, gc=False):

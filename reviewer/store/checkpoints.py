@@ -1,58 +1,48 @@
-"""Moving an import's log into the workspace from a thread, so that nobody waits for the disk."""
+"""Moving the write-ahead log into the workspace from a thread, so that no commit waits for that."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 
-from reviewer.model.errors import StorageError
-from reviewer.store.database import Database
+import apsw
 
 _PAGES_BETWEEN = 400
 _MOST_PAGES = 4000
-_CHECKPOINT = "PRAGMA wal_checkpoint(PASSIVE)"  # holds up no writer
 
 
-class _Checkpointer:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class Checkpointer:
+    def __init__(self, uri: str) -> None:
+        self._uri = uri
         self._thread: threading.Thread | None = None
-        self._pages_before = 0
+        self._pages = self._pages_at_start = 0
 
-    def after_commit(self, _connection: object, _name: str, pages: int) -> int:
-        if pages >= _MOST_PAGES:
-            # The log starts again only if it is wholly moved between two writes. Little is left.
+    def after_commit(self, _connection: apsw.Connection, _name: str, pages: int) -> int:
+        if pages < self._pages:  # the log has started again
+            self._pages_at_start = 0
+        self._pages = pages
+        is_busy = self._thread is not None and self._thread.is_alive()
+        if pages - self._pages_at_start >= _PAGES_BETWEEN and not is_busy:
+            self._start()
+        return apsw.SQLITE_OK
+
+    def keep_log_short(self) -> None:
+        """For a writer that never pauses: the log starts again only once all of it is moved."""
+        if self._pages >= _MOST_PAGES:
             self.wait()
-            self._start(pages)
+            self._start()
             self.wait()
-        elif abs(pages - self._pages_before) >= _PAGES_BETWEEN and not self._is_busy():
-            self._start(pages)
-        return 0
 
     def wait(self) -> None:
         if self._thread:
             self._thread.join()
 
-    def _is_busy(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
-
-    def _start(self, pages: int) -> None:
-        self._pages_before = pages
-        self._thread = threading.Thread(target=self._checkpoint)
+    def _start(self) -> None:
+        self._pages_at_start = self._pages
+        self._thread = threading.Thread(target=self._checkpoint, name="checkpoint")
         self._thread.start()
 
     def _checkpoint(self) -> None:
-        # What cannot be moved now stays safe in the log.
-        with suppress(StorageError), Database(self._db.path, checked=True) as own:
-            own.run(_CHECKPOINT)
-
-
-@contextmanager
-def in_background(db: Database) -> Iterator[None]:
-    checkpointer, usual = _Checkpointer(db), db.value("PRAGMA wal_autocheckpoint")
-    db.connection.set_wal_hook(checkpointer.after_commit)
-    try:
-        yield
-    finally:
-        checkpointer.wait()
-        db.connection.set_wal_hook(None)
-        db.run(f"PRAGMA wal_autocheckpoint = {usual}")
+        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+        # What cannot be moved now stays safe in the log. PASSIVE holds up no reader or writer.
+        with suppress(apsw.Error), closing(apsw.Connection(self._uri, flags)) as connection:
+            connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, True)
+            connection.execute("PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(PASSIVE)").fetchall()

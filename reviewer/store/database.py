@@ -14,6 +14,7 @@ import apsw
 
 from reviewer.model.errors import CancelledError, DamagedError, StorageError
 from reviewer.store import network, schema
+from reviewer.store.checkpoints import Checkpointer
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,6 +45,7 @@ class Database:
         self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
         self._is_writing = False
+        self._checkpointer = Checkpointer(uri_of(self.path))
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
         self._is_remote = network.is_remote(self.path.parent)
@@ -67,6 +69,7 @@ class Database:
         self.close()
 
     def close(self) -> None:
+        self._checkpointer.wait()
         self.connection.close(True)
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
@@ -118,6 +121,8 @@ class Database:
             self._refuse_if_changed()
             yield
             self.run("COMMIT")
+            if not durable:
+                self._checkpointer.keep_log_short()
         finally:
             self._is_writing = False
             if self.connection.in_transaction:
@@ -237,8 +242,8 @@ class Database:
             except apsw.BusyError:  # SQLite does not wait by itself to change the journal
                 if not wait_for_lock(attempt):
                     raise
-        # An import empties the log well before this, so that a decision is not left to do it.
-        self.run("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 50000000")
+        self.run("PRAGMA journal_size_limit = 50000000")
+        self.connection.set_wal_hook(self._checkpointer.after_commit)
         return bool(mode == "wal")
 
     @contextmanager

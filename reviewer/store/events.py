@@ -11,7 +11,8 @@ from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.store import cases, key_search, queueing
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import IN_ANY_ZONE, blob, chunks, text
+from reviewer.store.encoding import blob, chunks, text
+from reviewer.store.queueing import Queued, Settled
 
 _IS_KEPT = "id >> 40 IN (SELECT id FROM runs WHERE state <> 'discarded')"
 
@@ -49,35 +50,45 @@ def append(db: Database, step: int, events: Sequence[Event], *, are_latest: bool
     """With `are_latest`, each event is known to supersede all others of its track."""
     rows = [v for e in events for v in (e.key, e.track, step, dumps(e.to_json()))]
     db.insert("events (key, track, step, body)", 4, rows)
-    if are_latest and all(event.action is Action.DECIDE for event in events):
-        db.run_each(
-            "UPDATE queue SET state = 'decided', verdict = ?, note = ?"
-            f" WHERE {IN_ANY_ZONE} AND key = ? AND track = ?",
-            [(e.verdict, blob(e.note) or None, e.key, e.track) for e in events],
-        )
+    if are_latest and {event.action for event in events} == {Action.DECIDE}:
+        for some in chunks(events, 1000):
+            latest = {(event.key, event.track): event for event in some}
+            changes: list[Settled] = [
+                (row, "decided", last.verdict or "", blob(last.note) or None)
+                for row in _queued(db, [event.key for event in some])
+                if (last := latest.get((row.key, row.track)))
+            ]
+            queueing.update(db, changes)
         return
     enqueue_flagged(db, {event.key for event in events if event.track == FLAG_TRACK})
-    settle(db, {event.key for event in events})
+    settle(db, dict.fromkeys(event.key for event in events))
 
 
 def settle(db: Database, keys: Iterable[bytes]) -> None:
     """Bring the queue's rows with these keys into line with their history."""
-    for some in chunks(list(keys)):
-        history = histories(db, some)
-        updates, unflagged = [], []
-        sql = f"SELECT id, key, track, reason FROM queue WHERE {_has_key_in(some)}"
-        for id, key, fingerprint, reason in db.rows(sql, *some):
-            events = history.get(key, ())
-            if reason == FLAGGED.encode() and not Track(events, FLAG_TRACK).flagged:
-                unflagged.append((id,))
-                continue
-            track = Track(events, fingerprint)
-            state = track.state
-            verdict = track.decisions[-1].verdict if state is State.DECIDED else ""
-            updates.append((state, verdict, blob(track.note) or None, id))
-        sql = "UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id = ?"
-        db.run_each(sql, updates)
-        db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
+    for some in chunks(list(keys), 1000):
+        _settle_rows(db, _queued(db, some))
+
+
+def _queued(db: Database, keys: Sequence[bytes]) -> list[Queued]:
+    return queueing.where(db, queueing.has_key_in(keys), *keys)
+
+
+def _settle_rows(db: Database, rows: Sequence[Queued]) -> None:
+    history = histories(db, (row.key for row in rows))
+    changes: list[Settled] = []
+    unflagged, flagged, decided = [], blob(FLAGGED), State.DECIDED
+    for row in rows:
+        events = history.get(row.key, ())
+        if row.reason == flagged and not Track(events, FLAG_TRACK).flagged:
+            unflagged.append((row.id,))
+            continue
+        track = Track(events, row.track)
+        state = track.state
+        verdict = track.decisions[-1].verdict if state is decided else ""
+        changes.append((row, state, verdict, blob(track.note) or None))
+    queueing.update(db, changes)
+    db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
 
 
 def settle_new_rows(db: Database, first: int, last: int) -> None:
@@ -86,9 +97,8 @@ def settle_new_rows(db: Database, first: int, last: int) -> None:
         ever_flagged = "key IN (SELECT key FROM events WHERE track = x'')"
         sql = f"SELECT id FROM results WHERE id BETWEEN ? AND ? AND {ever_flagged}"
         _enqueue(db, db.column(sql, first, last))
-    sql = """SELECT DISTINCT key FROM queue q WHERE id BETWEEN ? AND ?
-             AND EXISTS (SELECT 1 FROM events WHERE key = q.key)"""
-    settle(db, db.column(sql, first, last))
+    has_history = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
+    _settle_rows(db, queueing.where(db, f"id BETWEEN ? AND ? AND {has_history}", first, last))
 
 
 def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
@@ -102,10 +112,6 @@ def _enqueue(db: Database, ids: Sequence[int]) -> None:
         found = cases.read(db, some).items()
         rows = [queueing.row(id, key, case) for id, (case, key, track) in found if track is None]
         queueing.add(db, [value for row in rows for value in row])
-
-
-def _has_key_in(keys: Sequence[bytes]) -> str:
-    return f"{IN_ANY_ZONE} AND key IN ({marks(len(keys))})"
 
 
 def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = False) -> int:
@@ -157,7 +163,7 @@ def rows_changed_since(db: Database, seq: int) -> list[int]:
     changed = set(db.column("SELECT key FROM events WHERE seq > ?", seq))
     rows: dict[bytes, int] = {}
     for some in chunks(list(changed)):
-        sql = f"SELECT key, max(id) FROM queue WHERE {_has_key_in(some)} AND {_IS_KEPT}"
+        sql = f"SELECT key, max(id) FROM queue WHERE {queueing.has_key_in(some)} AND {_IS_KEPT}"
         rows.update(db.rows(f"{sql} GROUP BY key", *some))
     # Only a case that has left the queue, as by losing its flag, needs the slower search.
     rows.update((key, id) for id, key in key_search.rows_with(db, changed - rows.keys()))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store import checkpoints, events, files, owners, queueing, records, reloading
+from reviewer.store import events, files, owners, queueing, records, reloading
 from reviewer.store.batches import RESULT_COLUMNS, Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import id_range
@@ -44,12 +44,12 @@ class Filling:
             old = files.current_run(db, self._file)
             if self._again and (old is None or old.records != self._again.records):
                 raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
-            reloading.compare(db, self._file, old, self.id)
+            compared = reloading.compare(db, self._file, old, self.id)
             with db.writing():
                 if files.current_run(db, self._file) != old:
                     continue
-                reload = reloading.replace(db, old, self.id, same_records=bool(self._again))
-                report = replace(report, reload=reload)
+                reloading.replace(db, old, self.id, compared, same_records=bool(self._again))
+                report = replace(report, reload=compared.reload)
                 if self._again is None:
                     number_cases(db, self.id)
                 db.run(
@@ -75,8 +75,7 @@ def filling(
                     "UPDATE runs SET plan = ?, records = ? WHERE id = ?",
                     *(files.encode(plan), again.records if again else id, id),
                 )
-            with checkpoints.in_background(db):
-                yield Filling(db, id, file, again)
+            yield Filling(db, id, file, again)
     finally:
         with suppress(StorageError):  # whoever writes next will do it
             retire_abandoned(db)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer.model.case import Case
 from reviewer.model.history import FLAG_TRACK, Event, State, Track, Verdict, in_causal_order
 from reviewer.model.item import Item, Row, label_of
@@ -47,30 +49,27 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
 def _item(
     case: Case, key: bytes, fingerprint: bytes | None, run: Run, history: list[Event] | None
 ) -> Item:
-    number, gone = run.base + case.position, run.state is _GONE
+    item = Item.of(case, run.base + case.position, run.name, key, run.state is _GONE)
     if not history:
-        return Item.of(case, number, run.name, key, gone=gone)
+        return item
     history = in_causal_order(history)
     # Outside the queue no decision is in force, whatever it judged.
     track = Track(history if fingerprint else (), fingerprint or FLAG_TRACK)
+    has_flags = FLAG_TRACK in [event.track for event in history]
     state, earlier = track.state, None
     if state is State.OPEN:
         others = dict.fromkeys(event.track for event in history if event.track != fingerprint)
         decided = [decision for other in others for decision in Track(history, other).decisions]
         earlier = max(reversed(decided), key=lambda decision: decision.at, default=None)
-    return Item.of(
-        case,
-        number,
-        run.name,
-        key,
+    return replace(
+        item,
         state=state if fingerprint else None,
-        flagged=Track(history, FLAG_TRACK).flagged,
+        flagged=has_flags and Track(history, FLAG_TRACK).flagged,
         note=track.note,
         decision=track.decision,
         conflict=track.decisions if state is State.CONFLICT else (),
         earlier=earlier,
         history=history,
-        gone=gone,
     )
 
 

@@ -1,6 +1,7 @@
 """What becomes of a run's queued cases when another run takes its place."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.report import Reload
@@ -10,52 +11,77 @@ from reviewer.store.encoding import IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_ra
 from reviewer.store.files import Run, RunState
 
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
+_RETURNED = "FROM earlier WHERE key IN (SELECT key FROM still)"
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
-def compare(db: Database, file: int, old: Run | None, new: int) -> None:
-    """Note in temporary tables which earlier keys and ids the new run has, for `replace`."""
+class Compared(NamedTuple):
+    """All that can be worked out about a new run while others may still write."""
+
+    reload: Reload | None
+    returned: list[int]  # gone or merged rows whose cases it has
+    missing: list[int]  # queued rows of the old run whose cases it lacks
+    seq: int  # of the latest event that this allows for
+
+
+def compare(db: Database, file: int, old: Run | None, new: int) -> Compared:
+    with db.reading():
+        _note_what_is_still_there(db, file, old, new)
+        returned = db.column(f"SELECT id {_RETURNED}")
+        seq = db.value("SELECT coalesce(max(seq), 0) FROM events")
+        if old is None:
+            return Compared(_against_other_files(db, new), returned, [], seq)
+        missing = _missing(db, new, "id BETWEEN ? AND ?", *id_range(old.id))
+        return Compared(_against_old_run(db, old, new), returned, missing, seq)
+
+
+def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int) -> None:
+    """Which earlier keys and ids the new run has, in temporary tables."""
     db.run(
         """DROP TABLE IF EXISTS temp.earlier; DROP TABLE IF EXISTS temp.still;
         CREATE TEMP TABLE earlier (id INTEGER PRIMARY KEY, key, case_id);
         CREATE TEMP TABLE still (key PRIMARY KEY, case_id) WITHOUT ROWID;
         CREATE INDEX temp.still_by_id ON still (case_id)"""
     )
-    with db.reading():
-        for run in files.live_runs(db):
-            if run.merged or run.file == file:
-                table = "queue" if run == old else "results"
-                sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
-                db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
-        if db.value("SELECT 1 FROM earlier LIMIT 1"):
-            db.run(
-                """INSERT OR IGNORE INTO still SELECT key, case_id FROM results
-                WHERE id BETWEEN ? AND ? AND (case_id IN (SELECT case_id FROM earlier)
-                    OR case_id ISNULL AND key IN (SELECT key FROM earlier))""",
-                *id_range(new),
-            )
-        if old:
-            db.run("DELETE FROM earlier WHERE id BETWEEN ? AND ?", *id_range(old.id))
+    for run in files.live_runs(db):
+        if run.merged or run.file == file:
+            table = "queue" if run == old else "results"
+            sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
+            db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
+    if db.value("SELECT 1 FROM earlier LIMIT 1"):
+        db.run(
+            """INSERT OR IGNORE INTO still SELECT key, case_id FROM results
+            WHERE id BETWEEN ? AND ? AND (case_id IN (SELECT case_id FROM earlier)
+                OR case_id ISNULL AND key IN (SELECT key FROM earlier))""",
+            *id_range(new),
+        )
+    if old:
+        db.run("DELETE FROM earlier WHERE id BETWEEN ? AND ?", *id_range(old.id))
 
 
-def replace(db: Database, old: Run | None, new: int, *, same_records: bool) -> Reload | None:
+def _missing(db: Database, new: int, among: str, *values: object) -> list[int]:
+    return db.column(
+        f"""SELECT id FROM queue q WHERE {among} AND key NOT IN (SELECT key FROM still)
+        AND NOT EXISTS (
+            SELECT 1 FROM queue WHERE {IN_ANY_ZONE} AND key = q.key AND +id BETWEEN ? AND ?)""",
+        *(*values, *id_range(new)),
+    )
+
+
+def replace(
+    db: Database, old: Run | None, new: int, compared: Compared, *, same_records: bool
+) -> None:
     """Keep what has gone from the old run, and drop copies of what has come back."""
-    back = db.column("SELECT id FROM earlier WHERE key IN (SELECT key FROM still)")
-    delete_rows(db, back)
+    delete_rows(db, compared.returned)
     if old is None:
-        return _against_other_files(db, new)
-    reload = _against_old_run(db, old, new)
+        return
+    # A flag may have queued more cases since the comparison.
+    since = f"{IN_ANY_ZONE} AND key IN (SELECT key FROM events WHERE seq > ?)"
+    late = _missing(db, new, f"{since} AND +id BETWEEN ? AND ?", compared.seq, *id_range(old.id))
     # Under another evaluator the records are still there; only reviewed cases are worth keeping.
     worth_keeping = _HAS_HISTORY if same_records else "1"
-    missing = db.column(
-        f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {worth_keeping}
-        AND key NOT IN (SELECT key FROM still) AND NOT EXISTS
-            (SELECT 1 FROM queue WHERE {IN_ANY_ZONE} AND key = q.key AND +id BETWEEN ? AND ?)""",
-        *id_range(old.id),
-        *id_range(new),
-    )
-    _discard(db, old, missing)
-    return reload
+    sql = f"SELECT id FROM queue q WHERE id IN {_LISTED} AND {worth_keeping}"
+    _discard(db, old, db.column(sql, dumps_text(compared.missing + late)))
 
 
 def retire(db: Database, run: Run) -> int | None:
@@ -128,8 +154,9 @@ def _against_other_files(db: Database, new: int) -> Reload | None:
     if not db.value("SELECT 1 FROM events LIMIT 1"):
         return None
     [(undecided, changed)] = db.rows(
-        """SELECT count(*), count(*) FILTER (WHERE EXISTS (
+        f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
             SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
+            AND +other.id NOT IN (SELECT id {_RETURNED})
             AND other.id >> 40 IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
         FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
         *id_range(new),

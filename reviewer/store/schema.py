@@ -50,17 +50,10 @@ CREATE TABLE tally (
     run INTEGER, reason BLOB, outcome TEXT, differs INTEGER, state TEXT, verdict TEXT,
     cases INTEGER NOT NULL, PRIMARY KEY (run, reason, outcome, differs, state, verdict)
 ) WITHOUT ROWID;
--- New rows are counted by queueing.py.
+-- New and changed rows are counted by queueing.py.
 CREATE TRIGGER tally_delete AFTER DELETE ON queue BEGIN
     UPDATE tally SET cases = cases - 1 WHERE (run, reason, outcome, differs, state, verdict)
         = (old.id >> 40, old.reason, old.outcome, old.differs, old.state, old.verdict);
-END;
-CREATE TRIGGER tally_update AFTER UPDATE OF state, verdict ON queue BEGIN
-    UPDATE tally SET cases = cases - 1 WHERE (run, reason, outcome, differs, state, verdict)
-        = (old.id >> 40, old.reason, old.outcome, old.differs, old.state, old.verdict);
-    INSERT INTO tally
-    VALUES (new.id >> 40, new.reason, new.outcome, new.differs, new.state, new.verdict, 1)
-    ON CONFLICT DO UPDATE SET cases = cases + 1;
 END;
 
 CREATE TABLE steps (
