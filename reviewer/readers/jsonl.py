@@ -2,8 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
 
 from reviewer.model.jsonvalue import is_too_deep
 from reviewer.model.limits import RECORD_BYTES
@@ -50,14 +50,23 @@ def _goes_on_in_lines(lines: list[bytes], is_named_json: bool) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    first = 1
-    for lines in split_lines(content.chunks(), line_end(content.head)):
+    def count_blank(lines: int) -> None:
+        content.blank += lines
+
+    return chain.from_iterable(batches(content.chunks(), line_end(content.head), 1, count_blank))
+
+
+def batches(
+    chunks: Iterable[bytes], end: bytes, first: int, on_blank: Callable[[int], None] | None = None
+) -> Iterator[list[Record]]:
+    for lines in split_lines(chunks, end):
         for start in range(0, len(lines), _BATCH_LINES):
             batch = lines[start : start + _BATCH_LINES]
             records = parse(batch, first)
-            content.blank += len(batch) - len(records)
+            if on_blank:
+                on_blank(len(batch) - len(records))
             first += len(batch)
-            yield from records
+            yield records
 
 
 def parse(lines: list[bytes], first: int) -> list[Record]:

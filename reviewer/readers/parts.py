@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Record
 from reviewer.readers import jsonl
 from reviewer.readers.content import CHUNK_BYTES, Content
-from reviewer.readers.lines import line_end, split_lines
+from reviewer.readers.lines import line_end
 
 
 class Part(Struct, frozen=True):
@@ -21,6 +22,7 @@ class Part(Struct, frozen=True):
     start: int
     end: int
     first_line: int
+    lines: int  # those that give no record are blank
 
 
 def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
@@ -41,23 +43,27 @@ def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
             counted = 0
             while end := chunk.find(b"\n", max(start + size - position - 1, counted)) + 1:
                 line += chunk.count(b"\n", counted, end)
-                parts.append(Part(source.name, source.path, start, position + end, first_line))
+                parts.append(
+                    Part(
+                        source.name,
+                        source.path,
+                        start,
+                        position + end,
+                        first_line,
+                        line - first_line,
+                    )
+                )
                 start, first_line, counted = position + end, line, end
             line += chunk.count(b"\n", counted)
             position += len(chunk)
     if start < position:
-        parts.append(Part(source.name, source.path, start, position, first_line))
+        lines = line - first_line + (not chunk.endswith(b"\n"))
+        parts.append(Part(source.name, source.path, start, position, first_line, lines))
     return parts
 
 
-def read_part(part: Part) -> tuple[list[Record], int]:
-    """Its records, and the number of its blank lines."""
-    records: list[Record] = []
-    line = part.first_line
-    for lines in split_lines(_chunks(part)):
-        records += jsonl.parse(lines, line)
-        line += len(lines)
-    return records, line - part.first_line - len(records)
+def read_part(part: Part) -> Iterator[Record]:
+    return chain.from_iterable(jsonl.batches(_chunks(part), b"\n", part.first_line))
 
 
 def _chunks(part: Part) -> Iterator[bytes]:

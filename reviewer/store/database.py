@@ -20,7 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 10.0
-_ROWS_PER_INSERT = 32
+_ROWS_PER_INSERT = 64
 _CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
 _waiting = threading.local()
 _PROBLEMS = {
@@ -104,8 +104,8 @@ class Database:
         # OR FAIL spares the journal of each statement: an error ends the whole transaction anyway.
         many = f"INSERT OR FAIL INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
         self.run_each(many, [values[at : at + step] for at in range(0, whole, step)])
-        rest = [values[at : at + width] for at in range(whole, len(values), width)]
-        self.run_each(f"INSERT OR FAIL INTO {table} VALUES {row}", rest)
+        if rest := [values[at : at + width] for at in range(whole, len(values), width)]:
+            self.run_each(f"INSERT OR FAIL INTO {table} VALUES {row}", rest)
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[None]:

@@ -11,12 +11,13 @@ from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
 from reviewer.store import events, files, owners, queueing, records, reloading
-from reviewer.store.batches import RESULT_COLUMNS, Batch
+from reviewer.store.batches import Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import id_range
 from reviewer.store.files import Run, RunState
 
-_SWEPT_AT_ONCE = {"queue": 2000, "results": 10_000, "key_starts": 100, "records": 200}
+_PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
+_SWEPT_AT_ONCE = {"queue": 1000, "results": 10_000, "key_starts": 100, "records": 200}
 
 
 class Filling:
@@ -35,6 +36,7 @@ class Filling:
             first = insert(db, self.id, position, batch)
             db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
         self._rows += len(batch)
+        time.sleep(_PAUSE_SECONDS)
 
     def finish(self, report: Report, stamp: str | None) -> Report:
         """Take the place of the file's current run, all at once."""
@@ -84,10 +86,10 @@ def filling(
 def insert(db: Database, run: int, position: int, batch: Batch) -> int:
     """Add rows at consecutive positions. Returns the id of the first."""
     first = id_range(run)[0] + position
-    batch.results[::RESULT_COLUMNS] = range(first, first + len(batch))
     batch.queue[:: queueing.COLUMNS] = [first + index for index in batch.queue[:: queueing.COLUMNS]]
     records.insert(db, first, batch.blocks)
-    db.insert("results", RESULT_COLUMNS, batch.results)
+    for names, rows in batch.result_rows(first):
+        db.insert(f"results ({', '.join(names)})", len(names), rows)
     queueing.add(db, batch.queue)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)
@@ -128,7 +130,7 @@ def sweep(db: Database) -> None:
             while end := db.value(f"SELECT max(id) FROM ({some})", first, last):
                 with db.writing(durable=False):
                     db.run(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", first, end)
-                time.sleep(0.002)
+                time.sleep(_PAUSE_SECONDS)
         with db.writing(durable=False):
             db.run("DELETE FROM tally WHERE run = ?", run.id)
             db.run("DELETE FROM runs WHERE id = ?", run.id)

@@ -86,7 +86,7 @@ def _insert(db: Database, placed: Mapping[int, Newcomer]) -> None:
         ids = [id for _, id in neighbours]
         first = placed[ids[0]]
         evaluators = {first.case.evaluator: first.evaluator}
-        batch = encode_cases(evaluators, [placed[id].case for id in ids], singly=True)
+        batch = encode_cases(evaluators, [[placed[id].case for id in ids]], singly=True)
         filling.insert(db, ids[0] >> 40, first.case.position, batch)
 
 

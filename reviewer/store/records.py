@@ -23,7 +23,7 @@ else:
 _BLOCK_BYTES = 32 << 10
 _BLOCK_RECORDS = 256
 _COMPRESSION: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: -1,
+    zstd.CompressionParameter.compression_level: -3,
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _JSON, _TEXT = Shape.JSON, Shape.TEXT  # Python 3.11 is slow to look up a member
@@ -48,6 +48,7 @@ class _Found(NamedTuple):
     indexes: list[int]
 
 
+_compressor = zstd.ZstdCompressor(options=_COMPRESSION)  # takes a lock for each whole frame
 _decode_block = msgpack.Decoder(_Block).decode
 
 
@@ -57,21 +58,25 @@ def pack(records: Sequence[Record], *, singly: bool = False) -> dict[int, bytes]
     raws = [record.raw for record in records]
     details = [
         None
-        if r.shape is _JSON and (r.fault, r.id, r.answer, r.context, r.typed) == _NO_EXTRAS
+        if r.shape is _JSON
+        and r.fault is None
+        and r.id is None
+        and r.answer is None
+        and r.context is None
+        and r.typed is None
         else _detail(r)
         for r in records
     ]
     fitting = _BLOCK_BYTES * len(raws) // (sum(map(len, raws)) + 1)
     size = 1 if singly else max(1, min(fitting, _BLOCK_RECORDS))
-    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
     return {
-        at: _compress(compressor, [column[at : at + size] for column in (lines, raws, details)])
+        at: _compress([column[at : at + size] for column in (lines, raws, details)])
         for at in range(0, len(raws), size)
     }
 
 
-def _compress(compressor: zstd.ZstdCompressor, block: object) -> bytes:
-    return compressor.compress(msgpack.encode(block), compressor.FLUSH_FRAME)
+def _compress(block: object) -> bytes:
+    return _compressor.compress(msgpack.encode(block), _compressor.FLUSH_FRAME)
 
 
 def insert(db: Database, first: int, blocks: dict[int, bytes]) -> None:
@@ -92,22 +97,20 @@ def read(db: Database, ids: Iterable[int], *, parse: bool) -> dict[int, Record]:
 
 def copy(db: Database, ids: Iterable[int], offset: int) -> None:
     """Store these records, and none of their neighbours, again under ids that are `offset` on."""
-    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
     for first, block, indexes in _blocks_with(db, ids):
         for index in set(range(len(block.raws))).difference(indexes):
             block.remove(index)
-        db.run("INSERT INTO records VALUES (?, ?)", first + offset, _compress(compressor, block))
+        db.run("INSERT INTO records VALUES (?, ?)", first + offset, _compress(block))
 
 
 def delete(db: Database, ids: Iterable[int]) -> None:
-    compressor = zstd.ZstdCompressor(options=_COMPRESSION)
     for first, block, indexes in _blocks_with(db, ids):
         for index in indexes:
             block.remove(index)
         if block.raws.count(None) == len(block.raws):
             db.run("DELETE FROM records WHERE id = ?", first)
         else:
-            db.run("UPDATE records SET block = ? WHERE id = ?", _compress(compressor, block), first)
+            db.run("UPDATE records SET block = ? WHERE id = ?", _compress(block), first)
 
 
 def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[_Found]:

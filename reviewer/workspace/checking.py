@@ -1,9 +1,10 @@
 """Evaluating files without a workspace."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from reviewer.workspace.sources import open_cases
 from reviewer.workspace.stream import CaseStream
 
 _EXAMPLES = 5
+_HELD, _INVALID = Outcome.HELD, Outcome.INVALID  # Python 3.11 is slow to look up a member
 
 
 @dataclass
@@ -68,8 +70,8 @@ class Check:
         with open_cases(source, self._reading) as stream:
             self._learn(stream)
             before = self.summary.cases
-            for cases in stream.digests(list):
-                self.summary.add(_summarise(self._repairs, name, cases))
+            for cases in stream.digests(_joined):
+                self.summary.add(_summarise(self._repairs, name, [cases]))
                 yield from (Item.of(case, before + case.position, name) for case in cases)
                 self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.reports.append(stream.report(name))
@@ -84,20 +86,22 @@ class Check:
 def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
     result = case.result if isinstance(case, Case) else case
     needs_repair = case.reason in repairs[case.evaluator] and not case.agrees
-    return needs_repair or case.agrees is False or result.outcome is Outcome.INVALID
+    return needs_repair or case.agrees is False or result.outcome is _INVALID
 
 
-def _summarise(repairs: Mapping[str, frozenset[str]], file: str, cases: Sequence[Case]) -> Summary:
-    summary = Summary(len(cases))
-    for position, case in enumerate(cases, 1):
+def _summarise(
+    repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[list[Case]]
+) -> Summary:
+    summary, position = Summary(), 0
+    for position, case in enumerate(chain.from_iterable(batch), 1):
         cause = case.result.cause
         if case.agrees is not None:
             summary.agree += case.agrees
             summary.differ += not case.agrees
         if cause is None and case.agrees is not False:
             continue
-        summary.held += case.result.outcome is Outcome.HELD
-        summary.invalid += case.result.outcome is Outcome.INVALID
+        summary.held += case.result.outcome is _HELD
+        summary.invalid += case.result.outcome is _INVALID
         summary.causes[
             (cause.code, cause.title) if cause else (DIFFERS, QUEUE_REASONS[DIFFERS])
         ] += 1
@@ -106,7 +110,12 @@ def _summarise(repairs: Mapping[str, frozenset[str]], file: str, cases: Sequence
         examples = summary.first_failed if fails else summary.first_held
         if len(examples) < _EXAMPLES:
             examples.append(Item.of(replace(case, position=position), position, file))
+    summary.cases = position
     return summary
+
+
+def _joined(batch: Iterable[list[Case]]) -> list[Case]:
+    return list(chain.from_iterable(batch))
 
 
 def _moved(item: Item, records: int) -> Item:

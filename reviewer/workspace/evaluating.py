@@ -12,8 +12,6 @@ from reviewer.model.result import Outcome, Result
 from reviewer.workspace.mapping import Mapper
 from reviewer.workspace.plain import Columns, shortcut_for
 
-_SHORTEST_STRETCH = 2
-
 
 class Evaluation:
     def __init__(self, plan: Plan) -> None:
@@ -32,8 +30,8 @@ class Evaluation:
 
     def cases(self, records: Sequence[Record], first: int = 1) -> list[Case]:
         """The same as `case` for each, with a shorter way for stretches of plain records."""
-        is_worthwhile = self._mapper.is_plain and len(records) >= _SHORTEST_STRETCH
-        shortcut = shortcut_for(records[0], self.evaluator) if is_worthwhile else None
+        is_plain = records and self._mapper.is_plain
+        shortcut = shortcut_for(records[0], self.evaluator) if is_plain else None
         if shortcut is None:
             return list(map(self.case, records, count(first)))
         cases: list[Case] = []

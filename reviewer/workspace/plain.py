@@ -46,13 +46,12 @@ class Objects:
 
 
 class Rows:
-    """Rows with the headers of `first`, none of which is for an expected value."""
+    """Rows with the headers of `first`: one for each field, and none for an expected value."""
 
     def __init__(self, names: list[str], first: Record) -> None:
         self._headers = list(first.value)
         self._id = header_for(first, "id")
-        found = ((name, header_for(first, name)) for name in names)
-        self._fields = [(name, header) for name, header in found if header is not None]
+        self._fields = [(name, header_for(first, name) or name) for name in names]
 
     def others(self, records: Sequence[Record]) -> list[int]:
         row, headers = Shape.ROW, self._headers
@@ -72,7 +71,9 @@ def shortcut_for(first: Record, evaluator: Evaluator) -> Objects | Rows | None:
     names = [field.name for field in evaluator.fields]
     if first.shape is not Shape.ROW:
         return Objects(names)
-    return None if first.fault or has_expected(first) else Rows(names, first)
+    if first.fault or has_expected(first) or not all(header_for(first, name) for name in names):
+        return None
+    return Rows(names, first)
 
 
 def _picked(holders: list[JsonObject], fields: list[tuple[str, str]]) -> list[JsonObject]:

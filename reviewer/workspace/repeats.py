@@ -19,14 +19,24 @@ _IN_ORDER = _BUCKETS  # after a batch's buckets come all its ids again, with the
 _NAMED = 3
 
 
-def bucket_ids(cases: Sequence[Case]) -> list[bytes]:
-    """The ids, so divided that equal ones always land in the same bucket."""
-    ids = [id.encode("utf-8", "surrogatepass") for case in cases if (id := case.id) is not None]
-    places = [case.record.line or -case.position for case in cases if case.id is not None]
-    buckets: list[list[bytes]] = [[] for _ in range(_BUCKETS)]
-    for each in ids:
-        buckets[crc32(each) % _BUCKETS].append(each)
-    return list(map(msgpack.encode, [*buckets, (ids, places)]))
+class Ids:
+    """The ids of one batch."""
+
+    def __init__(self) -> None:
+        self._ids: list[bytes] = []
+        self._places: list[int] = []
+
+    def add(self, cases: Sequence[Case]) -> None:
+        named = [case for case in cases if case.id is not None]
+        self._ids += [(case.id or "").encode("utf-8", "surrogatepass") for case in named]
+        self._places += [case.record.line or -case.position for case in named]
+
+    def packed(self) -> list[bytes]:
+        """So divided that equal ones always land in the same bucket."""
+        buckets: list[list[bytes]] = [[] for _ in range(_BUCKETS)]
+        for id in self._ids:
+            buckets[crc32(id) % _BUCKETS].append(id)
+        return list(map(msgpack.encode, [*buckets, (self._ids, self._places)]))
 
 
 class Repeats:

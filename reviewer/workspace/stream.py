@@ -1,12 +1,12 @@
 """A file as batches of evaluated cases, and the report on what it held."""
 
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from tempfile import SpooledTemporaryFile
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.case import TIME_LIMIT, Case
@@ -14,30 +14,24 @@ from reviewer.model.errors import RefusedError, UnclearFieldsError
 from reviewer.model.reading import Plan
 from reviewer.model.record import Record
 from reviewer.model.report import Report
-from reviewer.model.result import Outcome
 from reviewer.readers import Part, RecordStream, read_part
 from reviewer.workspace import planning, processes
+from reviewer.workspace.batching import Digest, Digested, digested, handfuls, size_of
 from reviewer.workspace.evaluating import Evaluation
-from reviewer.workspace.repeats import Repeats, bucket_ids
+from reviewer.workspace.repeats import Repeats
 
 T = TypeVar("T")
-Digest = Callable[[Sequence[Case]], T]
 
 _SAMPLE_RECORDS, _SAMPLE_BYTES = 500, 4 << 20
 _BATCH_RECORDS, _BATCH_BYTES, _BATCH_SECONDS = 4096, 2 << 20, 0.1
-_PART_BYTES = 384 << 10
-_PARTS_WORTH_SHARING = 16
+_PART_BYTES = 512 << 10
+_PARTS_WORTH_SHARING = 12
+_PART_SECONDS = 2.0
 _TIMEOUTS_IN_A_ROW = 10
 
 
-class _Digested(NamedTuple, Generic[T]):
-    digest: T
-    cases: int
-    invalid: int
-    unreadable: int
-    has_fields: bool
-    ids: list[bytes]
-    blank: int = 0
+class _TooSlowError(Exception):
+    pass
 
 
 def take_sample(records: Iterator[Record]) -> list[Record]:
@@ -76,13 +70,13 @@ class CaseStream:
         """
         has_fields, unreadable = False, 0
         batches = self._shared(digest) if share else self._alone(digest, self._records)
-        with SpooledTemporaryFile(4 << 20) as spool, closing(batches):
+        with SpooledTemporaryFile(1 << 20) as spool, closing(batches):
             repeats = Repeats(spool)
             for batch in batches:
-                self.done += batch.cases
-                self.invalid += batch.invalid
-                unreadable += batch.unreadable
-                has_fields = has_fields or batch.has_fields
+                self.done += batch.facts.cases
+                self.invalid += batch.facts.invalid
+                unreadable += batch.facts.unreadable
+                has_fields = has_fields or batch.facts.has_fields
                 repeats.add(batch.ids)
                 yield batch.digest
             self._warnings += filter(None, [repeats.warning()])
@@ -91,7 +85,7 @@ class CaseStream:
 
     def refuse_early(self) -> None:
         """Spare a short file the wait: its sample is all of it, so the answer is known."""
-        if len(self._sample) < _SAMPLE_RECORDS and sum(map(_size, self._sample)) <= _SAMPLE_BYTES:
+        if len(self._sample) < _SAMPLE_RECORDS and size_of(self._sample) <= _SAMPLE_BYTES:
             is_readable = any(record.fault is None for record in self._sample)
             if is_readable and not planning.fits(self.plan, self._sample):
                 self._refuse_or_warn()
@@ -119,73 +113,71 @@ class CaseStream:
 
     def _alone(
         self, digest: Digest[T], records: Iterator[Record]
-    ) -> Generator[_Digested[T], None, None]:
-        return (_digest(self.evaluation, digest, cases) for cases in self._case_batches(records))
+    ) -> Generator[Digested[T], None, None]:
+        waiting = handfuls(self.evaluation, records, self.done + 1, self._count_timeouts)
+        for first in waiting:
+            yield digested(self.evaluation, digest, _one_batch(chain([first], waiting)))
 
-    def _shared(self, digest: Digest[T]) -> Generator[_Digested[T], None, None]:
+    def _shared(self, digest: Digest[T]) -> Generator[Digested[T], None, None]:
         # The sample goes first, because cutting the file into parts takes a pass over all of it.
         yield from self._alone(digest, islice(self._records, len(self._sample)))
-        is_quick = self.evaluation.evaluator.name in BUILT_IN
-        can_share = is_quick and processes.spare_cores()
+        # A plug-in may keep state from one case to the next.
+        is_pure = self.evaluation.evaluator.name in BUILT_IN or self.plan.evaluator["options"]
+        can_share = is_pure and processes.spare_cores()
         parts = self._reader.parts(_PART_BYTES) if can_share and self._reader else None
         if not parts or len(parts) < _PARTS_WORTH_SHARING:
             yield from self._alone(digest, self._records)
             return
-        work = partial(_digest_part, self.plan, digest, self._sample[-1].line or 0)
+        after = self._sample[-1].line or 0
+        work, shared = partial(_digest_part, self.plan, digest, after), 0
         with closing(processes.shared_map(work, parts)) as answers:
-            for done, answer in enumerate(answers, 1):
-                self._blank, self._fraction = (self._blank or 0) + answer.blank, done / len(parts)
+            for answer in answers:
+                if answer is None:
+                    break
+                shared += 1
+                self._fraction, self._timeouts = shared / len(parts), 0
                 yield answer
+        for number, part in enumerate(parts[shared:], shared + 1):  # a rule has turned out slow
+            self._fraction = number / len(parts)
+            yield from self._alone(digest, _records_of(part, after))
+        self._blank = sum(part.lines for part in parts) - self.done
 
-    def _case_batches(self, source: Iterator[Record]) -> Iterator[list[Case]]:
-        # A user's rule or plug-in may be slow, so the clock is read after each of its cases.
-        is_quick = self.evaluation.evaluator.name in BUILT_IN
-        step, position = 1, self.done + 1
-        batch: list[Case] = []
-        size, deadline = 0, time.monotonic() + _BATCH_SECONDS
-        while records := list(islice(source, step)):
-            batch += self.evaluation.cases(records, position)
-            position += len(records)
-            size += (read := sum([len(record.raw) for record in records]))
-            if is_quick:
-                step = min(2 * step, 128) if read < _BATCH_BYTES // 8 else 1
-            else:
-                self._timeouts = self._count_timeouts(batch[-1], self._timeouts)
-            if len(batch) >= _BATCH_RECORDS or size > _BATCH_BYTES or time.monotonic() > deadline:
-                yield batch
-                batch, size, deadline = [], 0, time.monotonic() + _BATCH_SECONDS
-        if batch:
-            yield batch
-
-    def _count_timeouts(self, case: Case, in_a_row: int) -> int:
+    def _count_timeouts(self, case: Case) -> None:
         cause = case.result.cause
-        if cause is None or cause.code != TIME_LIMIT:
-            return 0
-        if in_a_row + 1 == _TIMEOUTS_IN_A_ROW:
+        self._timeouts = self._timeouts + 1 if cause and cause.code == TIME_LIMIT else 0
+        if cause and self._timeouts == _TIMEOUTS_IN_A_ROW:
             raise RefusedError(
                 f"{self.name}, record {case.position:,}: stopped, because {case.evaluator} met "
                 f"the time limit on ten cases in a row. {cause.message}"
             )
-        return in_a_row + 1
 
 
-def _size(record: Record) -> int:
-    return len(record.raw)
+def _one_batch(waiting: Iterator[list[Case]]) -> Iterator[list[Case]]:
+    taken, size, deadline = 0, 0, time.monotonic() + _BATCH_SECONDS
+    for cases in waiting:
+        yield cases
+        taken += len(cases)
+        size += sum([len(case.record.raw) for case in cases])
+        if taken >= _BATCH_RECORDS or size > _BATCH_BYTES or time.monotonic() > deadline:
+            return
 
 
-def _digest(evaluation: Evaluation, digest: Digest[T], cases: Sequence[Case]) -> _Digested[T]:
-    kind = Outcome.INVALID
-    invalid = [case for case in cases if case.result.outcome is kind]
-    unreadable = sum(case.record.fault is not None for case in invalid)
-    evaluators = evaluation.evaluators
-    has_fields = any(planning.has_fields(c.input, evaluators[c.evaluator]) for c in cases)
-    ids = bucket_ids(cases)
-    return _Digested(digest(cases), len(cases), len(invalid), unreadable, has_fields, ids)
+def _records_of(part: Part, after_line: int) -> Iterator[Record]:
+    return dropwhile(lambda record: (record.line or 0) <= after_line, read_part(part))
 
 
-def _digest_part(plan: Plan, digest: Digest[T], after_line: int, part: Part) -> _Digested[T]:
-    records, blank = read_part(part)
-    if part.first_line <= after_line:
-        records = [record for record in records if (record.line or 0) > after_line]
-    evaluation = Evaluation(plan)
-    return _digest(evaluation, digest, evaluation.cases(records))._replace(blank=blank)
+def _digest_part(plan: Plan, digest: Digest[T], after_line: int, part: Part) -> Digested[T] | None:
+    """None where a rule is so slow that its cases need watching one by one."""
+    evaluation, deadline = Evaluation(plan), time.monotonic() + _PART_SECONDS
+
+    def vet(case: Case) -> None:
+        cause = case.result.cause
+        if time.monotonic() > deadline or (cause and cause.code == TIME_LIMIT):
+            raise _TooSlowError
+
+    try:
+        return digested(
+            evaluation, digest, handfuls(evaluation, _records_of(part, after_line), 1, vet)
+        )
+    except _TooSlowError:
+        return None

@@ -58,10 +58,10 @@ def test_parts_give_what_iterating_gives(tmp_path, size):
     path = tmp_path / "a.jsonl"
     path.write_bytes(MIXED + b"\n" + (b'{"a": "%s"}\n\n' % (b"x" * 900)) * 400 + MIXED)
     parts = pickle.loads(pickle.dumps(parts_of(path, size)))
-    answers = [read_part(part) for part in parts]
+    answers = [list(read_part(part)) for part in parts]
     whole = read(path)
-    assert repr([record for records, _ in answers for record in records]) == repr(whole.records)
-    assert sum(blank for _, blank in answers) == whole.blank == 404
+    assert repr([record for records in answers for record in records]) == repr(whole.records)
+    assert sum(part.lines for part in parts) - sum(map(len, answers)) == whole.blank == 404
     assert all(size <= part.end - part.start < size + 1000 for part in parts[:-1])
 
 
@@ -90,4 +90,4 @@ def test_a_part_of_a_file_that_shrank_is_refused(tmp_path):
     last = parts_of(path)[-1]
     path.write_bytes(b"")
     with pytest.raises(UnusableFileError, match="from line 3: the file changed"):
-        read_part(last)
+        list(read_part(last))

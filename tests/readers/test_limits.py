@@ -71,7 +71,7 @@ def test_the_record_limit_is_exact_and_the_same_in_parts(tmp_path, extra, fault)
     found = read(path)
     assert found.faults == [None, fault, None]
     with open_records(source_of(path), Reading()) as stream:
-        in_parts = [record for part in stream.parts(1) for record in read_part(part)[0]]
+        in_parts = [record for part in stream.parts(1) for record in read_part(part)]
     path.unlink()
     assert in_parts == found.records
 
