@@ -15,6 +15,7 @@ import apsw
 from reviewer.model.errors import CancelledError, DamagedError, StorageError
 from reviewer.store import network, schema
 from reviewer.store.checkpoints import Checkpointer
+from reviewer.store.presence import Presence
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,6 +46,8 @@ class Database:
         self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
         self._is_writing = False
+        self._presence: Presence | None = None
+        self._log: int | None = None
         self._checkpointer = Checkpointer(uri_of(self.path))
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
@@ -57,9 +60,14 @@ class Database:
         with self._explained():
             self.connection = self._connect(create)
             try:
+                self._presence = Presence.join(self.path)
                 self._prepare(create)
+                if self._has_log:
+                    self.value("PRAGMA user_version")  # a new log's files appear at the first read
+                    self._presence.hold(self.path)
+                    self._log = _inode(Path(f"{self.path}-wal"))
             except BaseException:
-                self.connection.close()
+                self.close()
                 raise
 
     def __enter__(self) -> Self:
@@ -70,7 +78,15 @@ class Database:
 
     def close(self) -> None:
         self._checkpointer.wait()
-        self.connection.close(True)
+        presence, self._presence = self._presence, None
+        if presence:
+            presence.leave(lambda: self.connection.close(True))
+        else:
+            self.connection.close(True)
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.connection.readonly("main")
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         try:
@@ -160,6 +176,11 @@ class Database:
             raise StorageError(
                 f"{self.path}: it was moved or deleted while it was open. Nothing was saved."
             )
+        if self._log and self._log != _inode(Path(f"{self.path}-wal")):
+            raise StorageError(
+                f"{self.path}: its -wal file was removed while it was open. Nothing was saved. "
+                "Close it and open it again, then restore its backup if decisions are missing."
+            )
         if self._is_remote and self.value("PRAGMA journal_mode") == "wal":
             raise StorageError(
                 f"{self.path}: it was opened on the machine that holds this network folder. "
@@ -168,11 +189,8 @@ class Database:
         self._refuse_if_newer(self.value("PRAGMA user_version"))
 
     def _identity(self) -> int | None:
-        try:
-            inode = self.path.stat().st_ino
-        except OSError:
-            return None
-        return 0 if self._is_remote else inode  # some network folders make the number up
+        inode = _inode(self.path)
+        return inode and (0 if self._is_remote else inode)  # some network folders make it up
 
     def _connect(self, create: bool) -> apsw.Connection:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
@@ -234,7 +252,7 @@ class Database:
         wanted = "delete" if self._is_remote else "wal"
         for attempt in range(1 << 30):
             mode = self.value("PRAGMA journal_mode")
-            if mode == wanted or self.connection.readonly("main"):
+            if mode == wanted or self.is_read_only:
                 break
             try:
                 mode = self.connection.pragma("journal_mode", wanted)
@@ -280,7 +298,8 @@ class Database:
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         return DamagedError(
             f"{self.path}: this file is damaged, or is not a Reviewer workspace. It was left as it "
-            "is. Its decisions can be restored from a backup into a new workspace."
+            "is. Its decisions can be restored from a backup into a new workspace: in the window, "
+            "or with `reviewer restore -w NEW --from` and this file."
         )
 
 
@@ -295,6 +314,13 @@ def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenat
             raise db.damaged() from error
 
     return guarded
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
 
 
 def uri_of(path: Path) -> str:
