@@ -62,6 +62,7 @@ def check(files: Sequence[str], reading: Reading, format: str, fail_on_held: boo
                 sys.stdout.buffer,
                 items(),
                 lambda item: run.fails(item) or (fail_on_held and item.cause is not None),
+                unusable,
             )
         else:
             for source, name in named:
@@ -69,13 +70,16 @@ def check(files: Sequence[str], reading: Reading, format: str, fail_on_held: boo
                     run.count(source, name, share=True)
     for report in run.reports:
         terminal.warn_of(report)
+    has_failed = bool(run.summary.failed or (fail_on_held and run.summary.held))
     if format == "text" and run.reports:
         for report in run.reports:
             say(str(report))
         _say_summary(run.summary)
+        passed = "Passed." + " Held cases fail only with --fail-on-held." * bool(run.summary.held)
+        say(f"\n{'Failed.' if has_failed or unusable else passed}")
     for error in unusable:
         terminal.complain(error)
-    return 2 if unusable else int(bool(run.summary.failed or (fail_on_held and run.summary.held)))
+    return 2 if unusable else int(has_failed)
 
 
 def named_sources(names: Sequence[str]) -> list[Source]:

@@ -214,7 +214,10 @@ class Track:
 
     @property
     def note(self) -> str:
-        return next((event.note for event in reversed(self.in_force) if event.note), "")
+        """In a conflict each verdict keeps its own, so that whoever settles it signs neither."""
+        is_split = len(self.in_force) > 1 and self.state is State.CONFLICT
+        notes = (e.note for e in reversed(self.in_force) if not (is_split and e.verdict))
+        return next(filter(None, notes), "")
 
     @property
     def flagged(self) -> bool:

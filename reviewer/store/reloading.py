@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.report import Reload
 from reviewer.store import files, queueing, records
-from reviewer.store.database import Database
+from reviewer.store.database import Database, marks
 from reviewer.store.encoding import IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.files import Run, RunState
 
@@ -26,13 +26,26 @@ class Compared(NamedTuple):
 
 def compare(db: Database, file: int, old: Run | None, new: int) -> Compared:
     with db.reading():
-        _note_what_is_still_there(db, file, old, new)
+        before = old or _day_before(db, new)
+        _note_what_is_still_there(db, file, before, new)
         returned = db.column(f"SELECT id {_RETURNED}")
         seq = db.value("SELECT coalesce(max(seq), 0) FROM events")
         if old is None:
-            return Compared(_against_other_files(db, new), returned, [], seq)
+            reload = _against_old_run(db, before, new) if before else _against_other_files(db, new)
+            return Compared(reload, returned, [], seq)
         missing = _missing(db, new, "id BETWEEN ? AND ?", *id_range(old.id))
         return Compared(_against_old_run(db, old, new), returned, missing, seq)
+
+
+def _day_before(db: Database, new: int) -> Run | None:
+    """The file that a new one follows on from: the latest that shares much of its queue."""
+    keys = db.column("SELECT key FROM queue WHERE id BETWEEN ? AND ? LIMIT 100", *id_range(new))
+    sql = f"""SELECT id >> {RUN_SHIFT}, count(DISTINCT key) FROM queue
+        WHERE {IN_ANY_ZONE} AND key IN ({marks(len(keys))}) GROUP BY 1"""
+    shared = dict(db.rows(sql, *keys))
+    runs = [run for run in files.live_runs(db) if run.state is RunState.CURRENT and not run.merged]
+    alike = [run for run in runs if run.id in shared and 4 * shared[run.id] >= len(keys)]
+    return alike[-1] if alike else None
 
 
 def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int) -> None:
@@ -44,7 +57,7 @@ def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int
         CREATE INDEX temp.still_by_id ON still (case_id)"""
     )
     for run in files.live_runs(db):
-        if run.merged or run.file == file:
+        if run.merged or run.file == file or run == old:
             table = "queue" if run == old else "results"
             sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
             db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
+from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
 from reviewer.store import cases, files, filling, reloading
@@ -35,6 +36,10 @@ def load(
         raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
     old = path and files.run_of_path(db, path)
     stored = plan or (files.plan_of(db, old.id) if old else None)
+    if rule := _kept_rule(db, reading.evaluator):
+        reading = replace(reading, evaluator=None)
+        was = stored or Plan(reading, rule, opened_with=rule["name"])
+        stored = replace(was, evaluator=rule, per_record=False)
     name = old.name if old else sources.short_name(source, (r.name for r in files.shown_runs(db)))
     stamp = sources.stamp_of(path)
     with (
@@ -43,6 +48,12 @@ def load(
     ):
         _fill(db, run, stream, f"Reading {name}", watch, stream.fraction, share)
         return run.finish(stream.report(name), stamp)
+
+
+def _kept_rule(db: Database, name: str | None) -> JsonObject | None:
+    """The workspace's latest copy of a rule, which needs no file."""
+    rules = (each for each in reversed(files.definitions(db).values()) if each.get("options"))
+    return next((rule for rule in rules if rule["name"] == name), None)
 
 
 def evaluate_again(db: Database, file: int, plan: Plan, watch: Watch = unwatched) -> Report:

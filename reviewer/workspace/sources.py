@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.evaluators import find
+from reviewer.evaluators import find, rebuild
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.record import Record
@@ -101,6 +101,8 @@ def open_cases(
             plan = replace(stored, reading=merged)
             if evaluator:
                 plan = planning.choose_plan(source.name, sample, merged, evaluator)
+        if stored and evaluator is None and stored.evaluator.get("options"):
+            evaluator = rebuild(stored.evaluator)  # a rule is never dropped for a built-in one
         if plan is None or not planning.fits(plan, sample):
             afresh = replace(merged, paths=reading.paths, constants=reading.constants)
             plan = planning.choose_plan(source.name, sample, afresh, evaluator)

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable
+from io import BytesIO
 from itertools import groupby
 from tempfile import SpooledTemporaryFile
 from typing import IO, BinaryIO
@@ -18,12 +19,24 @@ _ENTITIES = str.maketrans({char: f"&#{ord(char)};" for char in '<>&"\r\n\t'})
 _LONGEST = 10_000  # parsers refuse very large nodes
 
 
-def write_junit(file: BinaryIO, items: Iterable[Item], fails: Callable[[Item], bool]) -> None:
-    """A suite for each file. Counts come first in XML, so the cases wait in a spool."""
+def write_junit(
+    file: BinaryIO,
+    items: Iterable[Item],
+    fails: Callable[[Item], bool],
+    unusable: Iterable[Exception] = (),
+) -> None:
+    """A suite for each file, and then one for those that turned out to be `unusable`.
+
+    Counts come first in XML, so the cases wait in a spool.
+    """
     with SpooledTemporaryFile(8 << 20) as suites:
         total: Counter[str] = Counter()
         for name, of_file in groupby(items, lambda item: item.source.file):
             total += _suite(suites, name, of_file, fails)
+        if errors := [_unusable(str(error)) for error in unusable]:
+            counts = Counter(tests=len(errors), errors=len(errors))
+            _wrap(suites, "testsuite", "unusable files", counts, BytesIO("".join(errors).encode()))
+            total += counts
         file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
         _wrap(file, "testsuites", "reviewer check", total, suites)
 
@@ -62,6 +75,11 @@ def _case(item: Item, tag: str | None) -> str:
     body = "\n".join(map(_escape, [str(item.source), *lines]))
     about = f'type="{_escape(item.reason)}" message="{_escape(message)}"'
     return f"{opening}><{tag} {about}>{body}</{tag}></testcase>\n"
+
+
+def _unusable(message: str) -> str:
+    opening = f'  <testcase name="{_escape(message.partition(": ")[0])}" classname="reading">'
+    return f'{opening}<error type="unusable-file" message="{_escape(message)}"/></testcase>\n'
 
 
 def _escape(text: str) -> str:

@@ -37,12 +37,18 @@ def write_csv(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
 def _row(item: Item, fields: Iterable[str]) -> list[Json]:
     cause, decision = item.cause, item.decision
     fix = (decision and decision.fix) or {}
+
+    def each(name: str) -> str:
+        """A conflict has several."""
+        values = [getattr(side, name) for side in ([decision] if decision else item.conflict)]
+        return " | ".join(values) if any(values) else ""
+
     return [
         *(item.case, item.id, item.source.file, item.source.line, item.evaluator),
         *map(item.input.get, fields),
         *(item.output, item.outcome, item.reason, cause and cause.message),
-        *(item.expected, item.agrees, item.state, decision and decision.verdict, item.note),
-        *(decision and decision.reviewer, decision and decision.at),
+        *(item.expected, item.agrees, item.state, each("verdict"), item.note or each("note")),
+        *(each("reviewer"), each("at")),
         *(fix.get("input"), fix.get("expected"), item.raw, item.key),
     ]
 
