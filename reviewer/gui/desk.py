@@ -110,6 +110,9 @@ class Desk(QObject):
         self._looking.start()
         self.switched.emit()
         self.refreshed.emit()
+        if reader.is_read_only:
+            text = f"{path.name} is read-only. You can browse and export it, but not decide."
+            self.notify(Notice("read-only", text, "warn"))
 
     def close(self) -> None:
         if self._reader and self._writer:
@@ -251,7 +254,10 @@ class Desk(QObject):
     def _look(self) -> None:
         with suppress(ReviewerError):  # it would be told again at every look
             if not self.is_waiting and self.db.data_version() != self._version:
+                decided = self.whole.decided
                 self.refresh()
+                if self.whole.decided != decided and not self.jobs.is_busy:
+                    self.say("Another program has changed decisions in this workspace.")
 
     def _show_loading(self, progress: Progress | None) -> None:
         """A new file's rows show as they arrive. A reloaded one keeps its old rows to the end."""

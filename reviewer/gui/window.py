@@ -94,7 +94,7 @@ class Window(QMainWindow):
 
     def _join(self) -> None:
         desk, actions, search = self.desk, self.commands, self.toolbar.search
-        actions.refused.connect(desk.complain)
+        actions.refused.connect(self.sharing.complain)
         actions.work_in(self.table, self.sidebar)
         actions.bind(Do.QUIT, self.close)
         actions.bind(Do.TABLE, self._escape)
@@ -157,7 +157,8 @@ class Window(QMainWindow):
             self.listing.cancel()
         elif self.desk.jobs.is_busy:
             asked = "Stop the work that is under way? Decisions made meanwhile are kept."
-            questions.confirm(self, "Stop?", asked, "&Stop", self.desk.jobs.cancel)
+            box = questions.confirm(self, "Stop?", asked, "&Stop", self.desk.jobs.cancel, "Go on")
+            self.desk.jobs.finished.connect(box.reject)
         elif self.desk.query.search:
             self.toolbar.search.give_up()
         self._focus_cases()

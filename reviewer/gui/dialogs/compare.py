@@ -113,7 +113,7 @@ class CompareDialog(Dialog):
         self._desk = desk
         self._comparison: Comparison | None = None
         self._old, self._new = Choice(self), Choice(self)
-        add = button(self, "&Open more files…", self.files_wanted.emit)
+        add = button(self, "&Add files to the workspace…", self.files_wanted.emit)
         self._said = LineLabel(self, role="dim")
         self.shifts = EntryList(self, "Kinds of change", len(Shift))
         self.shifts.chosen.connect(lambda entry: self._show_shift(entry.value))
@@ -152,7 +152,7 @@ class CompareDialog(Dialog):
         self.work.cancel()
         self._show_comparison(Comparison(dict.fromkeys(Shift, ((), ()))))
         if old == new:
-            self._said.setText("Choose two different files. Open them here if they are not listed.")
+            self._said.setText("Choose two different files. Add them if they are not listed.")
             return
         self._said.setText("Comparing…")
         self.work.request(self._desk.reading(lambda db, _: pairs.compare(db, old, new)))

@@ -24,10 +24,14 @@ class RestoreDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Path | None) -> None:
         super().__init__(parent, "Restore from a backup")
         self._backups = backups.available()
-        self._list = listing(self, "Backups", {"Workspace": 24, "Made": 20, "Where it was": 30})
+        self._list = listing(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
-            cells = backup.workspace.stem, telling.when(backup.at.isoformat()), where
+            cells = (
+                backup.workspace.stem,
+                f"{telling.when(backup.at.isoformat())}:{backup.at:%S}",
+                where,
+            )
             QTreeWidgetItem(self._list, [one_line(cell) for cell in cells])
         own = (
             n

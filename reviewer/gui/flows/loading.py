@@ -63,7 +63,11 @@ class Loading(QObject):
 
     def evaluate(self, run: Run, plan: Plan) -> None:
         work = partial(loading.evaluate_again, file=run.file, plan=plan)
-        self._desk.start(f"Evaluating {run.name}", work, partial(self._evaluated, run, plan))
+        self._desk.start(
+            f"Evaluating {run.name}",
+            work,
+            partial(self._evaluated, run, plan, self._desk.whole.decided),
+        )
 
     def choose_fields(self, file: int | None = None) -> None:
         desk = self._desk
@@ -99,10 +103,16 @@ class Loading(QObject):
         if loaded.file and desk.query.file not in (None, loaded.file):
             desk.ask(file=loaded.file, stay=False)
 
-    def _evaluated(self, run: Run, plan: Plan, report: Report) -> None:
+    def _evaluated(self, run: Run, plan: Plan, decided: int, report: Report) -> None:
         by = "their own evaluators" if plan.per_record else plan.evaluator["name"]
         said = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
         self._tell(replace(report, reload=None), run.file, [], said)
+        aside = decided - self._desk.whole.decided
+        text = (
+            f"{count(aside, 'decision')} judged other results, and cannot stand for these. "
+            "None is lost: each holds again under the evaluator or rule that it was made with."
+        )
+        self._desk.notify(Notice("set aside", text if aside > 0 else ""))
 
     def _tell(self, report: Report, file: int | None, remarks: Sequence[str], said: str) -> None:
         self._desk.say(said)

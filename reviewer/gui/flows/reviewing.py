@@ -155,6 +155,7 @@ class Reviewing(QObject):
             desk.say(str(nothing_there))
             return
         self._tell(done, back)
+        desk.notify(Notice("merge", ""))  # it may be the step that was taken back
         ids = views.with_key(desk.db, done.key) if done.key else []
         if ids and not self._listing.go_to_id(ids[0]):
             item = items.item(desk.db, ids[0])

@@ -13,7 +13,7 @@ from reviewer.gui.dialogs.compare import CompareDialog
 from reviewer.gui.dialogs.export import ExportDialog
 from reviewer.gui.dialogs.restore import RestoreDialog
 from reviewer.gui.widgets import questions
-from reviewer.model.errors import StorageError
+from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
 from reviewer.workspace import exporting, jobs, opening, recent
@@ -47,6 +47,13 @@ class Sharing(QObject):
         dialog = RestoreDialog(desk.window, workspace or (desk.db.path if desk.is_open else None))
         questions.show(dialog, lambda: self._actions.attempt(partial(self._restore, dialog.backup)))
 
+    def complain(self, error: ReviewerError) -> None:
+        """With the way out, where the workspace has been lost."""
+        desk = self._desk
+        desk.complain(error)
+        if desk.is_open and (isinstance(error, DamagedError) or not desk.db.path.exists()):
+            desk.notify(Notice("problem", str(error), "bad", [("Restore…", self.choose_backup)]))
+
     def _export(self) -> None:
         desk, dialog = self._desk, ExportDialog(self._desk)
 
@@ -73,7 +80,9 @@ class Sharing(QObject):
     def _merged(self, merge: Merge) -> None:
         desk, conflicts = self._desk, Query(View.OPEN, state=State.CONFLICT)
         offer = "Show conflicts", partial(desk.set_query, conflicts, stay=False)
-        desk.notify(Notice("merge", str(merge), "plain", [offer] if merge.conflicts else []))
+        gone = merge.conflicts - desk.whole.conflicts
+        text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
+        desk.notify(Notice("merge", text, "plain", [offer] if desk.whole.conflicts else []))
         desk.say(f"Merged  ·  saved  ·  {self._actions.key(Do.UNDO)} to undo" * bool(merge.events))
         desk.set_query(desk.query)
         desk.written.emit(merge.events)

@@ -123,7 +123,7 @@ class DecisionBar(QWidget):
             return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
         cases = next((c.cases for c in self._desk.counts.open_causes if c.code == reason), 0)
         # A search or filter may leave fewer, which only the dialog will have counted.
-        is_known = cases and browsing.covers_whole_causes(self._desk.query)
+        is_known = cases > 1 and browsing.covers_whole_causes(self._desk.query)
         return (
             f"All {f'{cases:,} ' if is_known else ''}{'alike' if is_narrow else 'with this cause'}…"
         )

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from reviewer.gui.table.model import Index
 from reviewer.gui.theme import colours
-from reviewer.gui.widgets.labels import as_html
+from reviewer.gui.widgets.labels import as_html, cut_of
 
 _ROOT = QModelIndex()
 INSET = 8
@@ -76,7 +76,7 @@ class _EntryPainter(QStyledItemDelegate):
         painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, number)
         room = line.width() - metrics.horizontalAdvance(number) - INSET
         painter.setPen(QColor(inks.text))
-        painter.drawText(line, middle, metrics.elidedText(entry.title, self._view.cut, room))
+        painter.drawText(line, middle, metrics.elidedText(entry.title, cut_of(entry.title), room))
         painter.restore()
 
 
@@ -87,7 +87,6 @@ class EntryList(QListView):
         """With no limit on its rows, it is a chart and takes the room that is left."""
         super().__init__(parent, uniformItemSizes=True)
         self._model, self._most_rows = _Entries(self), most_rows
-        self.cut = Qt.TextElideMode.ElideRight
         self.setObjectName("entries")
         self.setAccessibleName(name)
         self.setModel(self._model)

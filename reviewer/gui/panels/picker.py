@@ -13,6 +13,7 @@ from reviewer.store import files
 from reviewer.workspace import browsing
 
 PER_RECORD = "Each record's own"
+_FROM_EXPORT = "These cases came from an export. Open their own file to evaluate them again."
 _OPENING_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F4
 
 
@@ -54,7 +55,8 @@ class Picker(Choice):
             tip = evaluator and as_html(f"{evaluator.rule}\n\n{evaluator.caveat}")
             self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
         self.setCurrentIndex(list(options).index(name) if name else 0)
-        self.setToolTip(self.currentData(Qt.ItemDataRole.ToolTipRole) or "")
+        own_tip = self.currentData(Qt.ItemDataRole.ToolTipRole) or ""
+        self.setToolTip(_FROM_EXPORT if run and run.merged else own_tip)
         self._in_use = self.currentIndex()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -36,7 +36,6 @@ class Sidebar(QWidget):
         self.views = self._list("Views", 7, self._choose_view)
         self.causes = self._list("Open cases by cause", None, self._choose_cause)
         self.files = self._list("Files", 5, self._choose_file)
-        self.files.cut = Qt.TextElideMode.ElideMiddle
         self.files.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.files.customContextMenuRequested.connect(self._offer_file_menu)
         self._no_causes = self._heading("Nothing is open.", "dim")
@@ -84,7 +83,7 @@ class Sidebar(QWidget):
             if view is not View.GONE or counts.gone or query.view is view
         ]
         if counts.conflicts or on_conflicts:
-            views.insert(2, Entry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
+            views.append(Entry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
         self.views.show_entries(views)
         most = max((cause.cases for cause in counts.open_causes), default=1)
         self.causes.show_entries(

@@ -20,7 +20,7 @@ from reviewer.gui.rules.draft import Draft
 from reviewer.gui.rules.form import CheckForm
 from reviewer.gui.widgets.labels import label_for
 
-_LINES_SHOWN = 5
+_LINES_SHOWN = 4
 
 
 class ChecksPanel(QWidget):

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.widgets.labels import label_for, plain_label, sentence
+from reviewer.gui.widgets.controls import listing
+from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.gui.work.newest import Newest
 from reviewer.model.effect import Change, Effect
 from reviewer.model.report import Progress, Watch
@@ -16,7 +17,7 @@ Preview = Callable[[Evaluator, Watch], Effect]
 
 _PAUSE_MS = 350
 _WORKING = "Trying the rule on the loaded cases…"
-_COLUMN_CHARACTERS = {"Case": 13, "Change": 16, "Cause": 32, "Text": 20}
+_COLUMN_CHARACTERS = {"Case": 12, "Change": 15, "Cause": 22, "Text": 10}
 
 
 class PreviewPanel(QWidget):
@@ -30,12 +31,7 @@ class PreviewPanel(QWidget):
         self._summary.setObjectName("effect")
         self.work.failed.connect(self._summary.setText)
 
-        self._changes = QTreeWidget(self)
-        self._changes.setRootIsDecorated(False)
-        self._changes.setUniformRowHeights(True)
-        self._changes.setHeaderLabels(list(_COLUMN_CHARACTERS))
-        for column, width in enumerate(_COLUMN_CHARACTERS.values()):
-            self._changes.setColumnWidth(column, width * self.fontMetrics().averageCharWidth())
+        self._changes = listing(self, "Changes", _COLUMN_CHARACTERS)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(label_for(self._changes, "Cases that would chan&ge", "heading"))
@@ -72,4 +68,7 @@ def _summary(effect: Effect) -> str:
 
 def _row(change: Change) -> QTreeWidgetItem:
     cells = (change.label, f"{change.before} → {change.after}", change.cause, change.text)
-    return QTreeWidgetItem([sentence(cell) for cell in cells])
+    row = QTreeWidgetItem([sentence(cell) for cell in cells])
+    for column in range(len(cells)):
+        row.setToolTip(column, as_html(row.text(column)))
+    return row

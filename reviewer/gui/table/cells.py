@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from reviewer.gui import icons
 from reviewer.gui.table.model import CaseModel, Index
 from reviewer.gui.theme import colours, mono_font
+from reviewer.gui.widgets.labels import cut_of
 from reviewer.model.display import MARKER
 
 PADDING = 8
@@ -78,7 +79,8 @@ class CellPainter(QStyledItemDelegate):
 
     def _fitted(self, text: str, is_exact: bool, room: int) -> list[_Piece]:
         metrics = self._metrics[is_exact]
-        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        cut = Qt.TextElideMode.ElideRight if is_exact else cut_of(text)
+        shown = metrics.elidedText(text, cut, room)
         plain, markers = MARKER.split(shown), [*MARKER.findall(shown), ""]
         return [
             _Piece(piece, metrics.horizontalAdvance(piece), bool(is_marker))

@@ -59,6 +59,12 @@ class LineLabel(QLabel):
         return super().event(event)
 
 
+def cut_of(title: str) -> Qt.TextElideMode:
+    """Ids, and a rule's causes ("check: fault"), are told apart by their ends."""
+    is_told_by_end = ": " in title or " " not in title
+    return Qt.TextElideMode.ElideMiddle if is_told_by_end else Qt.TextElideMode.ElideRight
+
+
 def as_html(text: str) -> str:
     """For tooltips and other places that guess whether text is HTML."""
     return f"<span style='white-space: pre-wrap'>{escape(text)}</span>"

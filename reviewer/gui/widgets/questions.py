@@ -21,7 +21,7 @@ def show(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
 def choose_file(
     parent: QWidget, title: str, start: Path, kinds: str, then: Callable[[Path], object]
 ) -> None:
-    dialog = QFileDialog(parent, title, str(start), kinds)
+    dialog = _file_dialog(parent, title, start, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     show(dialog, lambda: then(_chosen(dialog)[0]))
 
@@ -34,7 +34,7 @@ def choose_files(
     then: Callable[[list[Path]], object],
 ) -> None:
     """With no kinds of file, it asks for a folder."""
-    dialog = QFileDialog(parent, title, str(start), kinds or "")
+    dialog = _file_dialog(parent, title, start, kinds or "")
     modes = QFileDialog.FileMode
     dialog.setFileMode(modes.ExistingFiles if kinds else modes.Directory)
     show(dialog, lambda: then(_chosen(dialog)))
@@ -49,12 +49,18 @@ def choose_destination(
     *,
     confirm: bool = True,
 ) -> None:
-    dialog = QFileDialog(parent, title, str(start.parent), kinds)
+    dialog = _file_dialog(parent, title, start.parent, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
     dialog.setDefaultSuffix(start.suffix.lstrip("."))
     dialog.selectFile(start.name)
     show(dialog, lambda: then(_chosen(dialog)[0]))
+
+
+def _file_dialog(parent: QWidget, title: str, folder: Path, kinds: str) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(folder), kinds)
+    dialog.setViewMode(QFileDialog.ViewMode.List)  # Qt's own cuts every column of its details
+    return dialog
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:
@@ -71,11 +77,11 @@ def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
 
 
 def confirm(
-    parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]
+    parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object], no: str = "Cancel"
 ) -> QMessageBox:
     box = message(parent, title, text)
     agreed = box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.setDefaultButton(box.addButton(no, QMessageBox.ButtonRole.RejectRole))
     box.finished.connect(lambda: box.clickedButton() is agreed and then())
     show(box)
     return box

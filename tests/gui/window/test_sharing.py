@@ -85,7 +85,7 @@ def test_an_opened_export_is_merged_in_one_step(launch, monday, tmp_path):
 def test_two_runs_are_compared_side_by_side(launch, tmp_path):
     user = launch(write_lines(tmp_path / "old.jsonl", a=CLEAR, b=NESTED, c=CLEAR))
     user.press("Ctrl+D")
-    user.click("Open more files")
+    user.click("Add files to the workspace")
     user.pick_file(write_lines(tmp_path / "new.jsonl", a=OTHER_VERB, b=CLEAR, d=CLEAR))
     shifts = user.dialog.shifts
     found = {entry.title: entry.cases for entry in shifts.entries if entry.cases}
