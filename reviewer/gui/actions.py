@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QPushButton, QWidget
 
 from reviewer.gui.commands import ALSO, MENUS, Do
 from reviewer.gui.held_keys import HeldKeys
@@ -55,7 +55,8 @@ class Actions(QObject):
     def bind(
         self, do: Do, act: Callable[[], object], when: Callable[[], object] | None = None
     ) -> None:
-        self[do].triggered.connect(lambda: self.attempt(act))
+        # Until the desktop gives a new dialog the keyboard, Qt fires the shortcuts behind it.
+        self[do].triggered.connect(lambda: QApplication.activeModalWidget() or self.attempt(act))
         if when:
             self._conditions[do] = when
 
@@ -89,12 +90,17 @@ class Actions(QObject):
     def button(self, parent: QWidget, do: Do, text: str, icon: str | None = None) -> QPushButton:
         """A click on it leaves the focus where the review keys work."""
         made, action = button(parent, text, self[do].trigger, icon=icon), self[do]
+        made.installEventFilter(self)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         made.setAccessibleName(text.removesuffix("…") or do.words)
         made.setToolTip(do.words)
         action.enabledChanged.connect(made.setEnabled)
         self.work_in(made)
         return made
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The second half of a double click would decide the next case unseen."""
+        return event.type() is QEvent.Type.MouseButtonDblClick
 
     def key(self, do: Do) -> str:
         """As this system writes it."""

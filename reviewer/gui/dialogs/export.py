@@ -119,7 +119,7 @@ class ExportDialog(Dialog):
         said = [f"It will hold {contents}."]
         if self._format.value == "cases":
             said = [f"It will be made from {contents}."]
-        said += [f"It follows the filter, and says so: {self._filter}."] * is_filtered
+        said += [f"Filter, which the export states too: {self._filter}."] * is_filtered
         if left := contents.decisions_left_out:
             said.append(f"It leaves out {count(left, 'decision')} on other cases.")
         self._holds.setText(readable(f"{' '.join(said)}\n{_FORMATS[self._format.value].remark}"))

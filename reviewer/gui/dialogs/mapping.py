@@ -20,7 +20,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.item import label_of
 from reviewer.model.preview import preview
 from reviewer.model.reading import Plan, Reading, Source
-from reviewer.model.record import raw_text
+from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.report import Watch
 from reviewer.model.result import Outcome
 from reviewer.model.words import count
@@ -191,14 +191,20 @@ class MappingDialog(Dialog):
             cause, outcome = case.result.cause, case.result.outcome.capitalize()
             result = f"{outcome}: {cause.title}" if cause else outcome
             result += "; differs from expected" * (case.agrees is False)
-            text = preview(case.input, cause, raw_text(case.record.raw[:400]), 64)
+            text = preview(case.input, cause, _as_found(case.record), 64)
             cells = [one_line(label_of(case.id, case.position)), sentence(result), text]
             QTreeWidgetItem(self._cases, cells).setFont(2, mono_font())
         outcomes = [case.result.outcome for case in cases]
         tally = ", ".join(f"{outcomes.count(each)} {each}" for each in Outcome)
-        said = f"The first {count(len(cases), 'record')}: {tally}."
+        said = f"{count(len(cases), 'record')} tried: {tally}."
         if not self._accept.isEnabled():
             said = "Choose where each field is. The records are shown as the file has them."
         said += " Records that name their own evaluator keep it." * self.plan.per_record
         notices = self._sample.notices if self._sample else []
         self._summary.setText(sentence(" ".join([said, *notices]), 400))
+
+
+def _as_found(record: Record) -> str:
+    if record.shape is Shape.ROW and record.value:
+        return "  ·  ".join(f"{header}: {cell[:60]}" for header, cell in record.value.items())[:400]
+    return raw_text(record.raw[:400])

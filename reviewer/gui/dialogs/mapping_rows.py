@@ -36,7 +36,11 @@ class FieldRow(QWidget):
         self, parent: QWidget, name: str, meaning: str, examples: Mapping[str, str], was: Reading
     ) -> None:
         super().__init__(parent)
-        columns = [(f"{path}    {one_line(text, 40)}", path) for path, text in examples.items()]
+        self._name = name
+        columns = [
+            (f"{path}    “{one_line(text, 40)}”" if text else path, path)
+            for path, text in examples.items()
+        ]
         typed = [("A nested path…", _PATH), ("The same text for every case…", _CONSTANT)]
         self._where = Choice(self, [("", _ITSELF), *columns, *typed])
         self._where.setAccessibleName(f"Source of {name}")
@@ -65,7 +69,9 @@ class FieldRow(QWidget):
         return self._text.text() if self._where.value == _CONSTANT else None
 
     def show_found(self, is_found: bool) -> None:
-        self._where.setItemText(0, "Found by itself" if is_found else "Not chosen")
+        self._where.setItemText(
+            0, f"As the file gives “{one_line(self._name, 30)}”" if is_found else "Not chosen"
+        )
 
     def _chosen(self) -> None:
         self._arrange()

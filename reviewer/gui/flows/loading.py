@@ -213,7 +213,7 @@ class Loading(QObject):
             desk.window,
             "Remove file?",
             f"Remove the {count(run.total, 'case')} of {run.name} from this workspace? Reviewed "
-            "cases are kept, under “Gone from their files”. The file itself is not touched.",
+            "cases are kept, under “Gone or replaced”. The file itself is not touched.",
             "&Remove",
             partial(desk.start, f"Removing {run.name}", work, removed),
         )

@@ -169,6 +169,10 @@ class Reviewing(QObject):
         parts = [done.summary, "saved", *([f"{key} to {back.words.lower()}"] if key else [])]
         if is_last:
             is_done = desk.whole.queued == desk.whole.decided
-            parts.append("the whole queue is decided" if is_done else "none is open in this list")
+            parts.append(
+                "the whole queue is decided"
+                if is_done
+                else f"{desk.whole.queued - desk.whole.decided:,} still open outside that list"
+            )
         desk.say("  ·  ".join(parts))
         desk.written.emit(done.cases)

@@ -16,7 +16,7 @@ from reviewer.workspace import browsing
 
 _VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
 _OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}
-_WIDE_CHARACTERS = 100
+_ROOM_FOR_WORDS, _ROOM_FOR_KEYS = 100, 78  # in characters
 _PASSING_FOCUS = Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason
 
 
@@ -107,7 +107,7 @@ class DecisionBar(QWidget):
         self._show()
 
     def _show(self) -> None:
-        desk, keyed = self._desk, self._actions.with_key
+        desk, keyed = self._desk, self._keyed
         item = desk.current.item if desk.current else None
         for do, text in (_VERDICTS | _OTHERS).items():
             self._buttons[do].setText(keyed(text, do))
@@ -117,8 +117,14 @@ class DecisionBar(QWidget):
         self._bulk.setVisible(item is None or item.state is not None or self._selected > 1)
         self._bulk.setText(keyed(self._bulk_title(item.reason if item else None), Do.BULK))
 
+    def _characters(self) -> int:
+        return self.width() // self.fontMetrics().horizontalAdvance("0")
+
+    def _keyed(self, text: str, do: Do) -> str:
+        return self._actions.with_key(text, do) if self._characters() >= _ROOM_FOR_KEYS else text
+
     def _bulk_title(self, reason: str | None) -> str:
-        is_narrow = self.width() < _WIDE_CHARACTERS * self.fontMetrics().horizontalAdvance("0")
+        is_narrow = self._characters() < _ROOM_FOR_WORDS
         if self._selected > 1:
             return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
         cases = next((c.cases for c in self._desk.counts.open_causes if c.code == reason), 0)

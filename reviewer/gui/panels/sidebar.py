@@ -21,7 +21,7 @@ VIEW_TITLES = {
     View.DECIDED: "Decided",
     View.DIFFERS: "Differs from expected",
     View.ALL: "All cases",
-    View.GONE: "Gone from their files",
+    View.GONE: "Gone or replaced",
 }
 _CONFLICTS = "conflicts"
 

@@ -25,7 +25,8 @@ def label_for(buddy: QWidget, text: str, role: str = "") -> QLabel:
     """The label's mnemonic leads to the widget, and its words are the widget's accessible name."""
     label = QLabel(text, buddy.parentWidget(), textFormat=Qt.TextFormat.PlainText)
     label.setProperty("role", role)
-    label.setMargin(2)  # or a form would set it higher than its field's text
+    if not role:
+        label.setMargin(2)  # or a form would set it higher than its field's text
     label.setBuddy(buddy)
     buddy.setAccessibleName(text.replace("&", ""))
     return label

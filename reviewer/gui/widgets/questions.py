@@ -1,21 +1,33 @@
 """Questions and messages. None blocks, so results keep arriving behind them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
 
 from reviewer.gui.widgets.labels import readable
 
 RULE_FILES = "Rule files (*.toml)"
+_CLOSING_MS = 60
 
 
 def show(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if accepted:
         dialog.accepted.connect(accepted)
+    if parent := dialog.parentWidget():
+        # Where two dialogs close at once, a desktop may leave no window with the keyboard.
+        dialog.finished.connect(
+            lambda: QTimer.singleShot(_CLOSING_MS, parent, partial(_wake, parent))
+        )
     dialog.open()
+
+
+def _wake(parent: QWidget) -> None:
+    if parent.isVisible() and QApplication.activeModalWidget() in (None, parent):
+        parent.activateWindow()
 
 
 def choose_file(
@@ -60,6 +72,7 @@ def choose_destination(
 def _file_dialog(parent: QWidget, title: str, folder: Path, kinds: str) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(folder), kinds)
     dialog.setViewMode(QFileDialog.ViewMode.List)  # Qt's own cuts every column of its details
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     return dialog
 
 

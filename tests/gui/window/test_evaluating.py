@@ -16,7 +16,7 @@ def test_switching_evaluator_and_back_loses_no_decision(user):
     assert "No record has what csv-fence reads" in user.notices
     user.choose("Evaluator", "Reported speech")
     assert user.column("Decision") == ["Rejected", "Accepted", "", "", ""]
-    assert "Gone from their files" not in user.counts()
+    assert "Gone or replaced" not in user.counts()
     user.click("Run")
     assert user.status == "Evaluated 7 cases of monday.jsonl with reported-speech"
     assert user.verdicts() == {"v1": "reject", "n1": "accept"}

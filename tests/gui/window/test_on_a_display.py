@@ -68,3 +68,11 @@ def test_a_key_that_is_held_down_decides_once(display, tmp_path):
     with window(display, "-w", workspace) as xdotool:
         xdotool("keydown", "r", "sleep", "2", "keyup", "r")
         assert decisions(workspace, 1) == {LINES["first"]: "reject"}
+
+
+def test_keys_typed_while_a_dialog_opens_decide_nothing_behind_it(display, tmp_path):
+    workspace = tmp_path / "w.review"
+    cli("import", write_lines(tmp_path / "f.jsonl", **LINES), "-w", workspace)
+    with window(display, "-w", workspace) as xdotool:
+        xdotool("key", "--delay", "0", "e", "f", "a", "r", "sleep", "1")
+        assert decisions(workspace, 1) == {LINES["first"]: "escalate"}

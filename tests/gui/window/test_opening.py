@@ -69,7 +69,7 @@ def test_unclear_fields_are_asked_once_for_each_shape(launch, tmp_path):
     user = launch(folder)
     assert not user.control("Open").isEnabled()
     user.choose("Source of line", "Message")
-    assert user.reads("summary").startswith("The first 2 records: 1 clear, 1 held")
+    assert user.reads("summary").startswith("2 records tried: 1 clear, 1 held")
     user.choose("Source of id", "Ticket")
     user.press("Return")
     assert (user.dialog, user.column("Case")) == (None, ["8", "8"])
@@ -149,7 +149,7 @@ def test_a_changed_file_is_offered_and_keeps_the_decisions_that_hold(user, monda
     assert (user.case, user.column("Decision")) == ("n2", ["", "", "Rejected", ""])
     user.press("End")
     assert user.detail.hints[0].startswith(f"Changed from “{NESTED}”. Rejected by ada")
-    user.click_entry(user.window.sidebar.views, "Gone from their files")
+    user.click_entry(user.window.sidebar.views, "Gone or replaced")
     assert sorted(user.column("Case")) == ["n1", "v2", "v3"]
 
 

@@ -97,6 +97,13 @@ def test_a_letter_in_a_menu_is_its_mnemonic_and_no_verdict(user):
     assert (user.dialog.windowTitle(), user.verdicts()) == ("About Reviewer", {})
 
 
+def test_a_double_click_decides_one_case(user, qtbot):
+    user.click("Reject")
+    qtbot.mouseDClick(user.control("Reject"), Qt.LeftButton)
+    qtbot.mouseRelease(user.control("Reject"), Qt.LeftButton)
+    assert user.verdicts() == {"v1": "reject"}
+
+
 def test_a_note_is_kept_when_the_mouse_goes_elsewhere(user):
     user.press("N")
     user.type("first")
