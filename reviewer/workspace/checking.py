@@ -92,8 +92,19 @@ def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
 def _summarise(
     repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[list[Case]]
 ) -> Summary:
-    summary, position = Summary(), 0
-    for position, case in enumerate(chain.from_iterable(batch), 1):
+    summary = Summary()
+
+    def notable() -> Iterator[tuple[int, Case]]:
+        for cases in batch:
+            shift = summary.cases + 1 - cases[0].position
+            summary.cases += len(cases)
+            yield from [
+                (case.position + shift, case)
+                for case in cases
+                if case.result.cause is not None or case.agrees is not None
+            ]
+
+    for position, case in notable():
         cause = case.result.cause
         if case.agrees is not None:
             summary.agree += case.agrees
@@ -110,7 +121,6 @@ def _summarise(
         examples = summary.first_failed if fails else summary.first_held
         if len(examples) < _EXAMPLES:
             examples.append(Item.of(replace(case, position=position), position, file))
-    summary.cases = position
     return summary
 
 

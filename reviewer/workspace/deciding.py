@@ -1,6 +1,6 @@
 """Deciding, reopening, noting and flagging. Each call is one transaction and one undo step."""
 
-import uuid
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -59,14 +59,16 @@ def decide(
             watch(Progress("Deciding", done * _AT_ONCE, done * _AT_ONCE / len(distinct)))
             history = events.histories(db, (target.key for target in some))
             new, are_latest = [], True
-            for _, _, key, fingerprint, _, _, judged in some:
+            for id, (_, _, key, fingerprint, _, _, judged) in zip(
+                new_ids(len(some)), some, strict=True
+            ):
                 heads, kept_note = list[str](), ""
                 if key in history:
                     read = [event for event in history[key] if seen is None or event.id in seen]
                     are_latest = are_latest and len(read) == len(history[key])
                     track = Track(read, fingerprint)
                     heads, kept_note = track.heads, track.note
-                about = new_id(), key, fingerprint, Action.DECIDE, reviewer, at, heads, ()
+                about = id, key, fingerprint, Action.DECIDE, reviewer, at, heads, ()
                 new.append(Event(*about, verdict, fix, kept_note if note is None else note, judged))
             events.append(db, step, new, are_latest=are_latest)
     if left := len(targets) - len(acceptable):
@@ -172,7 +174,17 @@ def _summary(verb: str, targets: Sequence[Target]) -> str:
 
 
 def new_id() -> str:
-    return str(uuid.uuid4())
+    return new_ids(1)[0]
+
+
+def new_ids(number: int) -> list[str]:
+    """Random UUIDs. `uuid.uuid4` asks the system for each, a fifth of a bulk decision's time."""
+    digits = os.urandom(16 * number).hex()
+    return [
+        f"{d[:8]}-{d[8:12]}-4{d[13:16]}-{'89ab'[int(d[16], 16) % 4]}{d[17:20]}-{d[20:]}"
+        for at in range(0, len(digits), 32)
+        for d in [digits[at : at + 32]]
+    ]
 
 
 def now() -> str:

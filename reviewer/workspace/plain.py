@@ -78,6 +78,9 @@ def shortcut_for(first: Record, evaluator: Evaluator) -> Objects | Rows | None:
 
 def _picked(holders: list[JsonObject], fields: list[tuple[str, str]]) -> list[JsonObject]:
     """Each field's name with the value under its key, where there is one."""
+    if len(fields) == 1:
+        [(name, key)] = fields
+        return [{name: holder[key]} if key in holder else {} for holder in holders]
     inputs: list[JsonObject] = [{} for _ in holders]
     for name, key in fields:
         for input, holder in zip(inputs, holders, strict=True):

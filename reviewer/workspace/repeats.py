@@ -27,8 +27,12 @@ class Ids:
         self._places: list[int] = []
 
     def add(self, cases: Sequence[Case]) -> None:
-        named = [case for case in cases if case.id is not None]
-        self._ids += [(case.id or "").encode("utf-8", "surrogatepass") for case in named]
+        ids = [id for case in cases if (id := case.id) is not None]
+        named = cases if len(ids) == len(cases) else [c for c in cases if c.id is not None]
+        try:
+            self._ids += list(map(str.encode, ids))
+        except UnicodeEncodeError:
+            self._ids += [id.encode("utf-8", "surrogatepass") for id in ids]
         self._places += [case.record.line or -case.position for case in named]
 
     def packed(self) -> list[bytes]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import uuid
 
 import pytest
 
@@ -10,6 +11,7 @@ from reviewer.model.query import Query
 from reviewer.store import views
 from reviewer.store.counts import counts
 from reviewer.workspace import deciding
+from reviewer.workspace.deciding import new_ids
 from tests.support import (
     CLEAR,
     NESTED,
@@ -169,3 +171,9 @@ def test_at_most_24_bulk_decisions_clear_four_large_queues(shared, workspace, tm
     assert list(ada.items("open")) == []
     ada.undo()
     assert counts(ada._db).open_causes == before.open_causes[-1:]
+
+
+def test_event_ids_are_distinct_random_uuids():
+    ids = new_ids(500)
+    assert len(set(ids)) == 500
+    assert [str(uuid.UUID(id, version=4)) for id in ids] == ids
