@@ -18,8 +18,8 @@ from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.preview import preview
 from reviewer.model.reading import Reading, Source
 from reviewer.model.words import count
-from reviewer.workspace import processes, sources
-from reviewer.workspace.checking import Check, Summary
+from reviewer.workspace.intake import processes, sources
+from reviewer.workspace.intake.checking import Check, Summary
 
 _SHOWN = 5
 
@@ -138,7 +138,7 @@ def compare(old: str, new: str, reading: Reading, format: str) -> int:
       reviewer compare monday.jsonl tuesday.jsonl
       reviewer compare old.json new.json -e csv-fence --map text=output --format jsonl
     """
-    from reviewer.workspace.comparing import compare_files, paired_items
+    from reviewer.workspace.sharing.comparing import compare_files, paired_items
 
     processes.collect_rarely()
     sides = [named_sources([name]) for name in (old, new)]

@@ -14,7 +14,8 @@ from reviewer.model.words import count, listed
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.store.files import definitions, report_of, shown_runs
-from reviewer.workspace import loading, opening, processes
+from reviewer.workspace import opening
+from reviewer.workspace.intake import loading, processes
 
 
 @click.command("import")

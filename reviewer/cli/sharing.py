@@ -11,7 +11,10 @@ from reviewer.cli.terminal import say
 from reviewer.model.errors import StorageError
 from reviewer.model.query import Query, View
 from reviewer.store.database import Database
-from reviewer.workspace import backups, exporting, merging, opening, processes, settings
+from reviewer.workspace import opening
+from reviewer.workspace.home import settings
+from reviewer.workspace.intake import processes
+from reviewer.workspace.sharing import backups, exporting, merging
 from reviewer.writers import WRITERS
 
 

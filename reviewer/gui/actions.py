@@ -11,7 +11,7 @@ from reviewer.gui.held_keys import HeldKeys
 from reviewer.gui.widgets.controls import button
 from reviewer.gui.widgets.menu import Menu
 from reviewer.model.errors import ReviewerError
-from reviewer.workspace import settings
+from reviewer.workspace.home import settings
 
 _Modifier = Qt.KeyboardModifier
 _COMMANDING = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier

@@ -15,7 +15,7 @@ from reviewer.gui.style import Style
 from reviewer.gui.window import Window
 from reviewer.model.launch import Launch
 from reviewer.model.version import __version__
-from reviewer.workspace import settings
+from reviewer.workspace.home import settings
 
 _COLLECT_MS = 500
 _YOUNG_OBJECTS = 20_000

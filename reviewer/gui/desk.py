@@ -21,7 +21,8 @@ from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.store.encoding import RUN_SHIFT
 from reviewer.store.files import Run
-from reviewer.workspace import fixing, opening
+from reviewer.workspace import opening
+from reviewer.workspace.review import fixing
 
 T = TypeVar("T")
 

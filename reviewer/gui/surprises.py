@@ -15,7 +15,7 @@ from reviewer.gui.widgets import questions
 from reviewer.gui.window import Window
 from reviewer.model.errors import ReviewerError
 from reviewer.model.version import __version__
-from reviewer.workspace import places
+from reviewer.workspace.home import places
 
 _LOG_BYTES = 1 << 20
 _NAME = "surprise"

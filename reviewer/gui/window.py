@@ -36,7 +36,7 @@ from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import column
 from reviewer.gui.widgets.menu import Menu
 from reviewer.model.display import one_line
-from reviewer.workspace import settings
+from reviewer.workspace.home import settings
 
 _FILE_MENU = [[Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE]]
 _CASE_MENU: list[list[Do | str]] = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]

@@ -18,20 +18,13 @@ from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.store import items, views
 from reviewer.store.database import Database
-from reviewer.workspace import (
-    backups,
-    deciding,
-    exporting,
-    fixing,
-    loading,
-    merging,
-    opening,
-    settings,
-    sources,
-    undoing,
-)
-from reviewer.workspace.checking import Check
-from reviewer.workspace.choosing import choose
+from reviewer.workspace import opening
+from reviewer.workspace.home import settings
+from reviewer.workspace.intake import loading, sources
+from reviewer.workspace.intake.checking import Check
+from reviewer.workspace.review import deciding, fixing, undoing
+from reviewer.workspace.review.choosing import choose
+from reviewer.workspace.sharing import backups, exporting, merging
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Choice = TypeVar("Choice", State, Verdict, View)

@@ -9,7 +9,8 @@ from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Report, Watch
 from reviewer.store import files
 from reviewer.store.database import Database
-from reviewer.workspace import backups, loading, merging, shapes, sources
+from reviewer.workspace.intake import loading, shapes, sources
+from reviewer.workspace.sharing import backups, merging
 
 
 class Loaded(NamedTuple):

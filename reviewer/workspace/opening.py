@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from reviewer.model.errors import StorageError
 from reviewer.store import files, filling
 from reviewer.store.database import Database
-from reviewer.workspace import places
+from reviewer.workspace.home import places
 
 SUFFIX = ".review"
 _PAGE_BYTES = 8192

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from reviewer.model.errors import CancelledError, ReviewerError
 from reviewer.model.report import Progress
 from reviewer.store.database import Database
-from reviewer.workspace.processes import become_worker
+from reviewer.workspace.intake.processes import become_worker
 
 Work = Callable[..., object]
 """Is pickled, and then called as `work(db, watch=watch)`."""

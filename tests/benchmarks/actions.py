@@ -12,7 +12,9 @@ from reviewer.model.reading import Reading, Source
 from reviewer.store import files, items, views
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
-from reviewer.workspace import backups, deciding, loading, undoing
+from reviewer.workspace.intake import loading
+from reviewer.workspace.review import deciding, undoing
+from reviewer.workspace.sharing import backups
 from tests.benchmarks.programs import ROOT
 
 _BY = "benchmark"

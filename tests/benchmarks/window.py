@@ -157,7 +157,8 @@ class Driver:
 def _work(case_file, workspace):
     from reviewer.model.history import Verdict
     from reviewer.model.query import Query, View
-    from reviewer.workspace import deciding, exporting
+    from reviewer.workspace.review import deciding
+    from reviewer.workspace.sharing import exporting
 
     driver = Driver(workspace)
     desk, window, table = driver.desk, driver.window, driver.table

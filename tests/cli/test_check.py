@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from reviewer.workspace import processes, stream
+from reviewer.workspace.intake import processes, stream
 from tests.support import (
     CLEAR,
     ITEM,

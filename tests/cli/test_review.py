@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reviewer import Workspace
-from reviewer.workspace import places, settings
+from reviewer.workspace.home import places, settings
 from tests.support import (
     CLEAR,
     EXPORT,

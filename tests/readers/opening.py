@@ -11,8 +11,8 @@ from reviewer.model.jsonvalue import dumps, loads
 from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Shape, raw_text
 from reviewer.readers import open_records
-from reviewer.workspace.evaluating import Evaluation
-from reviewer.workspace.planning import choose_plan
+from reviewer.workspace.intake.evaluating import Evaluation
+from reviewer.workspace.intake.planning import choose_plan
 
 
 def source_of(name, data=None):

@@ -12,7 +12,7 @@ import pytest
 from reviewer import Workspace
 from reviewer.model.errors import StorageError
 from reviewer.store import schema
-from reviewer.workspace import places, settings
+from reviewer.workspace.home import places, settings
 from tests.support import EXPORT, SAMPLES, assert_sound, cli, exported, verdicts
 
 V1 = SAMPLES / "v1"

@@ -7,7 +7,7 @@ import pytest
 from reviewer import Workspace
 from reviewer.model.errors import DamagedError
 from reviewer.store import checkpoints, key_search, reloading
-from reviewer.workspace import stream
+from reviewer.workspace.intake import stream
 from tests.support import CLEAR, assert_sound, exported, verdicts, write_held, write_records
 
 

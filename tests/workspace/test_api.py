@@ -4,7 +4,8 @@ import pytest
 
 import reviewer
 from reviewer import ReviewerError, Workspace
-from reviewer.workspace import loading, opening
+from reviewer.workspace import opening
+from reviewer.workspace.intake import loading
 from tests.support import CLEAR, NESTED, WORKED, exported, python, write_held, write_lines
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from reviewer import ReviewerError, Workspace
-from reviewer.workspace import backups
+from reviewer.workspace.sharing import backups
 from tests.support import CLEAR, WORKED, by_id, cli, verdicts, write_held
 
 

@@ -10,8 +10,8 @@ from reviewer.model.history import Verdict
 from reviewer.model.query import Query
 from reviewer.store import views
 from reviewer.store.counts import counts
-from reviewer.workspace import deciding
-from reviewer.workspace.deciding import new_ids
+from reviewer.workspace.review import deciding
+from reviewer.workspace.review.deciding import new_ids
 from tests.support import (
     CLEAR,
     NESTED,

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from reviewer import ReviewerError
 from reviewer.model.errors import CancelledError
 from reviewer.model.query import Query, View
-from reviewer.workspace import exporting
+from reviewer.workspace.sharing import exporting
 from tests.support import (
     CLEAR,
     EXPORT,

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from reviewer import ReviewerError, Workspace
-from reviewer.workspace import incoming
+from reviewer.workspace.sharing import incoming
 from reviewer.writers import WRITERS
 from tests.support import CLEAR, NESTED, assert_sound, exported, write_lines
 

@@ -14,8 +14,8 @@ from reviewer.model.report import Reload
 from reviewer.model.result import Cause, Outcome, Result
 from reviewer.store import files, precedents, records, views
 from reviewer.store.counts import counts
-from reviewer.workspace import loading, stream
 from reviewer.workspace.api import Workspace
+from reviewer.workspace.intake import loading, stream
 from tests.support import (
     CLEAR,
     NESTED,

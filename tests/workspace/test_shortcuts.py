@@ -12,8 +12,8 @@ from reviewer.model.jsonvalue import canonical, canonical_each, dumps, dumps_eac
 from reviewer.model.reading import Plan, Reading
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause, Outcome, Result
-from reviewer.workspace import processes, stream
-from reviewer.workspace.evaluating import Evaluation
+from reviewer.workspace.intake import processes, stream
+from reviewer.workspace.intake.evaluating import Evaluation
 from tests.support import CLEAR, ROOT, cli, write_records
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)

@@ -9,7 +9,7 @@ from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.facts import Facts
 from reviewer.gui.widgets.labels import plain_label
 from reviewer.model.version import __version__
-from reviewer.workspace import places
+from reviewer.workspace.home import places
 
 _NO_PLUG_INS = "They do not load in this packaged app. Install Reviewer with pip to use them."
 _PLUG_INS = "They load from the Python environment that Reviewer is installed in."

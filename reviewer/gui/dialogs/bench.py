@@ -16,8 +16,8 @@ from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, differing_keys, loads
 from reviewer.model.result import Role
-from reviewer.workspace.evaluating import agreement
-from reviewer.workspace.previewing import Trial, trial
+from reviewer.workspace.intake.evaluating import agreement
+from reviewer.workspace.review.marking import Trial, trial
 
 _TEXT, _JSON, _ABSENT = "as text", "as JSON", "absent"
 

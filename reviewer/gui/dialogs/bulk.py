@@ -16,7 +16,7 @@ from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
 from reviewer.model.preview import preview
-from reviewer.workspace.gathering import Gathered
+from reviewer.workspace.review.gathering import Gathered
 
 _VERDICTS = Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE
 

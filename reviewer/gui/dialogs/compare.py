@@ -23,7 +23,7 @@ from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
 from reviewer.model.words import count
 from reviewer.store import items, pairs
-from reviewer.workspace import previewing
+from reviewer.workspace.review import marking
 
 _ROOT = QModelIndex()
 _MOST_CACHED = 500
@@ -182,6 +182,6 @@ class CompareDialog(Dialog):
         if (number := self._list.currentIndex().row()) >= 0:
             db = self._desk.db
             old, new = (items.item(db, ids[number]) for ids in (self._pairs.old, self._pairs.new))
-        changed = previewing.changed_spans(old.input, new.input) if old and new else ([], [])
+        changed = marking.changed_spans(old.input, new.input) if old and new else ([], [])
         self._versions[0].show_item(old, new, changed[0])
         self._versions[1].show_item(new, old, changed[1])

@@ -17,7 +17,8 @@ from reviewer.gui.work.newest import Newest
 from reviewer.model.errors import RefusedError
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
-from reviewer.workspace import exporting, recent
+from reviewer.workspace.home import recent
+from reviewer.workspace.sharing import exporting
 
 
 class _Format(NamedTuple):

@@ -17,7 +17,7 @@ from reviewer.model.markers import escape_unseen
 from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
 from reviewer.store import views
-from reviewer.workspace import browsing
+from reviewer.workspace.review import browsing
 
 
 class FilterDialog(Dialog):

@@ -18,7 +18,7 @@ from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError, StillHeldError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, same
-from reviewer.workspace import fixing
+from reviewer.workspace.review import fixing
 
 _SIZE = (112, 30)
 

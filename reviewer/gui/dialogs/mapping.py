@@ -24,8 +24,9 @@ from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.report import Watch
 from reviewer.model.result import Outcome
 from reviewer.model.words import count
-from reviewer.workspace import planning, previewing, recent, shapes, sources
-from reviewer.workspace.sources import Sample
+from reviewer.workspace.home import recent
+from reviewer.workspace.intake import planning, previewing, shapes, sources
+from reviewer.workspace.intake.sources import Sample
 
 Sampler = Callable[[Watch], Sample]
 

@@ -12,7 +12,7 @@ from reviewer.model.display import one_line
 from reviewer.model.reading import Reading
 from reviewer.readers import FORMATS
 from reviewer.readers.registry import CONTAINERS
-from reviewer.workspace.sources import Sample
+from reviewer.workspace.intake.sources import Sample
 
 _ITSELF, _PATH, _CONSTANT = range(3)  # the other choices are texts: columns and keys
 _ENCODINGS = {

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from reviewer.gui.widgets.controls import row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label
-from reviewer.workspace import places
+from reviewer.workspace.home import places
 
 _WHY = "Decisions are signed with it, and undo takes back only the steps made under it."
 

@@ -10,7 +10,7 @@ from reviewer.gui.widgets.controls import listing
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import plain_label
 from reviewer.model.display import one_line
-from reviewer.workspace import backups
+from reviewer.workspace.sharing import backups
 
 _HOW = (
     "A backup has every reviewed case with its history. Restoring adds what its workspace lacks, "

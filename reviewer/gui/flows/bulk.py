@@ -18,8 +18,8 @@ from reviewer.model.history import Verdict
 from reviewer.model.report import Watch
 from reviewer.model.words import count
 from reviewer.store.database import Database
-from reviewer.workspace import deciding, gathering
-from reviewer.workspace.deciding import Change
+from reviewer.workspace.review import deciding, gathering
+from reviewer.workspace.review.deciding import Change
 
 _VERDICTS = {
     Do.BULK: None,

@@ -21,8 +21,9 @@ from reviewer.model.report import Watch
 from reviewer.store import cases
 from reviewer.store.database import Database
 from reviewer.store.files import Run
-from reviewer.workspace import planning, previewing, recent
-from reviewer.workspace.mapping import Mapper
+from reviewer.workspace.home import recent
+from reviewer.workspace.intake import planning, previewing
+from reviewer.workspace.intake.mapping import Mapper
 
 _AFTER_START_MS = 300
 

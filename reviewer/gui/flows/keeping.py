@@ -11,7 +11,8 @@ from reviewer.gui.work.newest import Newest
 from reviewer.model.errors import ReviewerError
 from reviewer.model.query import Query, View
 from reviewer.store import files
-from reviewer.workspace import jobs, recent
+from reviewer.workspace import jobs
+from reviewer.workspace.home import recent
 
 _BACKUP_MS = 2000
 _TOO_MANY_FOR_A_THREAD = 1000

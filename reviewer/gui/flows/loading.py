@@ -22,7 +22,8 @@ from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Report
 from reviewer.model.words import count
 from reviewer.store.files import Run
-from reviewer.workspace import jobs, loading, opening, previewing, sources
+from reviewer.workspace import jobs, opening
+from reviewer.workspace.intake import loading, previewing, sources
 
 _LOOK_MS = 1500
 

@@ -21,7 +21,7 @@ from reviewer.model.markers import escape_unseen
 from reviewer.model.query import View
 from reviewer.model.words import count
 from reviewer.store import items
-from reviewer.workspace import browsing
+from reviewer.workspace.review import browsing
 
 _VIEWS = {
     Do.QUEUE: View.QUEUE,

@@ -22,7 +22,9 @@ from reviewer.model.launch import Launch
 from reviewer.model.query import Query, View
 from reviewer.model.reading import Reading, Source
 from reviewer.readers import SUFFIXES
-from reviewer.workspace import examples, opening, recent, sorting, sources
+from reviewer.workspace import opening
+from reviewer.workspace.home import examples, recent
+from reviewer.workspace.intake import kinds, sources
 
 _WORKSPACES = f"Workspaces (*{opening.SUFFIX})"
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".gz", opening.SUFFIX))
@@ -72,20 +74,20 @@ class Opening(QObject):
         self, names: Sequence[str | Path], reading: Reading = _AS_FOUND, *, apart: bool = False
     ) -> None:
         """Case files join the workspace that is open, unless they are to be kept `apart`."""
-        desk, kinds = self._desk, sorting.sort_out(names)
-        if len(kinds.workspaces) > 1:
+        desk, named = self._desk, kinds.sort_out(names)
+        if len(named.workspaces) > 1:
             raise RefusedError("One workspace can be open at a time. Choose one of these.")
-        if kinds.workspaces and not self.open_workspace(kinds.workspaces[0]):
+        if named.workspaces and not self.open_workspace(named.workspaces[0]):
             return
-        found, passed_over = sources.sources_of(kinds.cases)
+        found, passed_over = sources.sources_of(named.cases)
         if found:
-            is_apart = (apart or self._is_on_examples()) and not kinds.workspaces
+            is_apart = (apart or self._is_on_examples()) and not named.workspaces
             self._add([_readable_elsewhere(each) for each in found], reading, apart=is_apart)
         if passed_over:
             desk.notify(Notice("passed over", " ".join(passed_over)))
-        if kinds.exports:
-            self._sharing.merge(kinds.exports)
-        for rule in kinds.rules:
+        if named.exports:
+            self._sharing.merge(named.exports)
+        for rule in named.rules:
             self._rules.use_rule_file(rule)
 
     def open_examples(self, names: Sequence[str], *, here: bool = False) -> None:
@@ -113,7 +115,7 @@ class Opening(QObject):
     def _add(self, found: Sequence[Source], reading: Reading, *, apart: bool) -> None:
         desk = self._desk
         paths = [path for source in found if (path := sources.lasting_path(source))]
-        own = opening.default_for(paths, sorting.name_for(found))
+        own = opening.default_for(paths, kinds.name_for(found))
         if apart or not desk.is_open:
             if not self.open_workspace(own, create=True):
                 return
@@ -124,17 +126,17 @@ class Opening(QObject):
         for source in found:
             path = sources.lasting_path(source)
             run = next((run for run in desk.runs if path and run.path == path), None)
-            if run and sorting.is_as_stored(desk.db, run, reading):
+            if run and kinds.is_as_stored(desk.db, run, reading):
                 desk.say(f"{run.name} has not changed since it was read")
             else:
                 self._loading.load(source, reading)
 
-    def _choose(self, kinds: str | None, *, apart: bool) -> None:
+    def _choose(self, patterns: str | None, *, apart: bool) -> None:
         def chosen(paths: list[Path]) -> None:
             recent.note_folder(paths[0].parent)
             self._actions.attempt(partial(self.open_paths, paths, apart=apart))
 
-        questions.choose_files(self._desk.window, "Open", recent.folder(), kinds, chosen)
+        questions.choose_files(self._desk.window, "Open", recent.folder(), patterns, chosen)
 
     def _paste(self) -> None:
         text = pasted_text()

@@ -13,7 +13,7 @@ from reviewer.gui.dialogs.keys import KeysDialog
 from reviewer.gui.dialogs.name import NameDialog
 from reviewer.gui.style import Style
 from reviewer.gui.widgets import questions
-from reviewer.workspace import settings
+from reviewer.workspace.home import settings
 
 _THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 

@@ -19,8 +19,8 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.report import Watch
 from reviewer.store import items, views
 from reviewer.store.database import Database
-from reviewer.workspace import browsing, deciding, undoing
-from reviewer.workspace.deciding import Change
+from reviewer.workspace.review import browsing, deciding, undoing
+from reviewer.workspace.review.deciding import Change
 
 VERDICTS = {Do.ACCEPT: Verdict.ACCEPT, Do.REJECT: Verdict.REJECT, Do.ESCALATE: Verdict.ESCALATE}
 

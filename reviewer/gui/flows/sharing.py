@@ -16,9 +16,11 @@ from reviewer.gui.widgets import questions
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
-from reviewer.workspace import exporting, jobs, opening, recent
-from reviewer.workspace.backups import Backup
-from reviewer.workspace.merging import Merge
+from reviewer.workspace import jobs, opening
+from reviewer.workspace.home import recent
+from reviewer.workspace.sharing import exporting
+from reviewer.workspace.sharing.backups import Backup
+from reviewer.workspace.sharing.merging import Merge
 
 _EXPORTS = "Exports (*.json *.jsonl);;All files (*)"
 

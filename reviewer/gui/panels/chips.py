@@ -10,7 +10,7 @@ from reviewer.gui.desk import Desk
 from reviewer.gui.widgets.controls import button, empty, row
 from reviewer.gui.widgets.labels import LineLabel, as_title
 from reviewer.model.words import count
-from reviewer.workspace import browsing
+from reviewer.workspace.review import browsing
 
 
 def filters_of(desk: Desk) -> list[tuple[str, dict[str, Any]]]:

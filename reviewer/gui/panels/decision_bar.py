@@ -12,7 +12,7 @@ from reviewer.gui.desk import Desk
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets.controls import row
 from reviewer.model.history import State
-from reviewer.workspace import browsing
+from reviewer.workspace.review import browsing
 
 _VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
 _OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}

@@ -10,7 +10,7 @@ from reviewer.gui.widgets.controls import Choice
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.reading import Plan
 from reviewer.store import files
-from reviewer.workspace import browsing
+from reviewer.workspace.review import browsing
 
 PER_RECORD = "Each record's own"
 _FROM_EXPORT = "These cases came from an export. Open their own file to evaluate them again."

@@ -15,7 +15,7 @@ from reviewer.gui.work.newest import Newest
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
-from reviewer.workspace import previewing
+from reviewer.workspace.review import marking
 
 INPUT, RECORD, PROMPT, EARLIER = "Input", "Record", "Prompt", "Earlier"
 OUTPUT, FIX, HISTORY = "Output", "Fix", "History"
@@ -77,7 +77,7 @@ class InputSide(_Side):
             self.pane.show_fields(item.context or {})
         elif self.tab == EARLIER and earlier:
             self._title(f"EARLIER INPUT  ·  {earlier.source}")
-            changed = previewing.changed_spans(earlier.input, item.input)[0]
+            changed = marking.changed_spans(earlier.input, item.input)[0]
             self.pane.show_fields(earlier.input, changed)
         elif self.tab == RECORD or _is_unreadable(item):
             self._title(f"RAW RECORD  ·  {item.source}")
@@ -86,19 +86,19 @@ class InputSide(_Side):
             self._title(f"RAW INPUT  ·  {item.source}")
             result = telling.result_of(item)
             if evaluator and evaluator.name in BUILT_IN:
-                self._show_input(previewing.evidence_spans(evaluator, item.input, result))
+                self._show_input(marking.evidence_spans(evaluator, item.input, result))
                 return
             self._show_input([])
             if evaluator:  # a user's pattern may take a second
-                find = partial(previewing.evidence_spans, evaluator, item.input, result)
+                find = partial(marking.evidence_spans, evaluator, item.input, result)
                 self.evidence.request(lambda _: find())
 
     def _show_input(self, evidence: list[Span]) -> None:
         if current := self._desk.current:
             item, evaluator = current.item, current.evaluator
-            found = previewing.found_spans(item.input, self._desk.query.search)
-            spans = previewing.fault_spans(telling.result_of(item)) + evidence + found
-            absent = previewing.absent_fields(evaluator, item.input) if evaluator else []
+            found = marking.found_spans(item.input, self._desk.query.search)
+            spans = marking.fault_spans(telling.result_of(item)) + evidence + found
+            absent = marking.absent_fields(evaluator, item.input) if evaluator else []
             self.pane.show_fields(item.input, spans, absent)
 
 
@@ -126,7 +126,7 @@ class OutputSide(_Side):
             self._title(f"FIX  ·  {fix['outcome']}; the original stands beside it")
             results = {"output of the fix": fix["output"], "new expected value": fix["expected"]}
             fields = fix["input"] | {name: v for name, v in results.items() if v is not None}
-            self.pane.show_fields(fields, previewing.changed_spans(item.input, fix["input"])[1])
+            self.pane.show_fields(fields, marking.changed_spans(item.input, fix["input"])[1])
         else:
             self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
             self._show_output(item)

@@ -9,7 +9,7 @@ from reviewer.evaluators.rules.nearest import nearest_table
 from reviewer.evaluators.rules.options import RuleError
 from reviewer.gui.rules.draft import Draft
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.workspace.places import resource
+from reviewer.workspace.home.places import resource
 
 InputFor = Callable[[Evaluator], JsonObject | None]
 

@@ -13,7 +13,7 @@ from reviewer.gui.work.newest import Newest
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Span
-from reviewer.workspace.previewing import Trial, trial
+from reviewer.workspace.review.marking import Trial, trial
 
 
 class TrialPanel(QWidget):

@@ -12,7 +12,7 @@ from reviewer.model.item import Row
 from reviewer.model.jsonvalue import as_text
 from reviewer.model.preview import preview
 from reviewer.model.result import Cause, Outcome
-from reviewer.workspace.previewing import found_spans
+from reviewer.workspace.review.marking import found_spans
 
 OUTPUT = "output."
 _LONGEST = 200

@@ -11,7 +11,8 @@ from reviewer.gui.table.columns import Column
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets.labels import as_title
 from reviewer.gui.widgets.menu import Menu
-from reviewer.workspace import browsing, settings
+from reviewer.workspace.home import settings
+from reviewer.workspace.review import browsing
 
 _INPUT = "input"
 

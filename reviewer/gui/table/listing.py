@@ -16,8 +16,8 @@ from reviewer.gui.table.view import CaseTable
 from reviewer.gui.work.newest import Newest
 from reviewer.model.query import Query, View
 from reviewer.model.report import Progress
-from reviewer.workspace import browsing
-from reviewer.workspace.browsing import Reached, Stretch
+from reviewer.workspace.review import browsing
+from reviewer.workspace.review.browsing import Reached, Stretch
 
 _NOTHING = {
     View.QUEUE: "The queue is empty: every case is clear, and none differs from expected.",

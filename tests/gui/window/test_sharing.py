@@ -1,5 +1,5 @@
 import reviewer
-from reviewer.workspace import backups
+from reviewer.workspace.sharing import backups
 from tests.support import CLEAR, NESTED, OTHER_VERB, write_lines
 
 

@@ -2,7 +2,8 @@ import logging
 import sys
 
 from reviewer.gui import surprises
-from reviewer.workspace import deciding, places
+from reviewer.workspace.home import places
+from reviewer.workspace.review import deciding
 
 
 def test_an_unexpected_error_is_shown_and_logged_and_nothing_says_saved(user, monkeypatch):

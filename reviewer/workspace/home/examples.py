@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from reviewer.workspace import opening, places
+from reviewer.workspace import opening
+from reviewer.workspace.home import places
 
 TITLES = {
     "worked-cases.jsonl": "The twelve worked cases",

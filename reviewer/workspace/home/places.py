@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 
 _APP = "Reviewer"
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def settings_folder() -> Path:

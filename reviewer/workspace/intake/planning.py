@@ -8,7 +8,7 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.reading import Plan, Reading
 from reviewer.model.record import Record
 from reviewer.model.words import listed
-from reviewer.workspace.mapping import ABSENT, Mapper, member
+from reviewer.workspace.intake.mapping import ABSENT, Mapper, member
 
 _BESIDE_CONTENTS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
 

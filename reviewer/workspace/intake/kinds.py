@@ -10,7 +10,8 @@ from reviewer.model.reading import Reading, Source
 from reviewer.store import files
 from reviewer.store.database import Database
 from reviewer.store.files import Run
-from reviewer.workspace import opening, sources
+from reviewer.workspace import opening
+from reviewer.workspace.intake import sources
 
 _EXPORT = re.compile(rb'\s*\{\s*"format"\s*:\s*"reviewer-export"')
 

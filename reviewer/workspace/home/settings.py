@@ -7,7 +7,7 @@ import msgspec
 
 from reviewer.model.errors import StorageError
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads
-from reviewer.workspace import places
+from reviewer.workspace.home import places
 from reviewer.writers.atomic import replacing
 
 T = TypeVar("T")

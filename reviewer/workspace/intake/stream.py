@@ -15,10 +15,10 @@ from reviewer.model.reading import Plan
 from reviewer.model.record import Record
 from reviewer.model.report import Report
 from reviewer.readers import Part, RecordStream, read_part
-from reviewer.workspace import planning, processes
-from reviewer.workspace.batching import Digest, Digested, digested, handfuls, size_of
-from reviewer.workspace.evaluating import Evaluation
-from reviewer.workspace.repeats import Repeats
+from reviewer.workspace.intake import planning, processes
+from reviewer.workspace.intake.batching import Digest, Digested, digested, handfuls, size_of
+from reviewer.workspace.intake.evaluating import Evaluation
+from reviewer.workspace.intake.repeats import Repeats
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from reviewer.model.query import Query
-from reviewer.workspace import settings
+from reviewer.workspace.home import settings
 
 _MOST = 12
 

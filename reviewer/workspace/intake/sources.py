@@ -14,8 +14,8 @@ from reviewer.model.errors import UnusableFileError
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.record import Record
 from reviewer.readers import expand, open_records
-from reviewer.workspace import planning
-from reviewer.workspace.stream import CaseStream, take_sample
+from reviewer.workspace.intake import planning
+from reviewer.workspace.intake.stream import CaseStream, take_sample
 
 STANDARD_INPUT = Source("standard input")
 

@@ -8,7 +8,7 @@ from reviewer.model.result import Outcome
 from reviewer.model.words import listed
 from reviewer.store import files
 from reviewer.store.database import Database
-from reviewer.workspace.evaluating import agreement
+from reviewer.workspace.intake.evaluating import agreement
 
 
 def evaluator_of(db: Database, id: int) -> Evaluator:

@@ -13,9 +13,9 @@ from reviewer.evaluators import BUILT_IN
 from reviewer.model.case import Case
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome
-from reviewer.workspace import planning
-from reviewer.workspace.evaluating import Evaluation
-from reviewer.workspace.repeats import Ids
+from reviewer.workspace.intake import planning
+from reviewer.workspace.intake.evaluating import Evaluation
+from reviewer.workspace.intake.repeats import Ids
 
 T = TypeVar("T")
 Digest = Callable[[Iterable[list[Case]]], T]

@@ -14,8 +14,8 @@ from reviewer.store import cases, files, filling, reloading
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
 from reviewer.store.files import Run
-from reviewer.workspace import sources
-from reviewer.workspace.stream import CaseStream, take_sample
+from reviewer.workspace.intake import sources
+from reviewer.workspace.intake.stream import CaseStream, take_sample
 
 
 def load(

@@ -8,7 +8,8 @@ from xxhash import xxh3_64_hexdigest
 from reviewer.model.jsonvalue import dumps
 from reviewer.model.reading import Plan, Reading
 from reviewer.model.record import Record, Shape
-from reviewer.workspace import planning, settings
+from reviewer.workspace.home import settings
+from reviewer.workspace.intake import planning
 
 _MOST = 50
 

@@ -9,8 +9,8 @@ from reviewer.model.jsonvalue import Json, same
 from reviewer.model.reading import Plan
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
-from reviewer.workspace.mapping import Mapper
-from reviewer.workspace.plain import Columns, shortcut_for
+from reviewer.workspace.intake.mapping import Mapper
+from reviewer.workspace.intake.plain import Columns, shortcut_for
 
 
 class Evaluation:

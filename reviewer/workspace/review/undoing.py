@@ -8,8 +8,8 @@ from reviewer.model.words import count
 from reviewer.store import events
 from reviewer.store.database import Database
 from reviewer.store.events import Step, StepState
-from reviewer.workspace import merging
-from reviewer.workspace.deciding import Change, new_id, now
+from reviewer.workspace.review.deciding import Change, new_id, now
+from reviewer.workspace.sharing import merging
 
 # The heads to supersede and the events to restore, or None where someone has decided since.
 Reversal = tuple[Sequence[str], Sequence[str]] | None

@@ -15,7 +15,7 @@ from reviewer.model.words import count, listed
 from reviewer.store import events, files, merges
 from reviewer.store.database import Database
 from reviewer.store.merges import Newcomer, Variant
-from reviewer.workspace.incoming import Incoming, one_for_each_key, parse_items, read_export
+from reviewer.workspace.sharing.incoming import Incoming, one_for_each_key, parse_items, read_export
 
 
 class Merge(NamedTuple):

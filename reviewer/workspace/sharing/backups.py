@@ -21,8 +21,9 @@ from reviewer.model.words import count
 from reviewer.store import events, files, items, owners
 from reviewer.store.database import Database
 from reviewer.store.events import Watermark
-from reviewer.workspace import merging, places
-from reviewer.workspace.incoming import one_for_each_key, parse_items
+from reviewer.workspace.home import places
+from reviewer.workspace.sharing import merging
+from reviewer.workspace.sharing.incoming import one_for_each_key, parse_items
 from reviewer.writers.atomic import replacing
 
 GENERATIONS = 5

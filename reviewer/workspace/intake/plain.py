@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewer.evaluators import Evaluator
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
 from reviewer.model.record import Record, Shape
-from reviewer.workspace.mapping import has_expected, header_for
+from reviewer.workspace.intake.mapping import has_expected, header_for
 
 
 class Columns(NamedTuple):

@@ -13,8 +13,8 @@ from reviewer.model.item import Item
 from reviewer.model.reading import Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
 from reviewer.model.result import Outcome
-from reviewer.workspace.sources import open_cases
-from reviewer.workspace.stream import CaseStream
+from reviewer.workspace.intake.sources import open_cases
+from reviewer.workspace.intake.stream import CaseStream
 
 _EXAMPLES = 5
 _HELD, _INVALID = Outcome.HELD, Outcome.INVALID  # Python 3.11 is slow to look up a member

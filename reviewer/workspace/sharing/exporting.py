@@ -19,7 +19,7 @@ from reviewer.model.words import count, listed
 from reviewer.store import files, items, views
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
-from reviewer.workspace.deciding import now
+from reviewer.workspace.review.deciding import now
 from reviewer.writers import WRITERS, Heading
 from reviewer.writers.atomic import drafting
 

@@ -12,7 +12,7 @@ from reviewer.model.report import Report, Watch
 from reviewer.store import files, items, pairs
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
-from reviewer.workspace import loading
+from reviewer.workspace.intake import loading
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What belongs to the user and the installation, not to one workspace."""

@@ -1,0 +1,1 @@
+"""From files to evaluated cases: sources, fields, batches, checks and imports."""

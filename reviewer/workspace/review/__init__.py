@@ -1,0 +1,1 @@
+"""What a reviewer does: finding cases, deciding, fixing and undoing."""

@@ -1,0 +1,1 @@
+"""Work that leaves or joins a workspace: exports, merges, comparisons and backups."""
