@@ -55,8 +55,12 @@ class Actions(QObject):
     def bind(
         self, do: Do, act: Callable[[], object], when: Callable[[], object] | None = None
     ) -> None:
-        # Until the desktop gives a new dialog the keyboard, Qt fires the shortcuts behind it.
-        self[do].triggered.connect(lambda: QApplication.activeModalWidget() or self.attempt(act))
+        def triggered() -> None:
+            # Until the desktop gives a new dialog the keyboard, Qt fires the shortcuts behind it.
+            if not QApplication.activeModalWidget():
+                self.attempt(act)
+
+        self[do].triggered.connect(triggered)
         if when:
             self._conditions[do] = when
 
