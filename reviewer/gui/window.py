@@ -112,7 +112,7 @@ class Window(QMainWindow):
         self.welcome.examples_wanted.connect(self._attempting(self.opening.open_examples))
         self.welcome.workspace_wanted.connect(self._attempting(self.opening.open_workspace))
         self.listing.progressed.connect(self.status.listing.show_progress)
-        self.listing.changed.connect(lambda: self.chips.show_count(len(self.table.cases.ids)))
+        self.listing.changed.connect(self._show_count)
         self.table.selected.connect(self._show_selection)
         self.table.customContextMenuRequested.connect(
             lambda place: self._offer(_CASE_MENU, self.table.viewport().mapToGlobal(place))
@@ -135,6 +135,9 @@ class Window(QMainWindow):
         if not is_working:
             self.welcome.show_recent()
         self.commands.update()
+
+    def _show_count(self) -> None:
+        self.chips.show_count(None if self.listing.is_outdated else len(self.table.cases.ids))
 
     def _show_selection(self) -> None:
         self.detail.bar.show_selection(self.table.selected_count())

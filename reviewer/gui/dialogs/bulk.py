@@ -38,6 +38,7 @@ class BulkDialog(Dialog):
         heading = plain_label(self, sentence(what), "heading")
         heading.setObjectName("what")
         said = plain_label(self, sentence(remark, 400))
+        said.setObjectName("remark")
         said.setVisible(bool(remark))
         self._examples = examples = listing(self, "Examples", {"Case": 16, "Input": 40})
         for each in found.examples:
@@ -69,6 +70,7 @@ class BulkDialog(Dialog):
         QShortcut(actions[do].shortcut(), self, autoRepeat=False).activated.connect(act)
 
     def _give(self, verdict: Verdict) -> None:
+        self.complain()
         try:
             self._store(verdict, self._note.text())
         except ReviewerError as error:

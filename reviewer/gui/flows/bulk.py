@@ -37,7 +37,7 @@ class Bulk(QObject):
         self._desk, self._table, self._reviewing = desk, table, reviewing
         self._dialog = partial(BulkDialog, desk.window, actions)
         for do, verdict in _VERDICTS.items():
-            actions.bind(do, partial(self._offer, verdict), reviewing.can_decide)
+            reviewing.bind(do, partial(self._offer, verdict), reviewing.can_decide)
         reviewing.several_chosen.connect(lambda by: actions.attempt(partial(self._offer, by)))
 
     def _offer(self, verdict: Verdict | None) -> None:
@@ -71,9 +71,11 @@ class Bulk(QObject):
             return
         filters = [words for words, change in filters_of(desk) if "cause" not in change]
         within = f"Only within the current filter. {'; '.join(filters)}" if filters else ""
+        if desk.db.preview:
+            within = f"A file is still being read. Cases that come later stay open. {within}"
         what = f"{count(len(found.ids), 'open case')}: {title}"
         store = partial(self._decide, found.ids, True)
-        questions.show(self._dialog(what, within, found, verdict, store))
+        questions.show(self._dialog(what, within.strip(), found, verdict, store))
 
     def _decide(self, ids: Sequence[int], by_cause: bool, verdict: Verdict, note: str) -> None:
         desk, reviewer = self._desk, self._desk.reviewer

@@ -36,15 +36,26 @@ class Reviewing(QObject):
         self._listing, self._detail, self._note = listing, detail, detail.bar.note
         self._may_lose_note = False
         for do, verdict in VERDICTS.items():
-            actions.bind(do, partial(self._give, verdict), self.can_decide)
-        actions.bind(Do.FIX, self._fix, self._is_queued)
+            self.bind(do, partial(self._give, verdict), self.can_decide)
+        self.bind(Do.FIX, self._fix, self._is_queued)
         actions.bind(Do.NOTE, self._note.begin, lambda: desk.current)
-        actions.bind(Do.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
-        actions.bind(Do.REOPEN, self._reopen, self._can_reopen)
-        actions.bind(Do.FLAG, self._flag, lambda: desk.current)
+        self.bind(Do.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
+        self.bind(Do.REOPEN, self._reopen, self._can_reopen)
+        self.bind(Do.FLAG, self._flag, lambda: desk.current)
         actions.bind(Do.UNDO, partial(self._reverse, undoing.undo, Do.REDO), lambda: desk.is_open)
         actions.bind(Do.REDO, partial(self._reverse, undoing.redo, Do.UNDO), lambda: desk.is_open)
         self._note.finished.connect(lambda: actions.attempt(self.save_note))
+
+    def bind(self, do: Do, act: Callable[[], object], when: Callable[[], object]) -> None:
+        """A key that follows a slow search or sort was not meant for the rows that it replaces."""
+
+        def unless_outdated() -> None:
+            if self._listing.is_outdated:
+                self._desk.say("Nothing was changed: the new list is not ready yet.")
+            else:
+                act()
+
+        self._actions.bind(do, unless_outdated, when)
 
     def can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
@@ -70,8 +81,8 @@ class Reviewing(QObject):
 
         def change(db: Database, watch: Watch) -> Change:
             if current.item.state is None:  # only the queue keeps notes
-                deciding.flag(db, [current.id], reviewer)
-            return deciding.set_note(db, current.id, note, reviewer)
+                deciding.flag(db, [current.id], reviewer, watch=watch)
+            return deciding.set_note(db, current.id, note, reviewer, watch=watch)
 
         self.save(change, move_on=False)
         self._note.drop_draft(current.item.key)
@@ -115,7 +126,9 @@ class Reviewing(QObject):
         seen, reviewer = {event.id for event in on.item.history}, self._desk.reviewer
 
         def change(db: Database, watch: Watch) -> Change:
-            return deciding.decide(db, [on.id], verdict, reviewer, note=note, fix=fix, seen=seen)
+            return deciding.decide(
+                db, [on.id], verdict, reviewer, note=note, fix=fix, seen=seen, watch=watch
+            )
 
         self.save(change, move_on=True)
         self._note.drop_draft(on.item.key)
@@ -140,17 +153,21 @@ class Reviewing(QObject):
 
     def _reopen(self) -> None:
         ids, reviewer = self._chosen(), self._desk.reviewer
-        self.save(lambda db, _: deciding.reopen(db, ids, reviewer), move_on=False)
+        self.save(lambda db, watch: deciding.reopen(db, ids, reviewer, watch=watch), move_on=False)
 
     def _flag(self) -> None:
         ids, reviewer, current = self._chosen(), self._desk.reviewer, self._desk.current
         flagged = not (current and current.item.flagged)
-        self.save(lambda db, _: deciding.flag(db, ids, reviewer, flagged=flagged), move_on=False)
 
-    def _reverse(self, reverse: Callable[[Database, str], Change], back: Do) -> None:
+        def change(db: Database, watch: Watch) -> Change:
+            return deciding.flag(db, ids, reviewer, flagged=flagged, watch=watch)
+
+        self.save(change, move_on=False)
+
+    def _reverse(self, reverse: Callable[[Database, str, Watch], Change], back: Do) -> None:
         desk, reviewer = self._desk, self._desk.reviewer
         try:
-            done = desk.write("Saving", lambda db, _: reverse(db, reviewer))
+            done = desk.write("Saving", lambda db, watch: reverse(db, reviewer, watch))
         except RefusedError as nothing_there:
             desk.say(str(nothing_there))
             return

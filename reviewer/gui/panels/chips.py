@@ -55,8 +55,8 @@ class Chips(QWidget):
         self._desk.set_query(browsing.unfiltered(self._desk.query))
         self.dropped.emit()
 
-    def show_count(self, rows: int) -> None:
-        self._count.setText(count(rows, "case"))
+    def show_count(self, rows: int | None) -> None:
+        self._count.setText("" if rows is None else count(rows, "case"))
 
     def _show(self) -> None:
         empty(self._chips)

@@ -64,6 +64,11 @@ class Listing(QObject):
     def is_busy(self) -> bool:
         return self._work.is_busy
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the rows on screen still answer an earlier query."""
+        return self._is_stale and self._shown != self._desk.query
+
     def start(self, stay: bool = True) -> None:
         """The old rows stay until the first new ones have come."""
         table = self._table
@@ -74,6 +79,8 @@ class Listing(QObject):
         self._is_stale, self.has_moved = True, False
         self._request({})
         self._work.hurry()
+        if self.is_outdated:
+            self.changed.emit()
 
     def aim_next_at(self, id: int | None) -> None:
         """Select this row when the query next changes."""
@@ -171,6 +178,8 @@ class Listing(QObject):
     def _repaint(self) -> None:
         query = self._desk.query
         message = _NOTHING.get(query.view, "") if self._desk.has_cases else ""
+        if self._desk.whole.gone and not self._desk.runs:
+            message = "No file is loaded. The reviewed cases are under “Gone or replaced”."
         if browsing.is_filtered(query):
             message = "No case in this view matches the search and filters."
         if self._desk.jobs.is_busy:
@@ -186,4 +195,4 @@ class Listing(QObject):
 
 
 def _doing(query: Query) -> str:
-    return "Sorting" if query.sort else "Searching" if query.search else "Listing"
+    return "Searching" if query.search else "Sorting" if query.sort else "Listing"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from reviewer.gui.widgets.dialog import Dialog
@@ -41,7 +41,9 @@ class _Patience(Dialog):
         self._bar = QProgressBar(self, textVisible=False, maximum=0)
         self._bar.setAccessibleName(doing)
         self._label = plain_label(self, f"{doing}…")
-        self.arrange(self._label, self._bar, buttons=[self.cancel_button()], size=(44, 6))
+        cancel = self.cancel_button()
+        cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Esc cancels; an Enter typed ahead must not
+        self.arrange(self._label, self._bar, buttons=[cancel], size=(44, 6))
 
     def follow(self) -> None:
         self.open()

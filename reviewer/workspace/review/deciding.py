@@ -1,9 +1,9 @@
 """Deciding, reopening, noting and flagging. Each call is one transaction and one undo step."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from reviewer.evaluators import rebuild
 from reviewer.model.display import one_line
@@ -16,6 +16,8 @@ from reviewer.store import events, files, items, views
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
 from reviewer.store.items import Target
+
+T = TypeVar("T")
 
 _AT_ONCE = 4000
 
@@ -54,9 +56,7 @@ def decide(
         acceptable = _acceptable(db, targets) if verdict is Verdict.ACCEPT else targets
         summary = _summary(verdict.past, acceptable)
         step, at = events.begin_step(db, reviewer, summary), now()
-        distinct = _distinct(acceptable)
-        for done, some in enumerate(chunks(distinct, _AT_ONCE)):
-            watch(Progress("Deciding", done * _AT_ONCE, done * _AT_ONCE / len(distinct)))
+        for some in in_parts(_distinct(acceptable), watch):
             history = events.histories(db, (target.key for target in some))
             new, are_latest = [], True
             for id, (_, _, key, fingerprint, _, _, judged) in zip(
@@ -76,7 +76,7 @@ def decide(
     return Change(summary, len(acceptable), acceptable[0].key)
 
 
-def reopen(db: Database, ids: Sequence[int], reviewer: str) -> Change:
+def reopen(db: Database, ids: Sequence[int], reviewer: str, *, watch: Watch = unwatched) -> Change:
     def event(target: Target, track: Track) -> Event:
         return _event(target, Action.REOPEN, reviewer, track.heads, track.note)
 
@@ -84,10 +84,12 @@ def reopen(db: Database, ids: Sequence[int], reviewer: str) -> Change:
         targets = items.targets(db, views.in_state(db, ids, State.DECIDED, State.CONFLICT))
         if not targets:
             raise RefusedError("Only a decided case can be reopened.")
-        return _step(db, reviewer, "Reopened", targets, event)
+        return _step(db, reviewer, "Reopened", targets, event, watch)
 
 
-def set_note(db: Database, id: int, note: str, reviewer: str) -> Change:
+def set_note(
+    db: Database, id: int, note: str, reviewer: str, *, watch: Watch = unwatched
+) -> Change:
     """The note of a decided case belongs to its decision, so that is made again with it."""
 
     def event(target: Target, track: Track) -> Event:
@@ -98,22 +100,41 @@ def set_note(db: Database, id: int, note: str, reviewer: str) -> Change:
         return _event(target, Action.NOTE, reviewer, replaced, note)
 
     with db.writing():
-        return _step(db, reviewer, "Noted", _queued(db, [id]), event)
+        return _step(db, reviewer, "Noted", _queued(db, [id]), event, watch)
 
 
-def flag(db: Database, ids: Sequence[int], reviewer: str, *, flagged: bool = True) -> Change:
+def flag(
+    db: Database,
+    ids: Sequence[int],
+    reviewer: str,
+    *,
+    flagged: bool = True,
+    watch: Watch = unwatched,
+) -> Change:
     action = Action.FLAG if flagged else Action.UNFLAG
 
     def event(target: Target, track: Track) -> Event:
         return _event(target, action, reviewer, track.heads)
 
     with db.writing():
-        targets = [target._replace(track=FLAG_TRACK) for target in items.targets(db, ids)]
-        history = events.histories(db, (target.key for target in targets))
-        targets = [t for t in targets if Track(history.get(t.key, ()), t.track).flagged != flagged]
+        targets = []
+        for some in in_parts(ids, watch):
+            found = [target._replace(track=FLAG_TRACK) for target in items.targets(db, some)]
+            history = events.histories(db, (target.key for target in found))
+            targets += [
+                t for t in found if Track(history.get(t.key, ()), t.track).flagged != flagged
+            ]
         if not targets:
             raise RefusedError("It is already flagged." if flagged else "It is not flagged.")
-        return _step(db, reviewer, "Flagged" if flagged else "Unflagged", targets, event)
+        return _step(db, reviewer, "Flagged" if flagged else "Unflagged", targets, event, watch)
+
+
+def in_parts(whole: Sequence[T], watch: Watch) -> Iterator[Sequence[T]]:
+    """Tells progress before each part and after the last, so that a late Cancel still holds."""
+    for done, some in enumerate(chunks(whole, _AT_ONCE)):
+        watch(Progress("Saving", done * _AT_ONCE, done * _AT_ONCE / len(whole)))
+        yield some
+    watch(Progress("Saving", len(whole), 1.0))
 
 
 def _step(
@@ -122,11 +143,13 @@ def _step(
     verb: str,
     targets: Sequence[Target],
     event: Callable[[Target, Track], Event],
+    watch: Watch,
 ) -> Change:
     summary = _summary(verb, targets)
-    history = events.histories(db, (target.key for target in targets))
-    new = [event(t, Track(history.get(t.key, ()), t.track)) for t in _distinct(targets)]
-    events.append(db, events.begin_step(db, reviewer, summary), new)
+    step = events.begin_step(db, reviewer, summary)
+    for some in in_parts(_distinct(targets), watch):
+        history = events.histories(db, (target.key for target in some))
+        events.append(db, step, [event(t, Track(history.get(t.key, ()), t.track)) for t in some])
     return Change(summary, len(targets), targets[0].key)
 
 

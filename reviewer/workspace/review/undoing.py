@@ -4,37 +4,42 @@ from collections.abc import Callable, Sequence
 
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import Action, Event, Track
+from reviewer.model.report import Progress, Watch, unwatched
 from reviewer.model.words import count
 from reviewer.store import events
 from reviewer.store.database import Database
 from reviewer.store.events import Step, StepState
-from reviewer.workspace.review.deciding import Change, new_id, now
+from reviewer.workspace.review.deciding import Change, in_parts, new_ids, now
 from reviewer.workspace.sharing import merging
 
 # The heads to supersede and the events to restore, or None where someone has decided since.
 Reversal = tuple[Sequence[str], Sequence[str]] | None
 
 
-def undo(db: Database, reviewer: str) -> Change:
+def undo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
     with db.writing():
         step = events.next_step(db, reviewer, StepState.DONE)
         if step is None:
             raise RefusedError(f"{reviewer} has nothing to undo.")
         events.mark_step(db, step, StepState.UNDONE)
         if step.is_merge:
-            return _change("Undid", step, *merging.take_back(db, step.id))
-        return _change("Undid", step, *_reverse(db, step, Action.UNDO, reviewer, _undoing))
+            keys, kept = merging.take_back(db, step.id)
+            watch(Progress("Saving", len(keys), 1.0))
+            return _change("Undid", step, keys, kept)
+        return _change("Undid", step, *_reverse(db, step, Action.UNDO, reviewer, _undoing, watch))
 
 
-def redo(db: Database, reviewer: str) -> Change:
+def redo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
     with db.writing():
         step = events.next_step(db, reviewer, StepState.UNDONE)
         if step is None:
             raise RefusedError(f"{reviewer} has nothing to redo.")
         events.mark_step(db, step, StepState.DONE)
         if step.is_merge:
-            return _change("Redid", step, merging.bring_again(db, step.id), 0)
-        return _change("Redid", step, *_reverse(db, step, Action.REDO, reviewer, _redoing))
+            keys = merging.bring_again(db, step.id)
+            watch(Progress("Saving", len(keys), 1.0))
+            return _change("Redid", step, keys, 0)
+        return _change("Redid", step, *_reverse(db, step, Action.REDO, reviewer, _redoing, watch))
 
 
 def _undoing(event: Event, track: Track) -> Reversal:
@@ -65,16 +70,21 @@ def _reverse(
     action: Action,
     reviewer: str,
     reversal: Callable[[Event, Track], Reversal],
+    watch: Watch,
 ) -> tuple[list[bytes], int]:
     """Returns the keys that were changed, and how many were skipped."""
     own = [event for event in events.of_step(db, step.id) if not event.is_reversal]
-    history = events.histories(db, (event.key for event in own))
-    new, at = [], now()
-    for event in own:
-        if links := reversal(event, Track(history[event.key], event.track)):
-            new.append(Event(new_id(), event.key, event.track, action, reviewer, at, *links))
-    events.append(db, step.id, new)
-    return [event.key for event in new], len(own) - len(new)
+    keys, at = list[bytes](), now()
+    for some in in_parts(own, watch):
+        history = events.histories(db, (event.key for event in some))
+        new = [
+            Event(id, event.key, event.track, action, reviewer, at, *links)
+            for id, event in zip(new_ids(len(some)), some, strict=True)
+            if (links := reversal(event, Track(history[event.key], event.track)))
+        ]
+        events.append(db, step.id, new)
+        keys += (event.key for event in new)
+    return keys, len(own) - len(keys)
 
 
 def _change(verb: str, step: Step, keys: Sequence[bytes], skipped: int) -> Change:
