@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QPushButton, QWidget
 
 from reviewer.gui.commands import ALSO, MENUS, Do
 from reviewer.gui.held_keys import HeldKeys
@@ -57,7 +57,7 @@ class Actions(QObject):
     ) -> None:
         def triggered() -> None:
             # Until the desktop gives a new dialog the keyboard, Qt fires the shortcuts behind it.
-            if not QApplication.activeModalWidget():
+            if not (QApplication.activeModalWidget() or (do in _ON_CASES and _is_in_menu())):
                 self.attempt(act)
 
         self[do].triggered.connect(triggered)
@@ -149,6 +149,12 @@ class Actions(QObject):
                 contexts.WindowShortcut if everywhere else contexts.WidgetWithChildrenShortcut
             )
         self.keys_changed.emit()
+
+
+def _is_in_menu() -> bool:
+    """A menu closes before its own entry acts, so what acts meanwhile is a stray letter."""
+    is_on_bar = isinstance(QApplication.focusWidget(), QMenuBar)
+    return is_on_bar or QApplication.activePopupWidget() is not None
 
 
 def _is_typing(key: QKeySequence) -> bool:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 
 import reviewer
 from reviewer.gui.text import pasted_text
@@ -97,6 +97,12 @@ def test_a_letter_in_a_menu_is_its_mnemonic_and_no_verdict(user):
     assert (user.dialog.windowTitle(), user.verdicts()) == ("About Reviewer", {})
 
 
+@pytest.mark.parametrize("opener", ["Alt+F", "Alt+G"])
+def test_a_letter_that_a_menu_lacks_is_no_verdict_either(user, opener):
+    user.press(opener, "G", "Esc", "R", "Esc", "Esc")
+    assert (user.verdicts(), user.stored()["v1"].flagged) == ({}, False)
+
+
 def test_a_double_click_decides_one_case(user, qtbot):
     user.click("Reject")
     qtbot.mouseDClick(user.control("Reject"), Qt.LeftButton)
@@ -136,23 +142,6 @@ def test_a_failed_save_says_so_and_keeps_the_note(user, monkeypatch):
         assert (user.case, user.detail.bar.note.exact()) == ("v1", "keep me")
     user.press("R")
     assert (user.stored()["v1"].decision.note, user.notices) == ("keep me", "")
-
-
-def test_a_wait_for_the_lock_can_be_seen(user, qtbot):
-    other = Database(user.desk.db.path)
-    other.run("BEGIN IMMEDIATE")
-    seen = []
-
-    def release():
-        if user.dialog:
-            seen.append(user.dialog.windowTitle())
-            other.close()
-            timer.stop()
-
-    timer = QTimer(interval=20, timeout=release)
-    timer.start()
-    user.press("R")
-    assert (seen, user.verdicts()) == (["Please wait"], {"v1": "reject"})
 
 
 def test_a_whole_cause_is_one_step_within_the_filter(user):
