@@ -12,6 +12,7 @@ from reviewer.gui.theme import colours, mono_font
 
 _Select = QItemSelectionModel.SelectionFlag
 _ROWS_AHEAD = 2
+_ENDS = Qt.Key.Key_Home, Qt.Key.Key_End
 
 
 class CaseTable(QTableView):
@@ -109,6 +110,8 @@ class CaseTable(QTableView):
         bar = self.horizontalScrollBar()
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             bar.setValue(bar.value() + (80 if event.key() == Qt.Key.Key_Right else -80))
+        elif event.key() in _ENDS and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
+            self.go_to(0 if event.key() == Qt.Key.Key_Home else len(self.cases.ids) - 1)
         else:
             super().keyPressEvent(event)
 

@@ -168,3 +168,9 @@ def test_an_empty_view_says_why(launch, tmp_path):
     user.press("1")
     assert user.table.accessibleDescription().startswith("The queue is empty")
     assert (user.case, user.control("Accept").isEnabled()) == (None, False)
+
+
+def test_ctrl_end_and_ctrl_home_select_the_row_that_they_reach(user):
+    for key, row in (("Ctrl+End", 4), ("Ctrl+Home", 0)):
+        user.press(key)
+        assert list(user.table.selected_ids()) == [user.table.cases.ids[row]]
