@@ -164,7 +164,8 @@ def _against_old_run(db: Database, old: Run, new: int) -> Reload:
 
 def _against_other_files(db: Database, new: int) -> Reload | None:
     """A new file carries the decisions made on its cases in earlier files."""
-    if not db.value("SELECT 1 FROM events LIMIT 1"):
+    has_others = db.value("SELECT 1 FROM runs WHERE id <> ? AND state IN ('current', 'gone')", new)
+    if not (has_others and db.value("SELECT 1 FROM events LIMIT 1")):
         return None
     [(undecided, changed)] = db.rows(
         f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (

@@ -55,6 +55,7 @@ class Loading(QObject):
         desk = self._desk
         if not desk.has_cases:
             self._own_query = desk.query
+        self._remember(source)  # now, for the decisions made during a reading that never ends
         desk.start(
             f"Reading {sources.short_name(source)}",
             partial(jobs.load, source=source, reading=reading, plan=plan),
@@ -95,10 +96,13 @@ class Loading(QObject):
         evaluators = self._picker.evaluators()
         return MappingDialog(self._desk.window, name, source, reading, plan, evaluators)
 
+    def _remember(self, source: Source) -> None:
+        if path := sources.lasting_path(source):
+            opening.remember(self._desk.db.path, path)
+
     def _loaded(self, source: Source, loaded: jobs.Loaded) -> None:
         desk, report = self._desk, loaded.report
-        if path := sources.lasting_path(source):
-            opening.remember(desk.db.path, path)
+        self._remember(source)
         recalled = ["Its fields were taken as for an earlier file of this shape."]
         self._tell(report, loaded.file, recalled * loaded.is_recalled, str(report))
         if loaded.file and desk.query.file not in (None, loaded.file):

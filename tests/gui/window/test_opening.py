@@ -171,3 +171,27 @@ def test_rows_can_be_decided_during_an_import_that_is_then_cancelled(user, tmp_p
     assert (user.status, user.counts("files")) == ("Cancelled.", {"monday.jsonl": 7})
     assert list(user.verdicts("gone").values()) == ["reject"]
     assert len(user.column("Case")) == 5
+
+
+def test_a_file_finds_what_was_decided_during_its_cancelled_import(launch, tmp_path):
+    many, user = write_held(tmp_path / "many.jsonl", 400_000), launch()
+    user.window.opening.open_paths([many])
+    user.until(lambda: user.case == "c0")
+    user.press("R", wait=False)
+    user.click("Cancel")
+    assert "No file is loaded" in user.table.accessibleDescription()
+    user.leave()
+    again = launch(write_held(many, 2))
+    assert again.verdicts() == {"c0": "reject"}
+    assert "1 decision carried" in again.notices
+
+
+def test_a_bulk_decision_during_an_import_says_that_more_may_come(launch, tmp_path):
+    user = launch()
+    user.window.opening.open_paths([write_held(tmp_path / "many.jsonl", 400_000)])
+    user.until(lambda: user.case == "c0")
+    user.press("R", "B", wait=False)
+    remark = user.reads("remark")
+    user.press("Esc")
+    assert remark == "A file is still being read. Cases that come later stay open."
+    assert (user.counts()["Decided"], user.notices) == (1, "")
