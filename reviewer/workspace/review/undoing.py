@@ -1,6 +1,7 @@
 """Undo and redo: new events that put earlier ones back in force."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import Action, Event, Track
@@ -17,29 +18,31 @@ Reversal = tuple[Sequence[str], Sequence[str]] | None
 
 
 def undo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
-    with db.writing():
-        step = events.next_step(db, reviewer, StepState.DONE)
-        if step is None:
-            raise RefusedError(f"{reviewer} has nothing to undo.")
-        events.mark_step(db, step, StepState.UNDONE)
+    with _turning(db, reviewer, Action.UNDO, StepState.DONE, StepState.UNDONE, watch) as step:
         if step.is_merge:
-            keys, kept = merging.take_back(db, step.id)
-            watch(Progress("Saving", len(keys), 1.0))
-            return _change("Undid", step, keys, kept)
+            return _change("Undid", step, *merging.take_back(db, step.id))
         return _change("Undid", step, *_reverse(db, step, Action.UNDO, reviewer, _undoing, watch))
 
 
 def redo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
-    with db.writing():
-        step = events.next_step(db, reviewer, StepState.UNDONE)
-        if step is None:
-            raise RefusedError(f"{reviewer} has nothing to redo.")
-        events.mark_step(db, step, StepState.DONE)
+    with _turning(db, reviewer, Action.REDO, StepState.UNDONE, StepState.DONE, watch) as step:
         if step.is_merge:
-            keys = merging.bring_again(db, step.id)
-            watch(Progress("Saving", len(keys), 1.0))
-            return _change("Redid", step, keys, 0)
+            return _change("Redid", step, merging.bring_again(db, step.id), 0)
         return _change("Redid", step, *_reverse(db, step, Action.REDO, reviewer, _redoing, watch))
+
+
+@contextmanager
+def _turning(
+    db: Database, reviewer: str, action: Action, was: StepState, becomes: StepState, watch: Watch
+) -> Iterator[Step]:
+    """The step whose turn it is, in a transaction that can be cancelled until it commits."""
+    with db.writing():
+        step = events.next_step(db, reviewer, was)
+        if step is None:
+            raise RefusedError(f"{reviewer} has nothing to {action}.")
+        events.mark_step(db, step, becomes)
+        yield step
+        watch(Progress("Saving", 0, 1.0))
 
 
 def _undoing(event: Event, track: Track) -> Reversal:
