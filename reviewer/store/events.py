@@ -11,10 +11,10 @@ from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.store import cases, key_search, queueing
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import blob, chunks, text
+from reviewer.store.encoding import RUN_SHIFT, blob, chunks, text
 from reviewer.store.queueing import Queued, Settled
 
-_IS_KEPT = "id >> 40 IN (SELECT id FROM runs WHERE state <> 'discarded')"
+_IS_KEPT = f"id >> {RUN_SHIFT} IN (SELECT id FROM runs WHERE state <> 'discarded')"
 
 
 class StepState(StrEnum):

@@ -11,7 +11,7 @@ from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.store import events, files, filling, reloading
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import decode_json, id_range
+from reviewer.store.encoding import RUN_SHIFT, decode_json, id_range
 from reviewer.store.files import Run, RunState
 
 
@@ -87,7 +87,7 @@ def _insert(db: Database, placed: Mapping[int, Newcomer]) -> None:
         first = placed[ids[0]]
         evaluators = {first.case.evaluator: first.evaluator}
         batch = encode_cases(evaluators, [[placed[id].case for id in ids]], singly=True)
-        filling.insert(db, ids[0] >> 40, first.case.position, batch)
+        filling.insert(db, ids[0] >> RUN_SHIFT, first.case.position, batch)
 
 
 def _keep_numbers_apart(db: Database) -> None:

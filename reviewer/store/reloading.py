@@ -171,7 +171,8 @@ def _against_other_files(db: Database, new: int) -> Reload | None:
         f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
             SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
             AND +other.id NOT IN (SELECT id {_RETURNED})
-            AND other.id >> 40 IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
+            AND other.id >> {RUN_SHIFT}
+                IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
         FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
         *id_range(new),
     )

@@ -20,6 +20,7 @@ from reviewer.model.jsonvalue import Json, dumps, loads_own
 from reviewer.model.words import count
 from reviewer.store import events, files, items, owners
 from reviewer.store.database import Database
+from reviewer.store.encoding import RUN_SHIFT
 from reviewer.store.events import Watermark
 from reviewer.workspace.home import places
 from reviewer.workspace.sharing import merging
@@ -87,7 +88,7 @@ def _lines(db: Database, seq: int) -> Iterator[bytes]:
     described = set()
     for id, item in items.items(db, events.rows_changed_since(db, seq)):
         line = item.to_json()
-        if (run := (id >> 40, item.evaluator)) not in described:
+        if (run := (id >> RUN_SHIFT, item.evaluator)) not in described:
             described.add(run)
             line["definition"] = files.definition_of_row(db, id)
         yield dumps(line) + b"\n"
