@@ -83,6 +83,11 @@ class Desk(QObject):
         return bool(self.runs or self.whole.gone)
 
     @property
+    def usual_view(self) -> View:
+        """The queue, unless there are cases and none of them is in it."""
+        return View.ALL if self.whole.cases and not self.whole.queued else View.QUEUE
+
+    @property
     def db(self) -> Database:
         """For quick reads on the window's thread."""
         if self._reader is None:

@@ -69,13 +69,14 @@ class Bulk(QObject):
         if not found.ids:
             desk.say(f"No open case here has the cause “{title}”.")
             return
-        filters = [words for words, change in filters_of(desk) if "cause" not in change]
-        within = f"Only within the current filter. {'; '.join(filters)}" if filters else ""
+        remarks = []
         if desk.db.preview:
-            within = f"A file is still being read. Cases that come later stay open. {within}"
+            remarks.append("A file is still being read. Cases that come later stay open.")
+        if filters := [words for words, change in filters_of(desk) if "cause" not in change]:
+            remarks.append(f"Only within the current filter. {'; '.join(filters)}")
         what = f"{count(len(found.ids), 'open case')}: {title}"
         store = partial(self._decide, found.ids, True)
-        questions.show(self._dialog(what, within.strip(), found, verdict, store))
+        questions.show(self._dialog(what, " ".join(remarks), found, verdict, store))
 
     def _decide(self, ids: Sequence[int], by_cause: bool, verdict: Verdict, note: str) -> None:
         desk, reviewer = self._desk, self._desk.reviewer

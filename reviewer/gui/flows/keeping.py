@@ -9,7 +9,7 @@ from reviewer.gui.table.listing import Listing
 from reviewer.gui.work.jobs import Job, Jobs
 from reviewer.gui.work.newest import Newest
 from reviewer.model.errors import ReviewerError
-from reviewer.model.query import Query, View
+from reviewer.model.query import Query
 from reviewer.store import files
 from reviewer.workspace import jobs
 from reviewer.workspace.home import recent
@@ -38,7 +38,7 @@ class Keeping(QObject):
             return
         self._identity = files.workspace_uuid(desk.db)
         visit = recent.last_visit(desk.db.path, self._identity)
-        usual = Query(View.ALL if desk.whole.cases and not desk.whole.queued else View.QUEUE)
+        usual = Query(desk.usual_view)
         desk.query = visit.query if visit and visit.query and desk.has_cases else usual
         desk.refresh()  # drops a filter on a file that has gone
         self._listing.aim_next_at(visit.row if visit else None)

@@ -55,11 +55,12 @@ class Loading(QObject):
         desk = self._desk
         if not desk.has_cases:
             self._own_query = desk.query
-        self._remember(source)  # now, for the decisions made during a reading that never ends
+        if path := sources.lasting_path(source):  # now, since the reading may never end
+            opening.remember(desk.db.path, path)
         desk.start(
             f"Reading {sources.short_name(source)}",
             partial(jobs.load, source=source, reading=reading, plan=plan),
-            partial(self._loaded, source),
+            self._loaded,
             partial(self._refused, source, reading),
         )
 
@@ -96,13 +97,8 @@ class Loading(QObject):
         evaluators = self._picker.evaluators()
         return MappingDialog(self._desk.window, name, source, reading, plan, evaluators)
 
-    def _remember(self, source: Source) -> None:
-        if path := sources.lasting_path(source):
-            opening.remember(self._desk.db.path, path)
-
-    def _loaded(self, source: Source, loaded: jobs.Loaded) -> None:
+    def _loaded(self, loaded: jobs.Loaded) -> None:
         desk, report = self._desk, loaded.report
-        self._remember(source)
         recalled = ["Its fields were taken as for an earlier file of this shape."]
         self._tell(report, loaded.file, recalled * loaded.is_recalled, str(report))
         if loaded.file and desk.query.file not in (None, loaded.file):
@@ -173,7 +169,7 @@ class Loading(QObject):
         """Or on all cases while nothing is queued, until the user chooses for themselves."""
         desk = self._desk
         if desk.query == self._own_query and desk.whole.cases and not self._listing.has_moved:
-            view = View.QUEUE if desk.whole.queued else View.ALL
+            view = desk.usual_view
             if view is not desk.query.view:
                 self._own_query = Query(view)
                 desk.set_query(self._own_query, stay=False)
