@@ -57,20 +57,20 @@ class Evaluator(ABC):
         cause = self.diagnose(input, output)
         return Result(output, _CLEAR if cause is None else _HELD, cause)
 
-    def evaluate_each(self, inputs: Sequence[JsonObject]) -> list[Result]:
-        """The same as `evaluate` for each, with fewer calls."""
+    def evaluate_each(self, inputs: Sequence[JsonObject]) -> tuple[list[Json], dict[int, Result]]:
+        """What `evaluate` says, with fewer calls: the outputs, and by index what is not clear."""
         texts = [field.name for field in self.fields if field.is_text]
         is_sound = {type(input.get(name)) for name in texts for input in inputs} <= {str}
         if not is_sound or type(self).evaluate is not Evaluator.evaluate:
-            return list(map(self.evaluate, inputs))
+            results = list(map(self.evaluate, inputs))
+            return [r.output for r in results], {i: r for i, r in enumerate(results) if r.cause}
         interpret, diagnose = self.interpret, self.diagnose
-        return [
-            Result(output, _CLEAR)
-            if (cause := diagnose(input, output)) is None
-            else Result(output, _HELD, cause)
-            for input in inputs
-            for output in [interpret(input)]
-        ]
+        outputs = [interpret(input) for input in inputs]
+        return outputs, {
+            index: Result(output, _HELD, cause)
+            for index, output in enumerate(outputs)
+            if (cause := diagnose(inputs[index], output)) is not None
+        }
 
 
 def unusable_field(name: str, input: JsonObject) -> Cause:

@@ -1,11 +1,9 @@
 """A record once an evaluator has read it, and the hashes that tie decisions to it."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 from xxhash import xxh3_64_digest, xxh3_128_digest
 
-from reviewer.model.jsonvalue import Json, JsonObject, canonical, canonical_each
+from reviewer.model.jsonvalue import Json, JsonObject, canonical
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
 
@@ -38,7 +36,13 @@ class Case(Struct, gc=False):
     @property
     def key(self) -> bytes:
         """What a decision is stored under. Stored data depends on it, so it can never change."""
-        return keys_of([self])[0]
+        if self.is_known_by_raw_text:
+            return xxh3_128_digest(canonical([self.evaluator, self.id]) + self.record.raw)
+        return xxh3_128_digest(canonical([self.evaluator, self.id, self.input]))
+
+    @property
+    def is_known_by_raw_text(self) -> bool:
+        return not self.input or self.result.outcome is _INVALID
 
     @property
     def track(self) -> bytes:
@@ -49,14 +53,6 @@ class Case(Struct, gc=False):
     def input_hash(self) -> bytes | None:
         """The same for the same input under any id."""
         return xxh3_64_digest(canonical([self.evaluator, self.input])) if self.input else None
-
-
-def keys_of(cases: Sequence[Case]) -> list[bytes]:
-    hashed = canonical_each([(case.evaluator, case.id, case.input) for case in cases])
-    for index, case in enumerate(cases):
-        if not case.input or case.result.outcome is _INVALID:
-            hashed[index] = canonical([case.evaluator, case.id]) + case.record.raw
-    return list(map(xxh3_128_digest, hashed))
 
 
 def fingerprint(output: Json, expected: Json, cause_code: str | None = None) -> bytes:

@@ -93,7 +93,7 @@ def _as_valued(number: float) -> str:
 
 def _encoders(
     spell: Callable[[float], str], *, sort: bool
-) -> tuple[Callable[[Json], bytes], Callable[[Sequence[Json]], list[bytes]]]:
+) -> tuple[Callable[[Json], bytes], Callable[[Sequence[Json]], bytes]]:
     def encode_number(value: object) -> msgspec.Raw:
         if not isinstance(value, float):
             raise TypeError(f"{type(value).__name__} is not a JSON value")
@@ -118,20 +118,25 @@ def _encoders(
         except UnicodeEncodeError:  # a lone surrogate, which only an escape can spell
             return write(value).encode("utf-8", "backslashreplace")
 
-    def encode_each(values: Sequence[Json]) -> list[bytes]:
+    def encode_lines(values: Sequence[Json]) -> bytes:
         try:
-            return encoder.encode_lines(values).split(b"\n")[:-1]
+            return encoder.encode_lines(values)
         except UnicodeEncodeError:
-            return list(map(encode, values))
+            return b"".join(encode(value) + b"\n" for value in values)
 
-    return encode, encode_each
+    return encode, encode_lines
 
 
-dumps, dumps_each = _encoders(_as_spelled, sort=False)
+dumps, dumps_lines = _encoders(_as_spelled, sort=False)
 """Compact UTF-8, with escapes only where JSON needs them."""
 
-canonical, canonical_each = _encoders(_as_valued, sort=True)
+canonical, canonical_lines = _encoders(_as_valued, sort=True)
 """The same bytes for equal values. Case keys hash this, so it can never change."""
+
+
+def each_line(lines: bytes) -> list[bytes]:
+    """Encoding many values as lines and cutting those is quicker than encoding each."""
+    return lines.split(b"\n")[:-1]
 
 
 def dumps_text(value: Json) -> str:

@@ -3,7 +3,8 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, pairwise
+from contextlib import suppress
+from itertools import chain, count, pairwise
 
 from reviewer.model.jsonvalue import is_too_deep
 from reviewer.model.limits import RECORD_BYTES
@@ -71,6 +72,9 @@ def batches(
 
 def parse(lines: list[bytes], first: int) -> list[Record]:
     """The records of the lines that are not blank."""
+    if max(map(len, lines)) <= SURELY_SHALLOW:
+        with suppress(*UNUSUAL):
+            return list(map(Record, count(first), lines, map(decode_object, lines)))
     records = []
     for line, raw in enumerate(lines, first):
         try:

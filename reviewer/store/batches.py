@@ -1,14 +1,13 @@
 """Evaluated cases as the rows that will be stored, so that another process can make them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct, msgpack
 
-from reviewer.model.case import Case, keys_of
-from reviewer.model.jsonvalue import dumps, dumps_each
-from reviewer.store import key_search, queueing, records
-from reviewer.store.encoding import blob, encode_cause
+from reviewer.model.handful import Handful
+from reviewer.store import key_search, queueing, records, results
+from reviewer.store.encoding import blob
 
 
 class Batch(Struct):
@@ -25,14 +24,6 @@ class Batch(Struct):
     def __len__(self) -> int:
         return self.size
 
-    def result_rows(self, first: int) -> Iterator[tuple[list[str], list[Any]]]:
-        """Stretches of rows with ids from `first` on, each after the names of its columns."""
-        for packed in self.results:
-            names, rows = msgpack.decode(packed)
-            rows[:: len(names)] = ids = range(first, first + len(rows) // len(names))
-            first = ids.stop
-            yield names, rows
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack, (msgpack.encode(self),)  # several times quicker than pickle's own way
 
@@ -43,51 +34,27 @@ def _unpack(packed: bytes) -> Batch:
 
 def encode_cases(
     evaluators: Mapping[str, int],
-    handfuls: Iterable[Sequence[Case]],
+    handfuls: Iterable[Handful],
     *,
     singly: bool = False,
     with_records: bool = True,
 ) -> Batch:
     batch = Batch({}, [], [], b"", {}, [])
+    titles, used = {}, set()
     for cases in handfuls:
+        first, keys = len(batch), cases.case_keys()
         if with_records:
-            blocks = records.pack([case.record for case in cases], singly=singly)
-            batch.blocks |= {len(batch) + at: block for at, block in blocks.items()}
-        _add_results(batch, evaluators, cases)
+            blocks = records.pack(cases.records, singly=singly)
+            batch.blocks |= {first + at: block for at, block in blocks.items()}
+        batch.results.append(results.pack(cases, keys, evaluators))
+        for index, case in cases.whole.items():
+            if (cause := case.result.cause) or case.agrees is False:
+                batch.queue += queueing.row(first + index, keys[index], case)
+                if cause:
+                    titles[cause.code] = cause.title
+        batch.size += len(cases)
+        batch.key_starts += key_search.starts_of(keys)
+        used.update(cases.evaluators)
+    batch.titles = {blob(code): blob(title) for code, title in titles.items()}
+    batch.evaluators = [evaluators[name] for name in used]
     return batch
-
-
-def _add_results(batch: Batch, evaluators: Mapping[str, int], cases: Sequence[Case]) -> None:
-    """Column by column, which leaves most of the looping to C."""
-    results = [case.result for case in cases]
-    used, keys = [evaluators[case.evaluator] for case in cases], keys_of(cases)
-    columns: dict[str, Sequence[Any]] = {
-        "id": bytes(len(cases)),
-        "evaluator": used,
-        "case_id": [
-            None if (id := case.id) is None else id.encode("utf-8", "surrogatepass")
-            for case in cases
-        ],
-        "key": keys,
-        "input": dumps_each([case.input for case in cases]),
-        "output": dumps_each([result.output for result in results]),
-        "outcome": [result.outcome for result in results],
-        "cause": [result.cause and encode_cause(result.cause) for result in results],
-    }
-    if [case for case in cases if case.expected is not None or case.agrees is not None]:
-        columns["expected"] = [None if c.expected is None else dumps(c.expected) for c in cases]
-        columns["agrees"] = [case.agrees for case in cases]
-    rows: list[Any] = [None] * (len(columns) * len(cases))
-    for at, column in enumerate(columns.values()):
-        rows[at :: len(columns)] = column
-    first, titles = len(batch), {}
-    for index, case in enumerate(cases):
-        if (cause := case.result.cause) or case.agrees is False:
-            batch.queue += queueing.row(first + index, keys[index], case)
-            if cause:
-                titles[cause.code] = cause.title
-    batch.results.append(msgpack.encode((list(columns), rows)))
-    batch.size += len(cases)
-    batch.key_starts += key_search.starts_of(keys)
-    batch.titles |= {blob(code): blob(title) for code, title in titles.items()}
-    batch.evaluators = list({*batch.evaluators, *used})

@@ -113,11 +113,14 @@ class Database:
         with self._explained():
             self.connection.executemany(sql, rows)
 
-    def insert(self, table: str, width: int, values: Sequence[Any]) -> None:
-        """Insert rows given end to end. Many to a statement is twice as fast as one."""
-        row, step = f"({marks(width)})", width * _ROWS_PER_INSERT
+    def insert(self, table: str, width: int, values: Sequence[Any], row: str = "") -> None:
+        """Insert rows given end to end. Many to a statement is twice as fast as one.
+
+        `row` is the SQL for one of them, where that is more than a mark for each value.
+        """
+        row, step = f"({row or marks(width)})", width * _ROWS_PER_INSERT
         whole = len(values) - len(values) % step
-        # OR FAIL spares the journal of each statement: an error ends the whole transaction anyway.
+        # OR FAIL can spare each statement its journal: an error ends the whole transaction anyway.
         many = f"INSERT OR FAIL INTO {table} VALUES {','.join([row] * _ROWS_PER_INSERT)}"
         self.run_each(many, [values[at : at + step] for at in range(0, whole, step)])
         if rest := [values[at : at + width] for at in range(whole, len(values), width)]:

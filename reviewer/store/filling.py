@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store import events, files, owners, queueing, records, reloading
+from reviewer.store import events, files, owners, queueing, records, reloading, results
 from reviewer.store.batches import Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import id_range
@@ -88,8 +88,7 @@ def insert(db: Database, run: int, position: int, batch: Batch) -> int:
     first = id_range(run)[0] + position
     batch.queue[:: queueing.COLUMNS] = [first + index for index in batch.queue[:: queueing.COLUMNS]]
     records.insert(db, first, batch.blocks)
-    for names, rows in batch.result_rows(first):
-        db.insert(f"results ({', '.join(names)})", len(names), rows)
+    results.insert(db, first, batch.results)
     queueing.add(db, batch.queue)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)

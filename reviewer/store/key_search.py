@@ -5,7 +5,7 @@ bytes of its keys end to end, and searching those takes a fiftieth of the time o
 """
 
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from reviewer.store import files
 from reviewer.store.database import Database, marks
@@ -16,7 +16,7 @@ _MOST_SEARCHED_SINGLY = 32
 _ROWS_AT_ONCE = 500_000
 
 
-def starts_of(keys: Sequence[bytes]) -> bytes:
+def starts_of(keys: Iterable[bytes]) -> bytes:
     return array("I", b"".join(keys))[:: _KEY_BYTES // _START_BYTES].tobytes()
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple, Self
 
 from reviewer.model.case import Case, fingerprint
+from reviewer.model.handful import Handful
 from reviewer.model.history import Event, Track
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.store import events, files, filling, reloading
@@ -86,7 +87,7 @@ def _insert(db: Database, placed: Mapping[int, Newcomer]) -> None:
         ids = [id for _, id in neighbours]
         first = placed[ids[0]]
         evaluators = {first.case.evaluator: first.evaluator}
-        batch = encode_cases(evaluators, [[placed[id].case for id in ids]], singly=True)
+        batch = encode_cases(evaluators, [Handful.of([placed[id].case for id in ids])], singly=True)
         filling.insert(db, ids[0] >> RUN_SHIFT, first.case.position, batch)
 
 

@@ -46,8 +46,10 @@ def row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
 
 def add(db: Database, rows: Sequence[Any]) -> None:
     """Open rows, given end to end."""
-    db.insert(_TABLE, COLUMNS, rows)
-    ids, _, _, _, _, *kind = (rows[at::COLUMNS] for at in range(COLUMNS))
+    columns = [rows[at::COLUMNS] for at in range(COLUMNS)]
+    # One to a statement. Several would copy each page of the index that they touch to a journal.
+    db.run_each(f"INSERT INTO {_TABLE} VALUES ({marks(COLUMNS)})", zip(*columns, strict=True))
+    ids, _, _, _, _, *kind = columns
     kinds = Counter(zip([id >> RUN_SHIFT for id in ids], *kind, strict=True))
     _count(db, (((*kind, "open", ""), cases) for kind, cases in kinds.items()))
     zones = {(id & LAST_POSITION) >> ZONE_SHIFT for id in ids}

@@ -51,4 +51,4 @@ def refusal(name, data=None, **choices):
 def cases(name, data=None, evaluator=None, **choices):
     records = read(name, data, **choices).records
     plan = choose_plan("file", records, Reading(**choices), BUILT_IN.get(evaluator))
-    return Evaluation(plan).cases(records)
+    return list(Evaluation(plan).cases(records)) if records else []

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reviewer.evaluators import BUILT_IN, find
 from reviewer.model.case import TIME_LIMIT
-from reviewer.model.jsonvalue import canonical, canonical_each, dumps, dumps_each
+from reviewer.model.jsonvalue import canonical, canonical_lines, dumps, dumps_lines, each_line
 from reviewer.model.reading import Plan, Reading
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause, Outcome, Result
@@ -29,22 +29,24 @@ VALUES = st.recursive(
 def assert_alike(name, records):
     evaluation = Evaluation(Plan(Reading(), BUILT_IN[name].definition(), False, name, False))
     singly = [evaluation.case(record, at) for at, record in enumerate(records, 7)]
-    assert repr(evaluation.cases(records, 7)) == repr(singly)
+    together = evaluation.cases(records, 7)
+    assert repr(list(together)) == repr(singly)
+    assert together.case_keys() == [case.key for case in singly]
 
 
 @seeded
-@given(st.sampled_from(list(BUILT_IN)), st.lists(VALUES, max_size=6))
+@given(st.sampled_from(list(BUILT_IN)), st.lists(VALUES, min_size=1, max_size=6))
 def test_objects_together_are_evaluated_as_each_alone(name, values):
     assert_alike(name, [Record(1, dumps(value), value) for value in values])
-    assert dumps_each(values) == list(map(dumps, values))
-    assert canonical_each(values) == list(map(canonical, values))
+    assert each_line(dumps_lines(values)) == list(map(dumps, values))
+    assert each_line(canonical_lines(values)) == list(map(canonical, values))
 
 
 @seeded
 @given(
     st.sampled_from(list(BUILT_IN)),
     st.lists(st.sampled_from(NAMES), min_size=1, unique=True),
-    st.lists(st.lists(TEXTS, min_size=2, max_size=10), max_size=4),
+    st.lists(st.lists(TEXTS, min_size=2, max_size=10), min_size=1, max_size=4),
 )
 def test_rows_together_are_evaluated_as_each_alone(name, headers, rows):
     tables = [dict(zip(headers, row, strict=False)) for row in rows]

@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.case import Case
+from reviewer.model.handful import Handful
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome
 from reviewer.workspace.intake import planning
@@ -18,7 +19,7 @@ from reviewer.workspace.intake.evaluating import Evaluation
 from reviewer.workspace.intake.repeats import Ids
 
 T = TypeVar("T")
-Digest = Callable[[Iterable[list[Case]]], T]
+Digest = Callable[[Iterable[Handful]], T]
 
 _HANDFUL_RECORDS, _HANDFUL_BYTES, _HANDFUL_SECONDS = 256, 128 << 10, 0.02
 
@@ -39,16 +40,14 @@ class Digested(NamedTuple, Generic[T]):
 
 def handfuls(
     evaluation: Evaluation, records: Iterator[Record], first: int, vet: Callable[[Case], None]
-) -> Iterator[list[Case]]:
+) -> Iterator[Handful]:
     """A user's rule or plug-in may be slow, so `vet` sees each of its cases and may raise."""
     if evaluation.evaluator.name not in BUILT_IN:
         return _one_by_one(evaluation, records, first, vet)
     return _together(evaluation, records, first)
 
 
-def _together(
-    evaluation: Evaluation, records: Iterator[Record], first: int
-) -> Iterator[list[Case]]:
+def _together(evaluation: Evaluation, records: Iterator[Record], first: int) -> Iterator[Handful]:
     step = 4
     while some := list(islice(records, step)):
         yield evaluation.cases(some, first)
@@ -59,30 +58,30 @@ def _together(
 
 def _one_by_one(
     evaluation: Evaluation, records: Iterator[Record], first: int, vet: Callable[[Case], None]
-) -> Iterator[list[Case]]:
+) -> Iterator[Handful]:
     cases, size, deadline = [], 0, time.monotonic() + _HANDFUL_SECONDS
     for position, record in enumerate(records, first):
         cases.append(case := evaluation.case(record, position))
         vet(case)
         size += len(record.raw)
         if len(cases) == _HANDFUL_RECORDS or size > _HANDFUL_BYTES or time.monotonic() > deadline:
-            yield cases
+            yield Handful.of(cases)
             cases, size, deadline = [], 0, time.monotonic() + _HANDFUL_SECONDS
     if cases:
-        yield cases
+        yield Handful.of(cases)
 
 
 def size_of(records: Iterable[Record]) -> int:
     return sum([len(record.raw) for record in records])
 
 
-def digested(evaluation: Evaluation, digest: Digest[T], batch: Iterable[list[Case]]) -> Digested[T]:
+def digested(evaluation: Evaluation, digest: Digest[T], batch: Iterable[Handful]) -> Digested[T]:
     facts, ids = Facts(), Ids()
     evaluators, is_invalid = evaluation.evaluators, Outcome.INVALID
 
-    def noted() -> Iterator[list[Case]]:
+    def noted() -> Iterator[Handful]:
         for cases in batch:
-            invalid = [case for case in cases if case.result.outcome is is_invalid]
+            invalid = [case for case in cases.whole.values() if case.result.outcome is is_invalid]
             facts.cases += len(cases)
             facts.invalid += len(invalid)
             facts.unreadable += sum(case.record.fault is not None for case in invalid)

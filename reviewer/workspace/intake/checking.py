@@ -9,6 +9,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case
+from reviewer.model.handful import Handful
 from reviewer.model.item import Item
 from reviewer.model.reading import Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
@@ -70,8 +71,9 @@ class Check:
         with open_cases(source, self._reading) as stream:
             self._learn(stream)
             before = self.summary.cases
-            for cases in stream.digests(_joined):
-                self.summary.add(_summarise(self._repairs, name, [cases]))
+            for batch in stream.digests(list[Handful]):
+                self.summary.add(_summarise(self._repairs, name, batch))
+                cases = chain.from_iterable(batch)
                 yield from (Item.of(case, before + case.position, name) for case in cases)
                 self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.reports.append(stream.report(name))
@@ -90,19 +92,14 @@ def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
 
 
 def _summarise(
-    repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[list[Case]]
+    repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[Handful]
 ) -> Summary:
     summary = Summary()
 
     def notable() -> Iterator[tuple[int, Case]]:
         for cases in batch:
-            shift = summary.cases + 1 - cases[0].position
+            yield from [(summary.cases + 1 + index, case) for index, case in cases.whole.items()]
             summary.cases += len(cases)
-            yield from [
-                (case.position + shift, case)
-                for case in cases
-                if case.result.cause is not None or case.agrees is not None
-            ]
 
     for position, case in notable():
         cause = case.result.cause
@@ -122,10 +119,6 @@ def _summarise(
         if len(examples) < _EXAMPLES:
             examples.append(Item.of(replace(case, position=position), position, file))
     return summary
-
-
-def _joined(batch: Iterable[list[Case]]) -> list[Case]:
-    return list(chain.from_iterable(batch))
 
 
 def _moved(item: Item, records: int) -> Item:

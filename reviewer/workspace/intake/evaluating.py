@@ -1,16 +1,18 @@
 """From record to case: mapped, evaluated, and compared with what was expected."""
 
-from collections.abc import Sequence
-from itertools import count, repeat
+from itertools import count
 
 from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.model.case import Case
+from reviewer.model.handful import Handful
 from reviewer.model.jsonvalue import Json, same
 from reviewer.model.reading import Plan
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
 from reviewer.workspace.intake.mapping import Mapper
 from reviewer.workspace.intake.plain import Columns, shortcut_for
+
+_CLEAR = Outcome.CLEAR  # Python 3.11 is slow to look up a member
 
 
 class Evaluation:
@@ -28,28 +30,38 @@ class Evaluation:
         name, is_editable = evaluator.name, evaluator.is_editable
         return Case(record, position, name, id, input, expected, result, agrees, is_editable)
 
-    def cases(self, records: Sequence[Record], first: int = 1) -> list[Case]:
+    def cases(self, records: list[Record], first: int = 1) -> Handful:
         """The same as `case` for each, with a shorter way for stretches of plain records."""
-        is_plain = records and self._mapper.is_plain
+        is_plain = self._mapper.is_plain and not self.evaluator.is_editable
         shortcut = shortcut_for(records[0], self.evaluator) if is_plain else None
         if shortcut is None:
-            return list(map(self.case, records, count(first)))
-        cases: list[Case] = []
-        for other in [*shortcut.others(records), len(records)]:
+            return Handful.of(list(map(self.case, records, count(first))))
+        others = shortcut.others(records)
+        if not others:
+            return self._plain_cases(records, first, shortcut.columns(records))
+        cases = Handful(first, [], [], [], [], [], {})
+        for other in [*others, len(records)]:
             if plain := records[len(cases) : other]:
-                cases += self._plain_cases(plain, first + len(cases), shortcut.columns(plain))
+                cases.extend(self._plain_cases(plain, first + len(cases), shortcut.columns(plain)))
             if other < len(records):
-                cases.append(self.case(records[other], first + other))
+                cases.extend(Handful.of([self.case(records[other], first + other)]))
         return cases
 
-    def _plain_cases(self, records: Sequence[Record], first: int, columns: Columns) -> list[Case]:
+    def _plain_cases(self, records: list[Record], first: int, columns: Columns) -> Handful:
         ids, inputs, expected = columns
-        results = self.evaluator.evaluate_each(inputs)
-        has_expected = expected.count(None) < len(expected)
-        agrees = map(agreement, results, expected) if has_expected else repeat(None)
-        name, is_editable = repeat(self.evaluator.name), repeat(self.evaluator.is_editable)
-        parts = records, count(first), name, ids, inputs, expected, results, agrees, is_editable
-        return list(map(Case, *parts))
+        outputs, results = self.evaluator.evaluate_each(inputs)
+        if expected.count(None) < len(expected):
+            results = {
+                at: results.get(at) or Result(output, _CLEAR) for at, output in enumerate(outputs)
+            }
+        name = self.evaluator.name
+        whole = {
+            at: Case(records[at], first + at, name, ids[at], inputs[at], wanted, result, agrees)
+            for at, result in results.items()
+            for wanted in [expected[at]]
+            for agrees in [agreement(result, wanted)]
+        }
+        return Handful(first, records, [name] * len(records), ids, inputs, outputs, whole)
 
 
 def agreement(result: Result, expected: Json) -> bool | None:

@@ -1,6 +1,7 @@
 """What `Mapper` does for one record, done for many at once where nothing is mapped or set."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from reviewer.evaluators import Evaluator
@@ -76,8 +77,16 @@ def shortcut_for(first: Record, evaluator: Evaluator) -> Objects | Rows | None:
     return Rows(names, first)
 
 
+def _hold_only(holders: list[JsonObject], names: list[str]) -> bool:
+    """Whether each has just these keys, in this order."""
+    is_likely = list(holders[0]) == names
+    return is_likely and list(chain.from_iterable(holders)) == names * len(holders)
+
+
 def _picked(holders: list[JsonObject], fields: list[tuple[str, str]]) -> list[JsonObject]:
     """Each field's name with the value under its key, where there is one."""
+    if all(name == key for name, key in fields) and _hold_only(holders, [n for n, _ in fields]):
+        return holders
     if len(fields) == 1:
         [(name, key)] = fields
         return [{name: holder[key]} if key in holder else {} for holder in holders]

@@ -21,7 +21,9 @@ Answer = TypeVar("Answer")
 
 _MOST_WORKERS = 3  # one process stores what they make, and cannot keep up with more
 _GIVEN_AHEAD = 4  # tasks to each worker, so that it has work while the parent waits for the disk
-_DONE_AHEAD = 3  # answers that the parent makes and keeps while an earlier one is due
+# Answers that the parent makes and keeps while an earlier one is due. With no more than a worker
+# is given, it would stand idle for a tenth of the time.
+_DONE_AHEAD = _GIVEN_AHEAD + 2
 
 
 def spare_cores() -> int:

@@ -3,15 +3,15 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from zlib import crc32
 
 from msgspec import msgpack
 
-from reviewer.model.case import Case
 from reviewer.model.display import one_line
+from reviewer.model.handful import Handful
 from reviewer.model.words import count, listed
 
 _BUCKETS = 64
@@ -26,14 +26,12 @@ class Ids:
         self._ids: list[bytes] = []
         self._places: list[int] = []
 
-    def add(self, cases: Sequence[Case]) -> None:
-        ids = [id for case in cases if (id := case.id) is not None]
-        named = cases if len(ids) == len(cases) else [c for c in cases if c.id is not None]
-        try:
-            self._ids += list(map(str.encode, ids))
-        except UnicodeEncodeError:
-            self._ids += [id.encode("utf-8", "surrogatepass") for id in ids]
-        self._places += [case.record.line or -case.position for case in named]
+    def add(self, cases: Handful) -> None:
+        ids, places = cases.encoded_ids(), [record.line or 0 for record in cases.records]
+        if not all(places):
+            places = [line or -position for position, line in enumerate(places, cases.first)]
+        self._ids += filter(None, ids)
+        self._places += compress(places, ids)
 
     def packed(self) -> list[bytes]:
         """So divided that equal ones always land in the same bucket."""

@@ -11,6 +11,7 @@ from typing import TypeVar
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.case import TIME_LIMIT, Case
 from reviewer.model.errors import RefusedError, UnclearFieldsError
+from reviewer.model.handful import Handful
 from reviewer.model.reading import Plan
 from reviewer.model.record import Record
 from reviewer.model.report import Report
@@ -152,12 +153,12 @@ class CaseStream:
             )
 
 
-def _one_batch(waiting: Iterator[list[Case]]) -> Iterator[list[Case]]:
+def _one_batch(waiting: Iterator[Handful]) -> Iterator[Handful]:
     taken, size, deadline = 0, 0, time.monotonic() + _BATCH_SECONDS
     for cases in waiting:
         yield cases
         taken += len(cases)
-        size += sum([len(case.record.raw) for case in cases])
+        size += size_of(cases.records)
         if taken >= _BATCH_RECORDS or size > _BATCH_BYTES or time.monotonic() > deadline:
             return
 
