@@ -1,15 +1,17 @@
 """Commands that change the state of cases."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
 
-from reviewer.cli import options
+from reviewer.cli import options, terminal
 from reviewer.cli.terminal import say
 from reviewer.model.errors import StillHeldError
 from reviewer.model.history import Verdict
 from reviewer.model.jsonvalue import Json
-from reviewer.workspace.api import Workspace
+from reviewer.workspace.api import WatchedWorkspace, Workspace
 
 
 @click.command()
@@ -49,12 +51,11 @@ def decide(
     """
     if input is not None and not isinstance(input, dict):
         raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
-    with Workspace(workspace, reviewer=reviewer, create=False) as opened:
-        try:
-            fix = {"input": input, "expected": expected, "confirm": yes}
-            say(opened.decide(verdict, id=id, case=case, cause=cause, note=note, **fix))
-        except StillHeldError as error:
-            raise StillHeldError(f"{error} Add --yes to keep this fix all the same.") from error
+    chosen = partial(Workspace.decide, verdict=verdict, id=id, case=case, cause=cause, note=note)
+    try:
+        _step(workspace, reviewer, partial(chosen, input=input, expected=expected, confirm=yes))
+    except StillHeldError as error:
+        raise StillHeldError(f"{error} Add --yes to keep this fix all the same.") from error
 
 
 @click.command()
@@ -72,8 +73,7 @@ def flag(
     Example:
       reviewer flag -w week.review --id case-1002
     """
-    with Workspace(workspace, reviewer=reviewer, create=False) as opened:
-        say(opened.flag(id=id, case=case, flagged=not remove))
+    _step(workspace, reviewer, partial(Workspace.flag, id=id, case=case, flagged=not remove))
 
 
 @click.command()
@@ -88,8 +88,7 @@ def reopen(workspace: Path, id: str | None, case: int | None, reviewer: str | No
     Example:
       reviewer reopen -w week.review --id case-1040
     """
-    with Workspace(workspace, reviewer=reviewer, create=False) as opened:
-        say(opened.reopen(id=id, case=case))
+    _step(workspace, reviewer, partial(Workspace.reopen, id=id, case=case))
 
 
 @click.command()
@@ -102,8 +101,7 @@ def undo(workspace: Path, reviewer: str | None) -> None:
     Example:
       reviewer undo -w week.review
     """
-    with Workspace(workspace, reviewer=reviewer, create=False) as opened:
-        say(opened.undo())
+    _step(workspace, reviewer, Workspace.undo)
 
 
 @click.command()
@@ -116,5 +114,10 @@ def redo(workspace: Path, reviewer: str | None) -> None:
     Example:
       reviewer redo -w week.review
     """
-    with Workspace(workspace, reviewer=reviewer, create=False) as opened:
-        say(opened.redo())
+    _step(workspace, reviewer, Workspace.redo)
+
+
+def _step(workspace: Path, reviewer: str | None, act: Callable[[Workspace], str]) -> None:
+    with terminal.progress() as watch, WatchedWorkspace(workspace, reviewer, watch) as opened:
+        said = act(opened)
+    say(said)

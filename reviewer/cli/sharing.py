@@ -65,7 +65,9 @@ def merge(exports: Sequence[Path], workspace: Path, reviewer: str | None) -> Non
         incoming = merging.read_exports(exports, watch)
     names = [path.name for path in exports]
     with opening.opened_or_made(workspace) as db:
-        say(str(merging.merge(db, incoming, names, reviewer or settings.reviewer_name())))
+        with terminal.progress() as watch:
+            merged = merging.merge(db, incoming, names, reviewer or settings.reviewer_name(), watch)
+        say(str(merged))
         _back_up(db)
 
 
@@ -101,12 +103,15 @@ def restore(
     with opening.opened_or_made(workspace) as db:
         is_backup = origin is not None and origin.suffix == ".jsonl"
         file = origin if origin and is_backup else backups.newest(origin or workspace, db).file
-        say(backups.restore(db, file, reviewer or settings.reviewer_name()))
+        with terminal.progress() as watch:
+            restored = backups.restore(db, file, reviewer or settings.reviewer_name(), watch)
+        say(restored)
         _back_up(db)
 
 
 def _back_up(db: Database) -> None:
     try:
-        backups.update(db)
+        with terminal.progress() as watch:
+            backups.update(db, watch)
     except StorageError as error:
         terminal.tell(f"Warning: {error}")

@@ -98,6 +98,9 @@ def _bar() -> Iterator[Watch]:
     columns = TextColumn("{task.description}", markup=False), BarColumn()
     with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=1)
-        yield lambda now: bar.update(
-            task, description=f"{one_line(now.doing)}  {now.done:,}", completed=now.fraction or 0
-        )
+
+        def show(now: Progress) -> None:
+            done = f"  {now.done:,}" if now.done else ""
+            bar.update(task, description=one_line(now.doing) + done, completed=now.fraction or 0)
+
+        yield show

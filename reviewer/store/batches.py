@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from reviewer.model.handful import Handful
 from reviewer.store import key_search, queueing, records, results
@@ -23,13 +23,6 @@ class Batch(Struct):
 
     def __len__(self) -> int:
         return self.size
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, (msgpack.encode(self),)  # several times quicker than pickle's own way
-
-
-def _unpack(packed: bytes) -> Batch:
-    return msgpack.decode(packed, type=Batch)
 
 
 def encode_cases(

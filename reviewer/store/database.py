@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 LOCK_PATIENCE_SECONDS = 10.0
 _ROWS_PER_INSERT = 64
+_CACHE_KIB, _STEP_CACHE_KIB = 8000, 32_000
 _CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
 _waiting = threading.local()
 _PROBLEMS = {
@@ -137,6 +138,8 @@ class Database:
         self.run("BEGIN IMMEDIATE")
         try:
             self._is_writing = True
+            if durable:  # a bulk step reaches all over the indexes; an import only appends
+                self.run(f"PRAGMA cache_size = -{_STEP_CACHE_KIB}")
             self._refuse_if_changed()
             yield
             self.run("COMMIT")
@@ -146,6 +149,8 @@ class Database:
             self._is_writing = False
             if self.connection.in_transaction:
                 self.run("ROLLBACK")
+            if durable:
+                self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -216,7 +221,8 @@ class Database:
     def _prepare(self, create: bool) -> None:
         # Closing merges a left-over log into the file, which a refused file must be spared.
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
-        self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON; PRAGMA cache_size = -8000")
+        self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON")
+        self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
         version, self._opened = self._version(create), self._identity()
         size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
         is_due = size <= _CHECKED_WHOLE_UP_TO_BYTES and not self._is_checked

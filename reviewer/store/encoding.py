@@ -1,10 +1,10 @@
 """Values as the tables hold them, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from reviewer.model.case import QUEUE_REASONS
-from reviewer.model.jsonvalue import Json, dumps, loads_own
+from reviewer.model.jsonvalue import Json, dumps, dumps_text, loads_own
 from reviewer.model.result import Cause
 
 T = TypeVar("T")
@@ -14,6 +14,9 @@ ZONE_SHIFT = 18
 LAST_POSITION = (1 << RUN_SHIFT) - 1
 # The queue is indexed by zone and then by key, so every search by key has to name the zones.
 IN_ANY_ZONE = "zone IN zones"
+# Any number of values for IN, bound as one: see `id_list` and `key_list`.
+IDS = "(SELECT value FROM json_each(?))"
+KEYS = "(SELECT unhex(value) FROM json_each(?))"
 
 
 def encode_cause(cause: Cause) -> bytes:
@@ -42,6 +45,14 @@ def text(stored: bytes) -> str:
 
 def id_range(run: int) -> tuple[int, int]:
     return run << RUN_SHIFT, run << RUN_SHIFT | LAST_POSITION
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return dumps_text(list(ids))
+
+
+def key_list(keys: Iterable[bytes]) -> str:
+    return dumps_text(sorted(map(bytes.hex, keys)))  # in order, SQLite indexes them more quickly
 
 
 def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

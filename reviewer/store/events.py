@@ -1,4 +1,4 @@
-"""The history of decisions, and the queue's copy of the state that follows from it."""
+"""The history of decisions, and the steps in which they were made."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,13 +6,13 @@ from enum import StrEnum
 from typing import NamedTuple
 from zlib import crc32
 
-from reviewer.model.case import FLAGGED
-from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track
+from reviewer.model.history import Event
 from reviewer.model.jsonvalue import dumps, loads_own
-from reviewer.store import cases, key_search, queueing
+from reviewer.model.pacing import each
+from reviewer.model.report import Watch
+from reviewer.store import key_search, queueing
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import RUN_SHIFT, blob, chunks, text
-from reviewer.store.queueing import Queued, Settled
+from reviewer.store.encoding import IDS, KEYS, RUN_SHIFT, blob, chunks, id_list, key_list, text
 
 _IS_KEPT = f"id >> {RUN_SHIFT} IN (SELECT id FROM runs WHERE state <> 'discarded')"
 
@@ -46,72 +46,14 @@ def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
     return dict(found)
 
 
-def append(db: Database, step: int, events: Sequence[Event], *, are_latest: bool = False) -> None:
-    """With `are_latest`, each event is known to supersede all others of its track."""
+def insert(db: Database, step: int, events: Sequence[Event]) -> None:
     rows = [v for e in events for v in (e.key, e.track, step, dumps(e.to_json()))]
     db.insert("events (key, track, step, body)", 4, rows)
-    if are_latest and {event.action for event in events} == {Action.DECIDE}:
-        for some in chunks(events, 1000):
-            latest = {(event.key, event.track): event for event in some}
-            changes: list[Settled] = [
-                (row, "decided", last.verdict or "", blob(last.note) or None)
-                for row in _queued(db, [event.key for event in some])
-                if (last := latest.get((row.key, row.track)))
-            ]
-            queueing.update(db, changes)
-        return
-    enqueue_flagged(db, {event.key for event in events if event.track == FLAG_TRACK})
-    settle(db, dict.fromkeys(event.key for event in events))
 
 
-def settle(db: Database, keys: Iterable[bytes]) -> None:
-    """Bring the queue's rows with these keys into line with their history."""
-    for some in chunks(list(keys), 1000):
-        _settle_rows(db, _queued(db, some))
-
-
-def _queued(db: Database, keys: Sequence[bytes]) -> list[Queued]:
-    return queueing.where(db, queueing.has_key_in(keys), *keys)
-
-
-def _settle_rows(db: Database, rows: Sequence[Queued]) -> None:
-    history = histories(db, (row.key for row in rows))
-    changes: list[Settled] = []
-    unflagged, flagged, decided = [], blob(FLAGGED), State.DECIDED
-    for row in rows:
-        events = history.get(row.key, ())
-        if row.reason == flagged and not Track(events, FLAG_TRACK).flagged:
-            unflagged.append((row.id,))
-            continue
-        track = Track(events, row.track)
-        state = track.state
-        verdict = track.decisions[-1].verdict if state is decided else ""
-        changes.append((row, state, verdict, blob(track.note) or None))
-    queueing.update(db, changes)
-    db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
-
-
-def settle_new_rows(db: Database, first: int, last: int) -> None:
-    """Give rows that were just added the flags and decisions that their keys already have."""
-    if db.value("SELECT 1 FROM events WHERE track = x'' LIMIT 1"):
-        ever_flagged = "key IN (SELECT key FROM events WHERE track = x'')"
-        sql = f"SELECT id FROM results WHERE id BETWEEN ? AND ? AND {ever_flagged}"
-        _enqueue(db, db.column(sql, first, last))
-    has_history = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
-    _settle_rows(db, queueing.where(db, f"id BETWEEN ? AND ? AND {has_history}", first, last))
-
-
-def enqueue_flagged(db: Database, keys: Iterable[bytes]) -> None:
-    history = histories(db, keys)
-    flagged = {key for key, events in history.items() if Track(events, FLAG_TRACK).flagged}
-    _enqueue(db, [id for id, _ in key_search.rows_with(db, flagged)])
-
-
-def _enqueue(db: Database, ids: Sequence[int]) -> None:
-    for some in chunks(ids):
-        found = cases.read(db, some).items()
-        rows = [queueing.row(id, key, case) for id, (case, key, track) in found if track is None]
-        queueing.add(db, [value for row in rows for value in row])
+def ever_flagged(db: Database, keys: Iterable[bytes]) -> list[bytes]:
+    sql = f"SELECT DISTINCT key FROM events INDEXED BY flags WHERE track = x'' AND key IN {KEYS}"
+    return db.column(sql, key_list(keys))
 
 
 def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = False) -> int:
@@ -138,9 +80,9 @@ def mark_step(db: Database, step: Step, state: StepState) -> None:
 
 
 @decoding
-def of_step(db: Database, step: int) -> list[Event]:
+def of_step(db: Database, step: int, watch: Watch) -> list[Event]:
     rows = db.rows("SELECT key, body FROM events WHERE step = ? ORDER BY seq", step)
-    return [decode(key, body) for key, body in rows]
+    return [decode(key, body) for key, body in each(rows, watch)]
 
 
 class Watermark(NamedTuple):
@@ -158,13 +100,15 @@ def watermark(db: Database, up_to: int = 1 << 62) -> Watermark:
     return Watermark(seq, db.value("SELECT count(*) FROM events") - later, last)
 
 
+def keys_since(db: Database, seq: int) -> set[bytes]:
+    return set(db.column("SELECT key FROM events WHERE seq > ?", seq))
+
+
 def rows_changed_since(db: Database, seq: int) -> list[int]:
     """One row for each key with a later event."""
-    changed = set(db.column("SELECT key FROM events WHERE seq > ?", seq))
-    rows: dict[bytes, int] = {}
-    for some in chunks(list(changed)):
-        sql = f"SELECT key, max(id) FROM queue WHERE {queueing.has_key_in(some)} AND {_IS_KEPT}"
-        rows.update(db.rows(f"{sql} GROUP BY key", *some))
+    changed = keys_since(db, seq)
+    sql = f"SELECT key, max(id) FROM queue WHERE id IN {IDS} AND {_IS_KEPT} GROUP BY key"
+    rows: dict[bytes, int] = dict(db.rows(sql, id_list(queueing.ids_with(db, changed))))
     # Only a case that has left the queue, as by losing its flag, needs the slower search.
     rows.update((key, id) for id, key in key_search.rows_with(db, changed - rows.keys()))
     return sorted(rows.values())

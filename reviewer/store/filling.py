@@ -1,7 +1,7 @@
 """Filling a run in short transactions, making it current, and sweeping up what it replaced."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from reviewer.model.errors import StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
-from reviewer.store import events, files, owners, queueing, records, reloading, results
+from reviewer.store import files, owners, queueing, records, reloading, results, settling
 from reviewer.store.batches import Batch
 from reviewer.store.database import Database
-from reviewer.store.encoding import id_range
+from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.files import Run, RunState
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
@@ -31,9 +31,9 @@ class Filling:
     def add(self, batch: Batch) -> None:
         if not batch:  # a stretch of blank lines
             return
-        db, position = self._db, self._rows + 1
+        db, first = self._db, id_range(self.id)[0] + self._rows + 1
         with db.writing(durable=False):
-            first = insert(db, self.id, position, batch)
+            insert(db, range(first, first + len(batch)), batch)
             db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
         self._rows += len(batch)
         time.sleep(_PAUSE_SECONDS)
@@ -83,18 +83,16 @@ def filling(
             retire_abandoned(db)
 
 
-def insert(db: Database, run: int, position: int, batch: Batch) -> int:
-    """Add rows at consecutive positions. Returns the id of the first."""
-    first = id_range(run)[0] + position
-    batch.queue[:: queueing.COLUMNS] = [first + index for index in batch.queue[:: queueing.COLUMNS]]
-    records.insert(db, first, batch.blocks)
-    results.insert(db, first, batch.results)
+def insert(db: Database, ids: Sequence[int], batch: Batch) -> None:
+    """Add rows to one run, under ids that rise."""
+    batch.queue[:: queueing.COLUMNS] = [ids[index] for index in batch.queue[:: queueing.COLUMNS]]
+    records.insert(db, {ids[index]: block for index, block in batch.blocks.items()})
+    results.insert(db, ids, batch.results)
     queueing.add(db, batch.queue)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
-    files.note_rows(db, run, len(batch), position + len(batch) - 1, batch.evaluators)
+    files.note_rows(db, ids[0] >> RUN_SHIFT, len(ids), ids[-1] & LAST_POSITION, batch.evaluators)
     if db.value("SELECT 1 FROM events LIMIT 1"):
-        events.settle_new_rows(db, first, first + len(batch) - 1)
-    return first
+        settling.settle_new_rows(db, ids[0], ids[-1])
 
 
 def number_cases(db: Database, run: int) -> None:

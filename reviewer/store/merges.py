@@ -1,7 +1,7 @@
 """The cases that merges add, and the record of each merge from which it is undone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple, Self
 
@@ -9,10 +9,12 @@ from reviewer.model.case import Case, fingerprint
 from reviewer.model.handful import Handful
 from reviewer.model.history import Event, Track
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
-from reviewer.store import events, files, filling, reloading
+from reviewer.model.pacing import in_parts, stages
+from reviewer.model.report import Watch
+from reviewer.store import events, files, filling, key_search, reloading, settling
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import RUN_SHIFT, decode_json, id_range
+from reviewer.store.encoding import IDS, RUN_SHIFT, chunks, decode_json, id_list, id_range
 from reviewer.store.files import Run, RunState
 
 
@@ -37,21 +39,21 @@ class Variant(NamedTuple):
 
 
 @decoding
-def variants(db: Database, keys: Iterable[bytes]) -> tuple[Counter[Variant], Counter[Variant]]:
+def variants(db: Database, keys: Set[bytes]) -> tuple[Counter[Variant], Counter[Variant]]:
     """The rows with these keys: those read from files here, and those that merges added."""
-    db.run("DROP TABLE IF EXISTS temp.wanted; CREATE TEMP TABLE wanted (key PRIMARY KEY)")
-    db.insert("wanted", 1, sorted(set(keys)))
     read, merged = Counter[Variant](), Counter[Variant]()
-    sql = "SELECT key, output, expected FROM results WHERE id BETWEEN ? AND ? AND key IN wanted"
-    for run in files.live_runs(db):
-        (merged if run.merged else read).update(
-            Variant.of(key, loads_own(output), decode_json(expected), run.state is RunState.GONE)
-            for key, output, expected in db.rows(sql, *id_range(run.id))
-        )
+    runs = {run.id: run for run in files.live_runs(db)}
+    sql = f"SELECT id, key, output, expected FROM results WHERE id IN {IDS}"
+    for ids in chunks([id for id, _ in key_search.rows_with(db, keys)], 10_000):
+        for id, key, output, expected in db.rows(sql, id_list(ids)):
+            if run := runs.get(id >> RUN_SHIFT):
+                is_gone = run.state is RunState.GONE
+                variant = Variant.of(key, loads_own(output), decode_json(expected), is_gone)
+                (merged if run.merged else read)[variant] += 1
     return read, merged
 
 
-def add_cases(db: Database, newcomers: Sequence[Newcomer]) -> list[int]:
+def add_cases(db: Database, newcomers: Sequence[Newcomer], watch: Watch) -> list[int]:
     """Put each at its own position in a merged file of its own name. Returns their rows."""
     runs = [run for run in files.live_runs(db) if run.merged]
     taken = {
@@ -70,7 +72,8 @@ def add_cases(db: Database, newcomers: Sequence[Newcomer]) -> list[int]:
         id = id_range(run.id)[0] + position
         taken[run.id].add(id)
         placed[id] = newcomer
-    _insert(db, placed)
+    for ids in in_parts(sorted(placed), watch):
+        _insert(db, ids, placed)
     _keep_numbers_apart(db)
     return list(placed)
 
@@ -81,14 +84,13 @@ def _new_run(db: Database, first: Newcomer, state: RunState) -> Run:
     return next(run for run in files.all_runs(db) if run.id == id)
 
 
-def _insert(db: Database, placed: Mapping[int, Newcomer]) -> None:
-    in_order = enumerate(sorted(placed))
-    for _, neighbours in groupby(in_order, lambda at: (at[1] - at[0], placed[at[1]].evaluator)):
-        ids = [id for _, id in neighbours]
-        first = placed[ids[0]]
-        evaluators = {first.case.evaluator: first.evaluator}
-        batch = encode_cases(evaluators, [Handful.of([placed[id].case for id in ids])], singly=True)
-        filling.insert(db, ids[0] >> RUN_SHIFT, first.case.position, batch)
+def _insert(db: Database, rows: Sequence[int], placed: Mapping[int, Newcomer]) -> None:
+    for (_, evaluator), alike in groupby(rows, lambda id: (id >> RUN_SHIFT, placed[id].evaluator)):
+        ids = list(alike)
+        cases = Handful.of([placed[id].case for id in ids])
+        filling.insert(
+            db, ids, encode_cases({cases.evaluators[0]: evaluator}, [cases], singly=True)
+        )
 
 
 def _keep_numbers_apart(db: Database) -> None:
@@ -108,17 +110,23 @@ def _keep_numbers_apart(db: Database) -> None:
 
 
 def remember(
-    db: Database, step: int, brought: Iterable[tuple[bytes, int | None, JsonObject]]
+    db: Database, step: int, brought: Sequence[tuple[bytes, int | None, JsonObject]], watch: Watch
 ) -> None:
     db.run("DELETE FROM merged WHERE step = ?", step)
-    rows = [value for key, added, item in brought for value in (step, key, added, dumps(item))]
-    db.insert("merged", 4, rows)
+    for some in in_parts(brought, watch):
+        rows = [value for key, added, item in some for value in (step, key, added, dumps(item))]
+        db.insert("merged", 4, rows)
+
+
+def remembered(db: Database, step: int, watch: Watch, *, added: bool) -> Iterator[JsonObject]:
+    sql = "SELECT item FROM merged WHERE step = ? AND (added NOTNULL) = ? ORDER BY rowid"
+    for some in in_parts(db.column(sql, step, added), watch):
+        yield from _decoded(db, some)
 
 
 @decoding
-def remembered(db: Database, step: int, *, added: bool) -> list[JsonObject]:
-    sql = "SELECT item FROM merged WHERE step = ? AND (added NOTNULL) = ? ORDER BY rowid"
-    return [loads_own(item) for item in db.column(sql, step, added)]
+def _decoded(db: Database, items: Iterable[bytes]) -> list[JsonObject]:
+    return list(map(loads_own, items))
 
 
 def keys_of(db: Database, step: int) -> set[bytes]:
@@ -142,22 +150,22 @@ def built_on(db: Database, step: int) -> set[bytes]:
     return {key for key, body, is_merge in later if is_merge or stands(events.decode(key, body))}
 
 
-def take_back(db: Database, step: int, keys: Collection[bytes]) -> None:
+def take_back(db: Database, step: int, keys: Collection[bytes], watch: Watch) -> None:
     """Remove what a merge brought for these keys, so that merging it again brings it again."""
     # Later events, all undone, go too: they would supersede the merged ones on their return.
-    of_keys = [(step, key) for key in keys]
-    db.run_each(
-        "INSERT INTO shelved SELECT ?1, key, step, body FROM events"
-        " WHERE step > ?1 AND key = ?2 ORDER BY seq",
-        of_keys,
-    )
-    db.run_each("DELETE FROM events WHERE step >= ? AND key = ?", of_keys)
+    unsaying, deleting, resettling = stages(watch, 1, 2, 1)
+    for some in in_parts([(step, key) for key in keys], unsaying):
+        db.run_each(
+            "INSERT INTO shelved SELECT ?1, key, step, body FROM events"
+            " WHERE step > ?1 AND key = ?2 ORDER BY seq",
+            some,
+        )
+        db.run_each("DELETE FROM events WHERE step >= ? AND key = ?", some)
     # A row that a file has since replaced may have left its place to another case.
     sql = """SELECT m.key, added FROM merged m JOIN results r ON r.id = added AND r.key = m.key
              WHERE step = ?"""
-    reloading.delete_rows(db, [added for key, added in db.rows(sql, step) if key in keys])
-    events.enqueue_flagged(db, keys)
-    events.settle(db, keys)
+    reloading.delete_rows(db, [added for key, added in db.rows(sql, step) if key in keys], deleting)
+    settling.settle(db, keys, resettling)
 
 
 def unshelve(db: Database, merge: int) -> None:
@@ -170,5 +178,5 @@ def unshelve(db: Database, merge: int) -> None:
         if (event := events.decode(key, body)).id not in known:
             steps[step].append(event)
     for step, some in steps.items():
-        events.append(db, step, some)
+        settling.append(db, step, some)
     db.run("DELETE FROM shelved WHERE merge = ?", merge)

@@ -4,18 +4,22 @@ Triggers could keep those, but would make each change several times as slow.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from reviewer.model.case import FLAGGED, Case
 from reviewer.store.database import Database, marks
 from reviewer.store.encoding import (
+    IDS,
     IN_ANY_ZONE,
+    KEYS,
     LAST_POSITION,
     RUN_SHIFT,
     ZONE_SHIFT,
     blob,
+    id_list,
     id_range,
+    key_list,
 )
 
 COLUMNS = 8
@@ -34,8 +38,8 @@ class Queued(NamedTuple):
     verdict: str
 
 
-Settled = tuple[Queued, str, str, bytes | None]
-"""A row, with the state, verdict and note that it is to have."""
+Standing = tuple[str, str, bytes | None]
+"""A row's state, verdict and note."""
 
 
 def row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
@@ -61,17 +65,25 @@ def where(db: Database, condition: str, *values: object) -> list[Queued]:
     return list(map(Queued._make, db.rows(sql, *values)))
 
 
-def has_key_in(keys: Sequence[bytes]) -> str:
-    return f"{IN_ANY_ZONE} AND key IN ({marks(len(keys))})"
+def with_ids(db: Database, ids: Iterable[int]) -> list[Queued]:
+    return where(db, f"id IN {IDS}", id_list(ids))
 
 
-def update(db: Database, changes: Sequence[Settled]) -> None:
+def ids_with(db: Database, keys: Collection[bytes]) -> list[int]:
+    """The rows with these keys, in order: by a search of each zone, or one pass if that is less."""
+    [(zones, rows)] = db.rows("SELECT (SELECT count(*) FROM zones), total(cases) FROM tally")
+    has_key = f"{IN_ANY_ZONE} AND key" if len(keys) * zones <= rows else "+key"
+    sql = f"SELECT id FROM queue INDEXED BY queue_by_key WHERE {has_key} IN {KEYS}"
+    return sorted(db.column(sql, key_list(keys)))
+
+
+def update(db: Database, changes: Sequence[tuple[Queued, Standing]]) -> None:
     db.run_each(
         "UPDATE OR FAIL queue SET state = ?2, verdict = ?3, note = ?4 WHERE id = ?1",
-        sorted((old.id, state, verdict, note) for old, state, verdict, note in changes),
+        [(old.id, *standing) for old, standing in changes],
     )
     moves = Counter(
-        (old.id >> RUN_SHIFT, old[3:], state, verdict) for old, state, verdict, _ in changes
+        (old.id >> RUN_SHIFT, old[3:], state, verdict) for old, (state, verdict, _) in changes
     )
     for (run, kind, *settled), cases in moves.items():
         _count(db, [((run, *kind), -cases), ((run, *kind[:-2], *settled), cases)])

@@ -79,10 +79,8 @@ def _compress(block: object) -> bytes:
     return _compressor.compress(msgpack.encode(block), _compressor.FLUSH_FRAME)
 
 
-def insert(db: Database, first: int, blocks: dict[int, bytes]) -> None:
-    db.insert(
-        "records", 2, [value for at, block in blocks.items() for value in (first + at, block)]
-    )
+def insert(db: Database, blocks: dict[int, bytes]) -> None:
+    db.insert("records", 2, [value for row in blocks.items() for value in row])
 
 
 def read(db: Database, ids: Iterable[int], *, parse: bool) -> dict[int, Record]:

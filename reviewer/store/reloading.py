@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.model.jsonvalue import dumps_text
-from reviewer.model.report import Reload
-from reviewer.store import files, queueing, records
+from reviewer.model.pacing import in_parts
+from reviewer.model.report import Reload, Watch, unwatched
+from reviewer.store import events, files, queueing, records
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_range
+from reviewer.store.encoding import IDS, IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_list, id_range
 from reviewer.store.files import Run, RunState
 
+_TEMP_CACHE_KIB = 32_000
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
-_RETURNED = "FROM earlier WHERE key IN (SELECT key FROM still)"
-_LISTED = "(SELECT value FROM json_each(?))"
+_IS_STILL_THERE = "key IN (SELECT key FROM still)"
+_RETURNED = f"FROM earlier WHERE {_IS_STILL_THERE}"
 
 
 class Compared(NamedTuple):
@@ -33,7 +34,8 @@ def compare(db: Database, file: int, old: Run | None, new: int) -> Compared:
         if old is None:
             reload = _against_old_run(db, before, new) if before else _against_other_files(db, new)
             return Compared(reload, returned, [], seq)
-        missing = _missing(db, new, "id BETWEEN ? AND ?", *id_range(old.id))
+        sql = f"SELECT id FROM queue WHERE id BETWEEN ? AND ? AND NOT {_IS_STILL_THERE}"
+        missing = db.column(sql, *id_range(old.id))
         return Compared(_against_old_run(db, old, new), returned, missing, seq)
 
 
@@ -51,7 +53,8 @@ def _day_before(db: Database, new: int) -> Run | None:
 def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int) -> None:
     """Which earlier keys and ids the new run has, in temporary tables."""
     db.run(
-        """DROP TABLE IF EXISTS temp.earlier; DROP TABLE IF EXISTS temp.still;
+        f"""PRAGMA temp.cache_size = -{_TEMP_CACHE_KIB};
+        DROP TABLE IF EXISTS temp.earlier; DROP TABLE IF EXISTS temp.still;
         CREATE TEMP TABLE earlier (id INTEGER PRIMARY KEY, key, case_id);
         CREATE TEMP TABLE still (key PRIMARY KEY, case_id) WITHOUT ROWID;
         CREATE INDEX temp.still_by_id ON still (case_id)"""
@@ -63,7 +66,8 @@ def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int
             db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
     if db.value("SELECT 1 FROM earlier LIMIT 1"):
         db.run(
-            """INSERT OR IGNORE INTO still SELECT key, case_id FROM results
+            """CREATE INDEX temp.earlier_by_id ON earlier (case_id);
+            INSERT OR IGNORE INTO still SELECT key, case_id FROM results
             WHERE id BETWEEN ? AND ? AND (case_id IN (SELECT case_id FROM earlier)
                 OR case_id ISNULL AND key IN (SELECT key FROM earlier))""",
             *id_range(new),
@@ -72,13 +76,12 @@ def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int
         db.run("DELETE FROM earlier WHERE id BETWEEN ? AND ?", *id_range(old.id))
 
 
-def _missing(db: Database, new: int, among: str, *values: object) -> list[int]:
-    return db.column(
-        f"""SELECT id FROM queue q WHERE {among} AND key NOT IN (SELECT key FROM still)
-        AND NOT EXISTS (
-            SELECT 1 FROM queue WHERE {IN_ANY_ZONE} AND key = q.key AND +id BETWEEN ? AND ?)""",
-        *(*values, *id_range(new)),
-    )
+def _missing_since(db: Database, seq: int, old: int, new: int) -> list[int]:
+    """Rows that a flag may have queued since the comparison, and whose cases the new run lacks."""
+    ids = queueing.ids_with(db, events.keys_since(db, seq))
+    sql = f"""SELECT id FROM queue WHERE id IN {IDS} AND NOT {_IS_STILL_THERE}
+        AND key NOT IN (SELECT key FROM queue WHERE id IN {IDS})"""
+    return db.column(sql, *(id_list(i for i in ids if i >> RUN_SHIFT == run) for run in (old, new)))
 
 
 def replace(
@@ -88,26 +91,23 @@ def replace(
     delete_rows(db, compared.returned)
     if old is None:
         return
-    # A flag may have queued more cases since the comparison.
-    since = f"{IN_ANY_ZONE} AND key IN (SELECT key FROM events WHERE seq > ?)"
-    late = _missing(db, new, f"{since} AND +id BETWEEN ? AND ?", compared.seq, *id_range(old.id))
+    late = _missing_since(db, compared.seq, old.id, new)
     # Under another evaluator the records are still there; only reviewed cases are worth keeping.
     worth_keeping = _HAS_HISTORY if same_records else "1"
-    sql = f"SELECT id FROM queue q WHERE id IN {_LISTED} AND {worth_keeping}"
-    _discard(db, old, db.column(sql, dumps_text(compared.missing + late)))
+    sql = f"SELECT id FROM queue q WHERE id IN {IDS} AND {worth_keeping}"
+    _discard(db, old, db.column(sql, id_list(compared.missing + late)))
 
 
 def retire(db: Database, run: Run) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
-    reviewed = db.column(
-        f"""SELECT id FROM queue q WHERE id BETWEEN ? AND ? AND {_HAS_HISTORY} AND NOT EXISTS (
-            SELECT 1 FROM queue other JOIN runs ON runs.id = other.id >> {RUN_SHIFT}
-            WHERE other.{IN_ANY_ZONE} AND other.key = q.key AND other.track = q.track
-            AND runs.id <> ? AND runs.state IN ('current', 'gone'))""",
-        *id_range(run.id),
-        run.id,
-    )
-    return _discard(db, run, reviewed)
+    reviewed = queueing.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
+    others = {other.id for other in files.live_runs(db)} - {run.id}
+    copies = queueing.ids_with(db, {row.key for row in reviewed}) if others else []
+    elsewhere = {
+        (row.key, row.track)
+        for row in queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
+    }
+    return _discard(db, run, [row.id for row in reviewed if (row.key, row.track) not in elsewhere])
 
 
 def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
@@ -121,21 +121,20 @@ def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
         columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
         db.run(
             f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
-            f" FROM {table} WHERE id IN {_LISTED}",
-            *(kept << RUN_SHIFT, dumps_text(list(keeping))),
+            f" FROM {table} WHERE id IN {IDS}",
+            *(kept << RUN_SHIFT, id_list(keeping)),
         )
     queueing.count_copies(db, kept)
     files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
     return kept
 
 
-def delete_rows(db: Database, ids: Sequence[int]) -> None:
+def delete_rows(db: Database, ids: Sequence[int], watch: Watch = unwatched) -> None:
     """Remove single rows from gone or merged runs, which have their records to themselves."""
-    if not ids:
-        return
-    records.delete(db, ids)
-    for table in ("results", "queue"):
-        db.run(f"DELETE FROM {table} WHERE id IN {_LISTED}", dumps_text(list(ids)))
+    for some in in_parts(sorted(ids), watch):
+        records.delete(db, some)
+        for table in ("results", "queue"):
+            db.run(f"DELETE FROM {table} WHERE id IN {IDS}", id_list(some))
     for run in {id >> RUN_SHIFT for id in ids}:
         total = db.value("SELECT count(*) FROM results WHERE id BETWEEN ? AND ?", *id_range(run))
         sql = "UPDATE runs SET total = ?1, state = iif(?1, state, 'discarded') WHERE id = ?2"
@@ -147,9 +146,10 @@ def _carried(db: Database, run: int) -> int:
 
 
 def _against_old_run(db: Database, old: Run, new: int) -> Reload:
-    unmatched = f"""FROM queue q WHERE id BETWEEN ?1 AND ?2 AND NOT EXISTS (SELECT 1 FROM queue
-        WHERE {IN_ANY_ZONE} AND key = q.key AND track = q.track AND +id BETWEEN ?3 AND ?4)"""
-    is_still_there = "key IN (SELECT key FROM still) OR case_id IN (SELECT case_id FROM still)"
+    # NOT IN with two columns would read the whole list for each row that is not in it.
+    unmatched = """FROM queue q WHERE id BETWEEN ?1 AND ?2
+        AND iif((key, track) IN (SELECT key, track FROM queue WHERE id BETWEEN ?3 AND ?4), 0, 1)"""
+    is_still_there = f"{_IS_STILL_THERE} OR case_id IN (SELECT case_id FROM still)"
     [(left, changed)] = db.rows(
         f"SELECT count(*), count(*) FILTER (WHERE {is_still_there}) {unmatched}",
         *id_range(old.id),

@@ -11,8 +11,7 @@ from reviewer.model.jsonvalue import dumps, dumps_lines, each_line
 from reviewer.store.database import Database
 from reviewer.store.encoding import encode_cause
 
-_COLUMNS = "id, evaluator, case_id, key, input, output, outcome, cause"
-_ROW = "?, ?, ?, ?, ?, ?, coalesce(?, 'clear'), ?"  # NULL is quicker to bind than text
+_MARKS = {"outcome": "coalesce(?, 'clear')"}  # NULL is quicker to pack and bind than text
 
 
 class _Packed(Struct, array_like=True, gc=False):
@@ -53,20 +52,27 @@ def pack(cases: Handful, keys: Sequence[bytes], evaluators: Mapping[str, int]) -
     return msgpack.encode(packed)
 
 
-def insert(db: Database, first: int, handfuls: Iterable[bytes]) -> None:
+def insert(db: Database, ids: Sequence[int], handfuls: Iterable[bytes]) -> None:
+    # At the end of the table SQLite gives the next ids by itself, and then keeps no journal.
+    is_at_end = db.value("SELECT max(id) FROM results") == ids[0] - 1 == ids[-1] - len(ids)
     for packed in map(_decode, handfuls):
         size = len(packed.ids)
-        names, row = _COLUMNS, _ROW
-        columns: list[Sequence[object]] = [
-            *(range(first, first + size), packed.evaluators, packed.ids),
-            struct.unpack(f"{len(packed.keys) // size}s" * size, packed.keys),
-            *(each_line(packed.inputs), each_line(packed.outputs), packed.outcomes, packed.causes),
-        ]
+        columns: dict[str, Sequence[object]] = {
+            "evaluator": packed.evaluators,
+            "case_id": packed.ids,
+            "key": struct.unpack(f"{len(packed.keys) // size}s" * size, packed.keys),
+            "input": each_line(packed.inputs),
+            "output": each_line(packed.outputs),
+            "outcome": packed.outcomes,
+            "cause": packed.causes,
+        }
         if packed.agrees:
-            names, row = f"{names}, expected, agrees", f"{row}, ?, ?"
-            columns += packed.expected, packed.agrees
+            columns |= {"expected": packed.expected, "agrees": packed.agrees}
+        if not is_at_end:
+            columns["id"] = ids[:size]
         values: list[object] = [None] * (len(columns) * size)
-        for at, column in enumerate(columns):
+        for at, column in enumerate(columns.values()):
             values[at :: len(columns)] = column
-        db.insert(f"results ({names})", len(columns), values, row)
-        first += size
+        row = ", ".join(_MARKS.get(name, "?") for name in columns)
+        db.insert(f"results ({', '.join(columns)})", len(columns), values, row)
+        ids = ids[size:]

@@ -13,7 +13,7 @@ from reviewer.model.history import State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.query import Query, View
 from reviewer.model.reading import Reading
-from reviewer.model.report import Report
+from reviewer.model.report import Report, Watch, unwatched
 from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.store import items, views
@@ -62,6 +62,7 @@ class Workspace:
     def __init__(self, path: AnyPath, *, reviewer: str | None = None, create: bool = True) -> None:
         self._db = opening.opened(Path(path), create=create)
         self._reviewer = reviewer or settings.reviewer_name()
+        self._watch: Watch = unwatched
 
     def __enter__(self) -> Self:
         return self
@@ -140,7 +141,9 @@ class Workspace:
             if is_corrected and (item := items.item(db, ids[0])):
                 evaluator, whole = fixing.evaluator_of(db, ids[0]), {**item.input, **(input or {})}
                 fix = fixing.correction(item, evaluator, whole, expected, confirmed=confirm)
-            return deciding.decide(db, ids, chosen, by, note=note, fix=fix, only_open=is_bulk)
+            return deciding.decide(
+                db, ids, chosen, by, note=note, fix=fix, only_open=is_bulk, watch=self._watch
+            )
 
         return self._on_cases(act, id, case, cause)
 
@@ -154,11 +157,11 @@ class Workspace:
 
     def undo(self) -> str:
         """Take back this reviewer's latest step."""
-        return self._done(undoing.undo(self._db, self._reviewer))
+        return self._done(undoing.undo(self._db, self._reviewer, self._watch))
 
     def redo(self) -> str:
         """Bring back the step that this reviewer undid last."""
-        return self._done(undoing.redo(self._db, self._reviewer))
+        return self._done(undoing.redo(self._db, self._reviewer, self._watch))
 
     def export(
         self,
@@ -198,9 +201,17 @@ class Workspace:
 
     def _back_up(self) -> None:
         try:
-            backups.update(self._db)
+            backups.update(self._db, self._watch)
         except StorageError as error:  # the change itself is saved
             warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+
+
+class WatchedWorkspace(Workspace):
+    """For the command line, which shows how far a long step is."""
+
+    def __init__(self, path: Path, reviewer: str | None, watch: Watch) -> None:
+        super().__init__(path, reviewer=reviewer, create=False)
+        self._watch = watch
 
 
 def _reading(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.errors import UnclearFieldsError
+from reviewer.model.pacing import stages
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Report, Watch
 from reviewer.store import files
@@ -35,12 +36,13 @@ def load(db: Database, source: Source, reading: Reading, plan: Plan | None, watc
 
 
 def merge(db: Database, paths: Sequence[Path], reviewer: str, watch: Watch) -> merging.Merge:
-    exports = merging.read_exports(paths, watch)
-    return merging.merge(db, exports, [path.name for path in paths], reviewer, watch)
+    reading, bringing = stages(watch, 1, 3)
+    exports = merging.read_exports(paths, reading)
+    return merging.merge(db, exports, [path.name for path in paths], reviewer, bringing)
 
 
 def restore(db: Database, backup: Path, reviewer: str, watch: Watch) -> str:
-    return backups.restore(db, backup, reviewer)
+    return backups.restore(db, backup, reviewer, watch)
 
 
 def remove(db: Database, file: int, watch: Watch) -> int:
@@ -48,7 +50,7 @@ def remove(db: Database, file: int, watch: Watch) -> int:
 
 
 def back_up(db: Database, watch: Watch) -> None:
-    backups.update(db)
+    backups.update(db, watch)
 
 
 def tidy(db: Database, watch: Watch) -> None:

@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from reviewer import ReviewerError
+from reviewer.model import pacing
 from reviewer.model.errors import CancelledError, StillHeldError
 from reviewer.model.history import Verdict
 from reviewer.model.query import Query
@@ -116,10 +117,10 @@ def test_a_verdict_that_was_not_on_screen_is_not_replaced(ada, workspace):
 
 def test_a_cancelled_bulk_decision_leaves_nothing(workspace, tmp_path, monkeypatch):
     def cancel_late(progress):
-        if progress.done:
+        if progress.fraction > 0.7:
             raise CancelledError
 
-    monkeypatch.setattr(deciding, "_AT_ONCE", 2)
+    monkeypatch.setattr(pacing, "_AT_ONCE", 2)
     ada = workspace()
     ada.load(write_held(tmp_path / "a.jsonl", 5))
     with pytest.raises(CancelledError):

@@ -1,25 +1,22 @@
 """Deciding, reopening, noting and flagging. Each call is one transaction and one undo step."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from reviewer.evaluators import rebuild
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import FLAG_TRACK, Action, Event, State, Track, Verdict
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.model.report import Progress, Watch, unwatched
+from reviewer.model.pacing import in_parts, stages
+from reviewer.model.report import Watch, unwatched
 from reviewer.model.words import count
 from reviewer.store import events, files, items, views
 from reviewer.store.database import Database
-from reviewer.store.encoding import chunks
 from reviewer.store.items import Target
-
-T = TypeVar("T")
-
-_AT_ONCE = 4000
+from reviewer.store.settling import Recording
 
 
 class Change(NamedTuple):
@@ -51,26 +48,28 @@ def decide(
         raise RefusedError(
             "A fix needs a corrected input or expected value, and only a fix has one."
         )
+    reading, writing, settling = stages(watch, 1, 2, 2)
     with db.writing():
-        targets = _queued(db, views.in_state(db, ids, State.OPEN) if only_open else ids)
+        chosen = views.in_state(db, ids, State.OPEN) if only_open else ids
+        targets = _queued(_targets(db, chosen, reading))
         acceptable = _acceptable(db, targets) if verdict is Verdict.ACCEPT else targets
         summary = _summary(verdict.past, acceptable)
-        step, at = events.begin_step(db, reviewer, summary), now()
-        for some in in_parts(_distinct(acceptable), watch):
+        recording, at = Recording(db, events.begin_step(db, reviewer, summary)), now()
+        for some in in_parts(_distinct(acceptable), writing):
             history = events.histories(db, (target.key for target in some))
-            new, are_latest = [], True
+            new = []
             for id, (_, _, key, fingerprint, _, _, judged) in zip(
                 new_ids(len(some)), some, strict=True
             ):
                 heads, kept_note = list[str](), ""
                 if key in history:
                     read = [event for event in history[key] if seen is None or event.id in seen]
-                    are_latest = are_latest and len(read) == len(history[key])
                     track = Track(read, fingerprint)
                     heads, kept_note = track.heads, track.note
                 about = id, key, fingerprint, Action.DECIDE, reviewer, at, heads, ()
                 new.append(Event(*about, verdict, fix, kept_note if note is None else note, judged))
-            events.append(db, step, new, are_latest=are_latest)
+            recording.add(new, history)
+        recording.finish(settling)
     if left := len(targets) - len(acceptable):
         summary += f"; left {left:,} whose answer key needs repair"
     return Change(summary, len(acceptable), acceptable[0].key)
@@ -80,11 +79,12 @@ def reopen(db: Database, ids: Sequence[int], reviewer: str, *, watch: Watch = un
     def event(target: Target, track: Track) -> Event:
         return _event(target, Action.REOPEN, reviewer, track.heads, track.note)
 
+    reading, saving = stages(watch, 1, 6)
     with db.writing():
-        targets = items.targets(db, views.in_state(db, ids, State.DECIDED, State.CONFLICT))
+        targets = _targets(db, views.in_state(db, ids, State.DECIDED, State.CONFLICT), reading)
         if not targets:
             raise RefusedError("Only a decided case can be reopened.")
-        return _step(db, reviewer, "Reopened", targets, event, watch)
+        return _step(db, reviewer, "Reopened", targets, event, saving)
 
 
 def set_note(
@@ -100,7 +100,7 @@ def set_note(
         return _event(target, Action.NOTE, reviewer, replaced, note)
 
     with db.writing():
-        return _step(db, reviewer, "Noted", _queued(db, [id]), event, watch)
+        return _step(db, reviewer, "Noted", _queued(items.targets(db, [id])), event, watch)
 
 
 def flag(
@@ -116,9 +116,10 @@ def flag(
     def event(target: Target, track: Track) -> Event:
         return _event(target, action, reviewer, track.heads)
 
+    reading, saving = stages(watch, 1, 6)
     with db.writing():
         targets = []
-        for some in in_parts(ids, watch):
+        for some in in_parts(ids, reading):
             found = [target._replace(track=FLAG_TRACK) for target in items.targets(db, some)]
             history = events.histories(db, (target.key for target in found))
             targets += [
@@ -126,15 +127,7 @@ def flag(
             ]
         if not targets:
             raise RefusedError("It is already flagged." if flagged else "It is not flagged.")
-        return _step(db, reviewer, "Flagged" if flagged else "Unflagged", targets, event, watch)
-
-
-def in_parts(whole: Sequence[T], watch: Watch) -> Iterator[Sequence[T]]:
-    """Tells progress before each part and after the last, so that a late Cancel still holds."""
-    for done, some in enumerate(chunks(whole, _AT_ONCE)):
-        watch(Progress("Saving", done * _AT_ONCE, done * _AT_ONCE / len(whole)))
-        yield some
-    watch(Progress("Saving", len(whole), 1.0))
+        return _step(db, reviewer, "Flagged" if flagged else "Unflagged", targets, event, saving)
 
 
 def _step(
@@ -146,10 +139,12 @@ def _step(
     watch: Watch,
 ) -> Change:
     summary = _summary(verb, targets)
-    step = events.begin_step(db, reviewer, summary)
-    for some in in_parts(_distinct(targets), watch):
+    writing, settling = stages(watch, 1, 1)
+    recording = Recording(db, events.begin_step(db, reviewer, summary))
+    for some in in_parts(_distinct(targets), writing):
         history = events.histories(db, (target.key for target in some))
-        events.append(db, step, [event(t, Track(history.get(t.key, ()), t.track)) for t in some])
+        recording.add([event(t, Track(history.get(t.key, ()), t.track)) for t in some], history)
+    recording.finish(settling)
     return Change(summary, len(targets), targets[0].key)
 
 
@@ -157,8 +152,11 @@ def _event(target: Target, action: Action, by: str, heads: Sequence[str], note: 
     return Event(new_id(), target.key, target.track, action, by, now(), heads, note=note)
 
 
-def _queued(db: Database, ids: Sequence[int]) -> list[Target]:
-    targets = items.targets(db, ids)
+def _targets(db: Database, ids: Sequence[int], watch: Watch) -> list[Target]:
+    return [target for some in in_parts(ids, watch) for target in items.targets(db, some)]
+
+
+def _queued(targets: Sequence[Target]) -> list[Target]:
     queued = [target for target in targets if target.reason]
     if not targets:
         raise RefusedError("There is no such case left to decide.")

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import Action, Event, Track
+from reviewer.model.pacing import in_parts, stages
 from reviewer.model.report import Progress, Watch, unwatched
 from reviewer.model.words import count
 from reviewer.store import events
 from reviewer.store.database import Database
 from reviewer.store.events import Step, StepState
-from reviewer.workspace.review.deciding import Change, in_parts, new_ids, now
+from reviewer.store.settling import Recording
+from reviewer.workspace.review.deciding import Change, new_ids, now
 from reviewer.workspace.sharing import merging
 
 # The heads to supersede and the events to restore, or None where someone has decided since.
@@ -20,14 +22,14 @@ Reversal = tuple[Sequence[str], Sequence[str]] | None
 def undo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
     with _turning(db, reviewer, Action.UNDO, StepState.DONE, StepState.UNDONE, watch) as step:
         if step.is_merge:
-            return _change("Undid", step, *merging.take_back(db, step.id))
+            return _change("Undid", step, *merging.take_back(db, step.id, watch))
         return _change("Undid", step, *_reverse(db, step, Action.UNDO, reviewer, _undoing, watch))
 
 
 def redo(db: Database, reviewer: str, watch: Watch = unwatched) -> Change:
     with _turning(db, reviewer, Action.REDO, StepState.UNDONE, StepState.DONE, watch) as step:
         if step.is_merge:
-            return _change("Redid", step, merging.bring_again(db, step.id), 0)
+            return _change("Redid", step, merging.bring_again(db, step.id, watch), 0)
         return _change("Redid", step, *_reverse(db, step, Action.REDO, reviewer, _redoing, watch))
 
 
@@ -76,17 +78,19 @@ def _reverse(
     watch: Watch,
 ) -> tuple[list[bytes], int]:
     """Returns the keys that were changed, and how many were skipped."""
-    own = [event for event in events.of_step(db, step.id) if not event.is_reversal]
-    keys, at = list[bytes](), now()
-    for some in in_parts(own, watch):
+    reading, writing, settling = stages(watch, 1, 5, 2)
+    own = [event for event in events.of_step(db, step.id, reading) if not event.is_reversal]
+    recording, keys, at = Recording(db, step.id), list[bytes](), now()
+    for some in in_parts(own, writing):
         history = events.histories(db, (event.key for event in some))
         new = [
             Event(id, event.key, event.track, action, reviewer, at, *links)
             for id, event in zip(new_ids(len(some)), some, strict=True)
             if (links := reversal(event, Track(history[event.key], event.track)))
         ]
-        events.append(db, step.id, new)
+        recording.add(new, history)
         keys += (event.key for event in new)
+    recording.finish(settling)
     return keys, len(own) - len(keys)
 
 

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from xxhash import xxh3_64_hexdigest
 
 from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import Json, dumps, loads_own
+from reviewer.model.pacing import each, in_parts, stages
+from reviewer.model.report import Watch, unwatched
 from reviewer.model.words import count
 from reviewer.store import events, files, items, owners
 from reviewer.store.database import Database
@@ -43,7 +46,7 @@ class Backup(NamedTuple):
     at: datetime
 
 
-def update(db: Database) -> None:
+def update(db: Database, watch: Watch = unwatched) -> None:
     """Add what has been decided since the last call. Raises StorageError."""
     folder = _folder_of(db)
     if not _generations(folder) and not events.watermark(db).events:
@@ -51,12 +54,12 @@ def update(db: Database) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with owners.taking_turns(folder / "lock"), db.reading():
-            _extend(db, folder)
+            _extend(db, folder, watch)
     except OSError as error:
         raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
 
 
-def _extend(db: Database, folder: Path) -> None:
+def _extend(db: Database, folder: Path, watch: Watch) -> None:
     reached, state, generations = events.watermark(db), _state(folder), _generations(folder)
     since = state.reached if state and generations else Watermark(0, 0)
     if reached == since:
@@ -68,25 +71,26 @@ def _extend(db: Database, folder: Path) -> None:
     if latest and latest.stem > (now - GENERATION_SPAN).strftime(_STAMP):
         with latest.open("ab") as file:
             file.write(b"\n")  # so that a line torn by a crash stays alone
-            file.writelines(_lines(db, since.seq))
+            file.writelines(_lines(db, since.seq, watch))
     else:
         # It must sort last even if the clock was put back, and appear whole or not at all.
-        name = max([now.strftime(_STAMP), *(f"{each.stem}0" for each in generations[-1:])])
+        name = max([now.strftime(_STAMP), *(f"{last.stem}0" for last in generations[-1:])])
         with replacing(folder / f"{name}.jsonl") as new:
             if latest:
                 with latest.open("rb") as last:
                     shutil.copyfileobj(last, new)
                 new.write(b"\n")
-            new.writelines(_lines(db, since.seq))
+            new.writelines(_lines(db, since.seq, watch))
     with replacing(folder / "state.json", durable=False) as new:
         new.write(dumps(msgspec.to_builtins(_State(str(db.path), reached))))
     for old in _generations(folder)[:-GENERATIONS]:
         old.unlink(missing_ok=True)
 
 
-def _lines(db: Database, seq: int) -> Iterator[bytes]:
+def _lines(db: Database, seq: int, watch: Watch) -> Iterator[bytes]:
     described = set()
-    for id, item in items.items(db, events.rows_changed_since(db, seq)):
+    parts = in_parts(events.rows_changed_since(db, seq), watch, "Backing up")
+    for id, item in chain.from_iterable(items.items(db, ids) for ids in parts):
         line = item.to_json()
         if (run := (id >> RUN_SHIFT, item.evaluator)) not in described:
             described.add(run)
@@ -133,22 +137,23 @@ def newest(workspace: Path, now_there: Database | None = None) -> Backup:
     return next((backup for backup in backups if backup.file.parent != own), backups[0])
 
 
-def restore(db: Database, file: Path, reviewer: str) -> str:
+def restore(db: Database, file: Path, reviewer: str, watch: Watch = unwatched) -> str:
     """Merge a backup, which takes nothing away. Says what came of it."""
-    latest = one_for_each_key(parse_items(str(file), _whole_lines(file)))
+    reading, bringing = stages(watch, 1, 3, doing="Restoring")
+    latest = one_for_each_key(parse_items(str(file), _whole_lines(file, reading)))
     if not latest:
         raise RefusedError(f"{file}: this backup holds no cases.")
-    merged = merging.merge(db, [latest], ["a backup"], reviewer)
+    merged = merging.merge(db, [latest], ["a backup"], reviewer, bringing)
     if not merged.cases and not merged.events:
         return f"{db.path.name} already has everything in this backup."
     reviewed = count(len(latest), "reviewed case")
     return f"Restored the history of {reviewed}. Open their files again to see the other cases."
 
 
-def _whole_lines(path: Path) -> Iterator[Json]:
+def _whole_lines(path: Path, watch: Watch) -> Iterator[Json]:
     try:
         with path.open("rb") as file:
-            for line in file:
+            for line in each(file.readlines(), watch):
                 try:
                     item = loads_own(line)
                 except (ValueError, RecursionError):  # blank, or torn and then written again

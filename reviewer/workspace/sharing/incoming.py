@@ -18,8 +18,10 @@ from reviewer.model.errors import ReviewerError, StorageError, UnusableFileError
 from reviewer.model.history import Action, Event, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject, dumps_text, loads_own
 from reviewer.model.limits import DOCUMENT_BYTES
+from reviewer.model.pacing import each
 from reviewer.model.reading import Reading, Source
 from reviewer.model.record import Record, Shape
+from reviewer.model.report import Progress, Watch, unwatched
 from reviewer.model.result import Cause, Outcome, Result
 from reviewer.readers.content import Content
 from reviewer.writers.json_export import FORMAT, VERSION
@@ -106,8 +108,10 @@ class Incoming(NamedTuple):
     item: JsonObject  # as it was read
 
 
-def read_export(path: Path) -> list[Incoming]:
+def read_export(path: Path, watch: Watch = unwatched) -> list[Incoming]:
     """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
+    doing = f"Reading {path.name}"
+    watch(Progress(doing, 0))
     data = _text_of(path)
     if not data.strip() and path.suffix.lower() != ".jsonl":  # that may be an empty queue
         raise UnusableFileError(f"{path}: this file is empty. Export it again.")
@@ -117,13 +121,13 @@ def read_export(path: Path) -> list[Incoming]:
         except json.JSONDecodeError as error:
             if error.msg != "Extra data" or not data.lstrip().startswith(b"{"):
                 raise
-            return parse_items(str(path), _lines(path, data))
+            return parse_items(str(path), _lines(path, each(data.splitlines(), watch, doing)))
     except (ValueError, RecursionError) as error:
         raise UnusableFileError(
             f"{path}: this is not a whole JSON or JSON Lines export ({error})."
         ) from error
     if isinstance(whole, list):
-        return parse_items(str(path), whole)
+        return parse_items(str(path), each(whole, watch, doing))
     if isinstance(whole, dict) and "key" in whole:
         return parse_items(str(path), [whole])
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
@@ -131,7 +135,7 @@ def read_export(path: Path) -> list[Incoming]:
     _check_version(str(path), whole.get("version"))
     if not isinstance(whole.get("items"), list):
         raise UnusableFileError(f"{path}: this export has no list of items.")
-    return parse_items(str(path), whole["items"], whole.get("evaluators"))
+    return parse_items(str(path), each(whole["items"], watch, doing), whole.get("evaluators"))
 
 
 def _check_version(name: str, version: Json) -> None:
@@ -163,8 +167,8 @@ def _text_of(path: Path) -> bytes:
         return text.getvalue()
 
 
-def _lines(path: Path, data: bytes) -> Iterable[Json]:
-    for number, line in enumerate(data.splitlines(), 1):
+def _lines(path: Path, lines: Iterable[bytes]) -> Iterable[Json]:
+    for number, line in enumerate(lines, 1):
         try:
             if line.strip():
                 yield loads_own(line)
@@ -202,10 +206,10 @@ def one_for_each_key(some: Iterable[Incoming]) -> list[Incoming]:
         events[incoming.key].update((event.id, event) for event in incoming.history)
     histories = ((incoming, list(events[key].values())) for key, incoming in latest.items())
     return [
-        each._replace(
-            history=history, item={**each.item, "history": [*map(Event.to_json, history)]}
+        last._replace(
+            history=history, item={**last.item, "history": [*map(Event.to_json, history)]}
         )
-        for each, history in histories
+        for last, history in histories
     ]
 
 

@@ -10,9 +10,10 @@ from reviewer.model.agreement import Agreement, agreements
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import State, Track
 from reviewer.model.jsonvalue import JsonObject, dumps
-from reviewer.model.report import Progress, Watch, unwatched
+from reviewer.model.pacing import in_parts, stages
+from reviewer.model.report import Watch, unwatched
 from reviewer.model.words import count, listed
-from reviewer.store import events, files, merges
+from reviewer.store import events, files, merges, settling
 from reviewer.store.database import Database
 from reviewer.store.merges import Newcomer, Variant
 from reviewer.workspace.sharing.incoming import Incoming, one_for_each_key, parse_items, read_export
@@ -31,11 +32,8 @@ class Merge(NamedTuple):
 
 
 def read_exports(paths: Sequence[Path], watch: Watch = unwatched) -> list[list[Incoming]]:
-    exports = []
-    for done, path in enumerate(paths):
-        watch(Progress(f"Reading {path.name}", done, done / len(paths)))
-        exports.append(read_export(path))
-    return exports
+    shares = stages(watch, *[1] * len(paths))
+    return [read_export(path, share) for path, share in zip(paths, shares, strict=True)]
 
 
 def merge(
@@ -46,16 +44,16 @@ def merge(
     watch: Watch = unwatched,
 ) -> Merge:
     keys = {incoming.key for export in exports for incoming in export}
-    watch(Progress("Merging", len(keys)))
+    comparing, bringing, counting = stages(watch, 1, 6, 1, doing="Merging")
     with db.writing():
-        news = _news(db, exports)
+        news = _news(db, exports, comparing)
         if news:
             summary = f"Merged {listed(names, most=3)}"
-            _bring(db, events.begin_step(db, reviewer, summary, is_merge=True), news)
-        watch(Progress("Merging", len(keys), 1.0))
+            _bring(db, events.begin_step(db, reviewer, summary, is_merge=True), news, bringing)
         tracks = [
             Track(history, track)
-            for history in events.histories(db, keys).values()
+            for some in in_parts(sorted(keys), counting)
+            for history in events.histories(db, some).values()
             for track in {event.track for event in history}
         ]
     return Merge(
@@ -66,11 +64,18 @@ def merge(
     )
 
 
-def _news(db: Database, exports: Sequence[Sequence[Incoming]]) -> list[tuple[Incoming, bool]]:
+def _news(
+    db: Database, exports: Sequence[Sequence[Incoming]], watch: Watch
+) -> list[tuple[Incoming, bool]]:
     """The items that bring something, with only their new events, and whether the case is new."""
     keys = {incoming.key for export in exports for incoming in export}
     read, merged = merges.variants(db, keys)
-    known = {(e.key, e.id) for history in events.histories(db, keys).values() for e in history}
+    known = {
+        (event.key, event.id)
+        for some in in_parts(sorted(keys), watch)
+        for history in events.histories(db, some).values()
+        for event in history
+    }
     news = []
     for export in exports:
         for incoming, is_new in zip(export, _lacking(export, read, merged), strict=True):
@@ -104,8 +109,9 @@ def _lacking(
         yield is_lacking
 
 
-def _bring(db: Database, step: int, news: Sequence[tuple[Incoming, bool]]) -> None:
-    events.append(db, step, [event for incoming, _ in news for event in incoming.history])
+def _bring(db: Database, step: int, news: Sequence[tuple[Incoming, bool]], watch: Watch) -> None:
+    appending, adding, remembering = stages(watch, 2, 5, 1)
+    settling.append(db, step, [e for incoming, _ in news for e in incoming.history], appending)
     arriving = [incoming for incoming, is_new in news if is_new]
     evaluators: dict[bytes, int] = {}
     newcomers = []
@@ -115,9 +121,9 @@ def _bring(db: Database, step: int, news: Sequence[tuple[Incoming, bool]]) -> No
             evaluators[spelled] = files.evaluator_id(db, definition, _fields(definition, arriving))
         place = incoming.number, incoming.file, incoming.gone
         newcomers.append(Newcomer(incoming.case, *place, evaluators[spelled]))
-    added = iter(merges.add_cases(db, newcomers))
+    added = iter(merges.add_cases(db, newcomers, adding))
     brought = [(i.key, next(added) if is_new else None, _whole(i)) for i, is_new in news]
-    merges.remember(db, step, brought)
+    merges.remember(db, step, brought, remembering)
 
 
 def _fields(definition: JsonObject, arriving: Sequence[Incoming]) -> list[str]:
@@ -132,19 +138,20 @@ def _whole(incoming: Incoming) -> JsonObject:
     return {**incoming.item, "definition": incoming.definition}
 
 
-def take_back(db: Database, step: int) -> tuple[list[bytes], int]:
+def take_back(db: Database, step: int, watch: Watch) -> tuple[list[bytes], int]:
     """Undo a merge. Returns the keys taken back, and how many were kept for later decisions."""
     kept = merges.built_on(db, step)
     keys = merges.keys_of(db, step) - kept
-    merges.take_back(db, step, keys)
+    merges.take_back(db, step, keys, watch)
     return sorted(keys), len(kept)
 
 
-def bring_again(db: Database, step: int) -> list[bytes]:
-    with_cases = parse_items(db.path.name, merges.remembered(db, step, added=True))
-    events_only = parse_items(db.path.name, merges.remembered(db, step, added=False))
+def bring_again(db: Database, step: int, watch: Watch) -> list[bytes]:
+    first, second, comparing, bringing = stages(watch, 1, 1, 1, 4)
+    with_cases = parse_items(db.path.name, merges.remembered(db, step, first, added=True))
+    events_only = parse_items(db.path.name, merges.remembered(db, step, second, added=False))
     # These found their case here the first time. Should it have left since, one row is enough.
-    news = _news(db, [with_cases, one_for_each_key(events_only)])
-    _bring(db, step, news)
+    news = _news(db, [with_cases, one_for_each_key(events_only)], comparing)
+    _bring(db, step, news, bringing)
     merges.unshelve(db, step)
     return [incoming.key for incoming, _ in news]

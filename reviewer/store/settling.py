@@ -1,0 +1,105 @@
+"""Keeping the queue's copy of each case's state in line with the history.
+
+Keys are looked up once for a whole step. Part by part, the work would grow with the step's size
+times the workspace's.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from reviewer.model.case import FLAGGED
+from reviewer.model.history import FLAG_TRACK, Event, State, Track
+from reviewer.model.pacing import in_parts, stages
+from reviewer.model.report import Watch, unwatched
+from reviewer.store import cases, events, key_search, queueing
+from reviewer.store.database import Database
+from reviewer.store.encoding import blob, chunks
+from reviewer.store.queueing import Queued, Standing
+
+_DECIDED = State.DECIDED  # Python 3.11 is slow to look up a member
+
+
+class Recording:
+    """The events of one step. The queue shows them once `finish` has been called."""
+
+    def __init__(self, db: Database, step: int) -> None:
+        self._db, self._step = db, step
+        self._standings: dict[tuple[bytes, bytes], Standing] = {}
+        self._flags: set[bytes] = set()
+
+    def add(self, new: Sequence[Event], before: Mapping[bytes, Sequence[Event]]) -> None:
+        """At most one event for each key and track, with the history of their keys."""
+        events.insert(self._db, self._step, new)
+        for event in new:
+            key, track = event.key, event.track
+            if track == FLAG_TRACK:
+                self._flags.add(key)
+            elif event.verdict and key not in before:  # as nearly always
+                self._standings[key, track] = "decided", event.verdict, blob(event.note) or None
+            else:
+                self._standings[key, track] = _standing(Track([*before.get(key, ()), event], track))
+
+    def finish(self, watch: Watch) -> None:
+        db, standings = self._db, self._standings
+        deciding, flagging = stages(watch, len(standings) + 1, len(self._flags))
+        for ids in in_parts(queueing.ids_with(db, {key for key, _ in standings}), deciding):
+            rows = [row for row in queueing.with_ids(db, ids) if (row.key, row.track) in standings]
+            queueing.update(db, [(row, standings[row.key, row.track]) for row in rows])
+        if self._flags:
+            settle(db, self._flags, flagging)
+
+
+def append(db: Database, step: int, new: Sequence[Event], watch: Watch = unwatched) -> None:
+    """Any events, in any order."""
+    storing, settling = stages(watch, 1, 3)
+    for some in in_parts(new, storing):
+        events.insert(db, step, some)
+    settle(db, {event.key for event in new}, settling)
+
+
+def settle(db: Database, keys: Collection[bytes], watch: Watch = unwatched) -> None:
+    """Queue the cases with these keys that are flagged, and give each row its state."""
+    reading, adding, settling = stages(watch, 1, 3, 3)
+    flagged = set()
+    for some in in_parts(events.ever_flagged(db, keys), reading):
+        history = events.histories(db, some)
+        flagged |= {key for key in some if Track(history[key], FLAG_TRACK).flagged}
+    for ids in in_parts([id for id, _ in key_search.rows_with(db, flagged)], adding):
+        _enqueue(db, ids)
+    for ids in in_parts(queueing.ids_with(db, keys), settling):
+        _settle_rows(db, queueing.with_ids(db, ids))
+
+
+def settle_new_rows(db: Database, first: int, last: int) -> None:
+    """Give rows that were just added the flags and decisions that their keys already have."""
+    if db.value("SELECT 1 FROM events WHERE track = x'' LIMIT 1"):
+        was_flagged = "EXISTS (SELECT 1 FROM events WHERE key = r.key AND track = x'')"
+        sql = f"SELECT id FROM results r WHERE id BETWEEN ? AND ? AND {was_flagged}"
+        _enqueue(db, db.column(sql, first, last))
+    has_history = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
+    _settle_rows(db, queueing.where(db, f"id BETWEEN ? AND ? AND {has_history}", first, last))
+
+
+def _standing(track: Track) -> Standing:
+    state = track.state
+    verdict = track.decisions[-1].verdict if state is _DECIDED else ""
+    return state, verdict, blob(track.note) or None
+
+
+def _settle_rows(db: Database, rows: Sequence[Queued]) -> None:
+    history = events.histories(db, (row.key for row in rows))
+    changes, unflagged, flagged = [], [], blob(FLAGGED)
+    for row in rows:
+        own = history.get(row.key, ())
+        if row.reason == flagged and not Track(own, FLAG_TRACK).flagged:
+            unflagged.append((row.id,))
+        else:
+            changes.append((row, _standing(Track(own, row.track))))
+    queueing.update(db, changes)
+    db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
+
+
+def _enqueue(db: Database, ids: Sequence[int]) -> None:
+    for some in chunks(ids):
+        found = cases.read(db, some).items()
+        rows = [queueing.row(id, key, case) for id, (case, key, track) in found if track is None]
+        queueing.add(db, [value for row in rows for value in row])
