@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -168,12 +169,21 @@ class Desk(QObject):
 
     def write(self, doing: str, change: Callable[[Database, Watch], T]) -> T:
         """Returns once the change is on the disk. The caller then calls `refresh`."""
-        writer = self._writer
-        if writer is None or self.is_waiting:
+        if self._writer is None:
+            raise RefusedError("No workspace is open.")
+        self._writer.preview = self.db.preview
+        return self._wait(doing, partial(change, self._writer))
+
+    def find(self, doing: str, read: Callable[[Database, Watch], T]) -> T:
+        """Something that the command in hand needs first, and that may take a while to read."""
+        return self._wait(doing, self.reading(read))
+
+    def _wait(self, doing: str, work: Callable[[Watch], T]) -> T:
+        if self.is_waiting:
             raise RefusedError("The last change is still being saved. Nothing was changed.")
-        writer.preview, self.is_waiting = self.db.preview, True
+        self.is_waiting = True
         try:
-            return wait_for(self.window, doing, lambda watch: change(writer, watch))
+            return wait_for(self.window, doing, work)
         finally:
             self.is_waiting = False
 
@@ -196,7 +206,9 @@ class Desk(QObject):
 
             with Database(path, checked=True) as db, db.stopping_when(is_unwanted):
                 db.preview = preview
-                return read(db, noting)
+                found = read(db, noting)
+            watch(latest)  # or Cancel would be lost on work that was nearly done
+            return found
 
         return work
 

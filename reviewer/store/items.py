@@ -1,14 +1,13 @@
 """Cases with their decisions, as they are shown and exported."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from reviewer.model.case import Case
 from reviewer.model.history import FLAG_TRACK, Event, State, Track, Verdict, in_causal_order
 from reviewer.model.item import Item, Row, label_of
-from reviewer.model.jsonvalue import Json, loads_own
+from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import raw_text
 from reviewer.model.result import Outcome
 from reviewer.store import cases, events, records
@@ -16,9 +15,7 @@ from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
     LAST_POSITION,
     RUN_SHIFT,
-    chunks,
     decode_cause,
-    decode_json,
     reason_title,
     text,
 )
@@ -101,35 +98,4 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
             Verdict(verdict) if verdict else None,
             text(note or b""),
         )
-    return found
-
-
-class Target(NamedTuple):
-    """As much of a case as a decision about it needs."""
-
-    id: int
-    label: str
-    key: bytes
-    track: bytes
-    evaluator: int
-    reason: str | None  # None outside the queue
-    judged: Json
-
-
-@decoding
-def targets(db: Database, ids: Sequence[int]) -> list[Target]:
-    found = []
-    judgements: dict[tuple[bytes | None, ...], Json] = {}  # a bulk decision has few kinds
-    for some in chunks(ids):
-        for id, case_id, key, track, evaluator, reason, output, expected in db.rows(
-            "SELECT id, r.case_id, r.key, track, evaluator, reason, output, expected"
-            f" FROM results r LEFT JOIN queue USING (id) WHERE id IN ({marks(len(some))})",
-            *some,
-        ):
-            code = reason and text(reason)
-            if (judged := judgements.get((track, reason))) is None:
-                judged = {"output": loads_own(output), "expected": decode_json(expected)}
-                judgements[track, reason] = judged = {**judged, "cause": code}
-            label = label_of(case_id and text(case_id), id & LAST_POSITION)
-            found.append(Target(id, label, key, track or FLAG_TRACK, evaluator, code, judged))
     return found

@@ -122,6 +122,10 @@ def stretches(db: Database, query: Query, after: int = 0) -> Iterator[Ids]:
                 yield _ids(db.value(sql, first, end, *selection.values))
 
 
+def count_stretches(runs: Sequence[Run]) -> int:
+    return sum(-(-run.span // _STRETCH) for run in runs)
+
+
 def _sorted(db: Database, selection: _Selection, query: Query, runs: Sequence[Run]) -> Ids:
     sort = query.sort or ""
     values = []

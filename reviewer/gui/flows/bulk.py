@@ -50,7 +50,7 @@ class Bulk(QObject):
 
     def _offer_selection(self, verdict: Verdict | None) -> None:
         desk, selected = self._desk, self._table.selected_ids()
-        found = desk.write("Counting", lambda db, _: gathering.of_rows(db, selected))
+        found = desk.find("Counting", lambda db, _: gathering.of_rows(db, selected))
         if not found.ids:
             desk.say("None of the selected cases is in the queue. Flag them to review them.")
             return
@@ -65,7 +65,7 @@ class Bulk(QObject):
 
     def _offer_cause(self, code: str, title: str, verdict: Verdict | None) -> None:
         desk, query = self._desk, replace(self._desk.query, cause=code)
-        found = desk.write("Counting", lambda db, _: gathering.open_in(db, query))
+        found = desk.find("Counting", lambda db, _: gathering.open_in(db, query))
         if not found.ids:
             desk.say(f"No open case here has the cause “{title}”.")
             return

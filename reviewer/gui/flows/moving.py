@@ -18,9 +18,12 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import as_text, dumps_text
 from reviewer.model.markers import escape_unseen
+from reviewer.model.pacing import in_parts
 from reviewer.model.query import View
+from reviewer.model.report import Watch
 from reviewer.model.words import count
 from reviewer.store import items
+from reviewer.store.database import Database
 from reviewer.workspace.review import browsing
 
 _VIEWS = {
@@ -57,7 +60,7 @@ class Moving(QObject):
 
     def _go_to_open(self) -> None:
         ids, row = self._table.cases.ids, self._table.row
-        found = self._desk.write("Looking", lambda db, _: browsing.next_open(db, ids, row))
+        found = self._desk.find("Looking", lambda db, _: browsing.next_open(db, ids, row))
         if found is None:
             self._desk.say("No other case in this list is open.")
         else:
@@ -71,9 +74,13 @@ class Moving(QObject):
         ids = self._table.selected_ids() or [self._table.current_id or 0]
         if len(ids) > _MOST_COPIED:
             raise RefusedError(f"Up to {_MOST_COPIED:,} cases can be copied. Export these instead.")
-        texts = self._desk.write(
-            "Copying", lambda db, _: [spell(i) for _, i in items.items(db, ids)]
-        )
+
+        def spelled(db: Database, watch: Watch) -> list[str]:
+            return [
+                spell(item) for some in in_parts(ids, watch) for _, item in items.items(db, some)
+            ]
+
+        texts = self._desk.find("Copying", spelled)
         copy_text("\n".join(texts))
         self._desk.say(f"Copied the input of {count(len(texts), 'case')}.")
 

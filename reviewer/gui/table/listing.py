@@ -49,6 +49,7 @@ class Listing(QObject):
         self._work.failed.connect(self._fail)
         self._arrived: deque[Stretch] = deque()
         self._reached: Reached = {}
+        self._asked_of: list[int] = []  # the runs that there were at the latest request
         self._shown = desk.query  # the query whose rows are on screen
         self._is_stale = self._is_behind = self._is_placing = False
         self._aim = _Aim()
@@ -71,11 +72,8 @@ class Listing(QObject):
 
     def start(self, stay: bool = True) -> None:
         """The old rows stay until the first new ones have come."""
-        table = self._table
-        id = self._next_aim or (table.current_id if stay else None)
+        self._aim_at(self._next_aim or (self._table.current_id if stay else None))
         self._next_aim = None
-        lines = table.row - table.rowAt(0) if id and table.row >= 0 else None
-        self._aim = _Aim(id, self._desk.query.view is not View.ALL, lines)
         self._is_stale, self.has_moved = True, False
         self._request({})
         self._work.hurry()
@@ -100,7 +98,13 @@ class Listing(QObject):
             return True
         return False
 
+    def _aim_at(self, id: int | None) -> None:
+        table = self._table
+        lines = table.row - table.rowAt(0) if id and table.row >= 0 else None
+        self._aim = _Aim(id, self._desk.query.view is not View.ALL, lines)
+
     def _request(self, reached: Reached) -> None:
+        self._asked_of = [run.id for run in self._desk.runs]
         arrived = self._arrived = deque[Stretch]()
         self._is_behind = False
         work = partial(browsing.list_rows, self._desk.query, dict(reached), arrived.append)
@@ -108,15 +112,25 @@ class Listing(QObject):
 
     def _follow_runs(self) -> None:
         desk = self._desk
-        if self._is_stale or not browsing.has_only_grown(desk.db, desk.query, self._reached):
+        has_same_runs = self._asked_of == [run.id for run in desk.runs]
+        can_append = not self._is_stale and browsing.has_only_grown(
+            desk.db, desk.query, self._reached
+        )
+        if self._work.is_busy and (can_append or has_same_runs):
+            self._is_behind = True  # begun anew for each batch of an import, it would never end
+        elif can_append:
+            self._request(self._reached)
+            self._work.hurry(0.005)
+        elif not (has_same_runs and self._can_sort_later()):
             current = desk.current
             self.aim_next_at(current and browsing.row_like(desk.db, current.id, current.item))
             self.start(stay=False)
-        elif self._work.is_busy:
-            self._is_behind = True
-        else:
-            self._request(self._reached)
-            self._work.hurry(0.005)
+
+    def _can_sort_later(self) -> bool:
+        """During an import, a sorted list is made again only when the cases have doubled."""
+        desk = self._desk
+        is_sorted_early = desk.db.preview and desk.query.sort and not self._is_stale
+        return bool(is_sorted_early) and desk.counts.cases < 2 * sum(self._reached.values())
 
     def _follow(self, progress: Progress) -> None:
         self._take_arrivals()
@@ -142,6 +156,8 @@ class Listing(QObject):
             ids, first_open = self._arrived.popleft()
             before = 0 if self._is_stale else len(self._table.cases.ids)
             if self._is_stale:
+                if self.has_moved and not self.is_outdated:  # while the same list was made again
+                    self._aim_at(self._table.current_id)
                 self._show(ids)
             else:
                 self._table.cases.extend(ids)

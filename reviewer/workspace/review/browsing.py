@@ -35,12 +35,15 @@ def list_rows(
     watch(Progress("Listing", 0))
     with db.reading():
         runs = views.runs_of(db, query)
-        for ids in _added(db, query, reached) if reached else views.stretches(db, query):
+        pieces = _added(db, query, reached) if reached else views.stretches(db, query)
+        expected = 0 if reached or query.sort else views.count_stretches(runs)
+        for number, ids in enumerate(pieces, 1):
             if ids:
                 is_wanted = first_open is None and query.view not in (View.ALL, View.DECIDED)
                 first_open = next_open(db, ids, -1) if is_wanted else first_open
                 deliver(Stretch(ids, first_open if is_wanted else None))
-            watch(Progress("Listing", found := found + len(ids)))
+            found += len(ids)
+            watch(Progress("Listing", found, number / expected if expected else None))
     return {run.id: run.span for run in runs}
 
 

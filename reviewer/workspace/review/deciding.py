@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer.evaluators import rebuild
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError
@@ -13,10 +15,14 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.pacing import in_parts, stages
 from reviewer.model.report import Watch, unwatched
 from reviewer.model.words import count
-from reviewer.store import events, files, items, views
+from reviewer.store import events, files, views
 from reviewer.store.database import Database
-from reviewer.store.items import Target
 from reviewer.store.settling import Recording
+from reviewer.store.targets import Target
+from reviewer.store.targets import read as read_targets
+
+_DECIDE = Action.DECIDE  # Python 3.11 is slow to look up a member
+_NO_HEADS: Sequence[str] = ()
 
 
 class Change(NamedTuple):
@@ -58,15 +64,14 @@ def decide(
         for some in in_parts(_distinct(acceptable), writing):
             history = events.histories(db, (target.key for target in some))
             new = []
-            for id, (_, _, key, fingerprint, _, _, judged) in zip(
-                new_ids(len(some)), some, strict=True
-            ):
-                heads, kept_note = list[str](), ""
+            for id, target in zip(new_ids(len(some)), some, strict=True):
+                key, fingerprint, judged = target.key, target.track, target.judged
+                heads, kept_note = _NO_HEADS, ""
                 if key in history:
                     read = [event for event in history[key] if seen is None or event.id in seen]
                     track = Track(read, fingerprint)
                     heads, kept_note = track.heads, track.note
-                about = id, key, fingerprint, Action.DECIDE, reviewer, at, heads, ()
+                about = id, key, fingerprint, _DECIDE, reviewer, at, heads, ()
                 new.append(Event(*about, verdict, fix, kept_note if note is None else note, judged))
             recording.add(new, history)
         recording.finish(settling)
@@ -100,7 +105,7 @@ def set_note(
         return _event(target, Action.NOTE, reviewer, replaced, note)
 
     with db.writing():
-        return _step(db, reviewer, "Noted", _queued(items.targets(db, [id])), event, watch)
+        return _step(db, reviewer, "Noted", _queued(read_targets(db, [id])), event, watch)
 
 
 def flag(
@@ -120,7 +125,7 @@ def flag(
     with db.writing():
         targets = []
         for some in in_parts(ids, reading):
-            found = [target._replace(track=FLAG_TRACK) for target in items.targets(db, some)]
+            found = [replace(target, track=FLAG_TRACK) for target in read_targets(db, some)]
             history = events.histories(db, (target.key for target in found))
             targets += [
                 t for t in found if Track(history.get(t.key, ()), t.track).flagged != flagged
@@ -153,7 +158,7 @@ def _event(target: Target, action: Action, by: str, heads: Sequence[str], note: 
 
 
 def _targets(db: Database, ids: Sequence[int], watch: Watch) -> list[Target]:
-    return [target for some in in_parts(ids, watch) for target in items.targets(db, some)]
+    return [target for some in in_parts(ids, watch) for target in read_targets(db, some)]
 
 
 def _queued(targets: Sequence[Target]) -> list[Target]:
@@ -167,9 +172,14 @@ def _queued(targets: Sequence[Target]) -> list[Target]:
 
 
 def _acceptable(db: Database, targets: Sequence[Target]) -> list[Target]:
-    definitions = files.definitions(db)
-    repairs = {id: _repairs(definitions[id]) for id in {target.evaluator for target in targets}}
-    acceptable = [target for target in targets if target.reason not in repairs[target.evaluator]]
+    used = {target.evaluator for target in targets}
+    repairs = {
+        (id, code)
+        for id, definition in files.definitions(db).items()
+        if id in used
+        for code in _repairs(definition)
+    }
+    acceptable = [target for target in targets if (target.evaluator, target.reason) not in repairs]
     if not acceptable:
         raise RefusedError(
             "An empty term cannot be accepted: the answer key needs repair. "

@@ -16,9 +16,10 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import Query, View
 from reviewer.model.report import Progress, Watch, unwatched
 from reviewer.model.words import count, listed
-from reviewer.store import files, items, views
+from reviewer.store import files, items, targets, views
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
+from reviewer.store.encoding import chunks
 from reviewer.workspace.review.deciding import now
 from reviewer.writers import WRITERS, Heading
 from reviewer.writers.atomic import drafting
@@ -121,10 +122,11 @@ def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]
         return [ids]
     if parts < 1:
         raise RefusedError("An export has at least one part.")
-    targets = items.targets(db, ids)
-    order = {key: n for n, key in enumerate(dict.fromkeys(target.key for target in targets))}
+    rows = {
+        target.id: target.key for some in chunks(ids, 10_000) for target in targets.read(db, some)
+    }
+    order = {key: n for n, key in enumerate(dict.fromkeys(rows.values()))}
     shares: list[list[int]] = [[] for _ in range(parts)]
-    rows = {target.id: target.key for target in targets}
     for id in ids:
         shares[order[rows[id]] * parts // len(order)].append(id)
     return list(shares)
