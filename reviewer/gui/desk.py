@@ -28,6 +28,7 @@ from reviewer.workspace.review import fixing
 T = TypeVar("T")
 
 _LOOK_MS = 400  # between looks at what other programs have changed
+_SAVING_SECONDS, _DRAWING_SECONDS = 0.08, 0.04  # for which an import gives way to a decision
 
 
 class Notice(NamedTuple):
@@ -172,7 +173,10 @@ class Desk(QObject):
         if self._writer is None:
             raise RefusedError("No workspace is open.")
         self._writer.preview = self.db.preview
-        return self._wait(doing, partial(change, self._writer))
+        self.jobs.hold_back(_SAVING_SECONDS)
+        done = self._wait(doing, partial(change, self._writer))
+        self.jobs.hold_back(_DRAWING_SECONDS)
+        return done
 
     def find(self, doing: str, read: Callable[[Database, Watch], T]) -> T:
         """Something that the command in hand needs first, and that may take a while to read."""
@@ -271,7 +275,8 @@ class Desk(QObject):
 
     def _look(self) -> None:
         with suppress(ReviewerError):  # it would be told again at every look
-            if not self.is_waiting and self.db.data_version() != self._version:
+            is_followed = self.is_waiting or self.db.preview  # either ends in a refresh
+            if not is_followed and self.db.data_version() != self._version:
                 decided = self.whole.decided
                 self.refresh()
                 if self.whole.decided != decided and not self.jobs.is_busy:

@@ -166,9 +166,11 @@ class Database:
                 self.run("COMMIT")
 
     @contextmanager
-    def stopping_when(self, is_unwanted: Callable[[], bool]) -> Iterator[None]:
+    def stopping_when(
+        self, is_unwanted: Callable[[], bool], steps: int = 200_000
+    ) -> Iterator[None]:
         """A running query raises CancelledError once it is no longer wanted."""
-        self.connection.set_progress_handler(is_unwanted, 200_000)
+        self.connection.set_progress_handler(is_unwanted, steps)
         try:
             yield
         finally:

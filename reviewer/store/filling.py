@@ -1,13 +1,13 @@
 """Filling a run in short transactions, making it current, and sweeping up what it replaced."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from reviewer.model.errors import StorageError
+from reviewer.model.errors import CancelledError, StorageError
 from reviewer.model.reading import Plan
 from reviewer.model.report import Report
 from reviewer.store import files, owners, queueing, records, reloading, results, settling
@@ -17,6 +17,7 @@ from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.files import Run, RunState
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
+_STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's, which take about a millisecond
 _SWEPT_AT_ONCE = {"queue": 1000, "results": 10_000, "key_starts": 100, "records": 200}
 
 
@@ -28,15 +29,20 @@ class Filling:
         self._rows = 0
         self.has_own_records = again is None
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
+        """Whether it was added. It gives up at once if it is in the way of a decision."""
         if not batch:  # a stretch of blank lines
-            return
+            return True
         db, first = self._db, id_range(self.id)[0] + self._rows + 1
-        with db.writing(durable=False):
-            insert(db, range(first, first + len(batch)), batch)
-            db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
+        try:
+            with db.writing(durable=False), db.stopping_when(is_in_the_way, _STEPS_BETWEEN_LOOKS):
+                insert(db, range(first, first + len(batch)), batch)
+                db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
+        except CancelledError:
+            return False
         self._rows += len(batch)
         time.sleep(_PAUSE_SECONDS)
+        return True
 
     def finish(self, report: Report, stamp: str | None) -> Report:
         """Take the place of the file's current run, all at once."""
@@ -85,10 +91,11 @@ def filling(
 
 def insert(db: Database, ids: Sequence[int], batch: Batch) -> None:
     """Add rows to one run, under ids that rise."""
-    batch.queue[:: queueing.COLUMNS] = [ids[index] for index in batch.queue[:: queueing.COLUMNS]]
+    queued = batch.queue.copy()
+    queued[:: queueing.COLUMNS] = [ids[index] for index in queued[:: queueing.COLUMNS]]
     records.insert(db, {ids[index]: block for index, block in batch.blocks.items()})
     results.insert(db, ids, batch.results)
-    queueing.add(db, batch.queue)
+    queueing.add(db, queued)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.note_rows(db, ids[0] >> RUN_SHIFT, len(ids), ids[-1] & LAST_POSITION, batch.evaluators)
     if db.value("SELECT 1 FROM events LIMIT 1"):

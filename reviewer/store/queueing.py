@@ -4,8 +4,8 @@ Triggers could keep those, but would make each change several times as slow.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from reviewer.model.case import FLAGGED, Case
 from reviewer.store.database import Database, marks
@@ -27,17 +27,8 @@ _TABLE = "queue (id, key, track, case_id, input_hash, reason, outcome, differs)"
 _KIND = "reason, outcome, differs, state, verdict"
 
 
-class Queued(NamedTuple):
-    id: int
-    key: bytes
-    track: bytes
-    reason: bytes
-    outcome: str
-    differs: int
-    state: str
-    verdict: str
-
-
+Queued = tuple[int, bytes, bytes]
+"""A row's id, key and track."""
 Standing = tuple[str, str, bytes | None]
 """A row's state, verdict and note."""
 
@@ -61,8 +52,7 @@ def add(db: Database, rows: Sequence[Any]) -> None:
 
 
 def where(db: Database, condition: str, *values: object) -> list[Queued]:
-    sql = f"SELECT id, key, track, {_KIND} FROM queue q WHERE {condition}"
-    return list(map(Queued._make, db.rows(sql, *values)))
+    return db.rows(f"SELECT id, key, track FROM queue q WHERE {condition}", *values)
 
 
 def with_ids(db: Database, ids: Iterable[int]) -> list[Queued]:
@@ -77,16 +67,19 @@ def ids_with(db: Database, keys: Collection[bytes]) -> list[int]:
     return sorted(db.column(sql, key_list(keys)))
 
 
-def update(db: Database, changes: Sequence[tuple[Queued, Standing]]) -> None:
-    db.run_each(
-        "UPDATE OR FAIL queue SET state = ?2, verdict = ?3, note = ?4 WHERE id = ?1",
-        [(old.id, *standing) for old, standing in changes],
-    )
-    moves = Counter(
-        (old.id >> RUN_SHIFT, old[3:], state, verdict) for old, (state, verdict, _) in changes
-    )
-    for (run, kind, *settled), cases in moves.items():
-        _count(db, [((run, *kind), -cases), ((run, *kind[:-2], *settled), cases)])
+def update(db: Database, changes: Mapping[Standing, Sequence[int]]) -> None:
+    """Give each standing to its rows."""
+    kinds = f"""SELECT count(*), id >> {RUN_SHIFT} AS run, {_KIND} FROM queue WHERE id IN {IDS}
+        GROUP BY run, {_KIND}"""
+    sql = f"UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id IN {IDS}"
+    moves: Counter[tuple[Any, ...]] = Counter()
+    for (state, verdict, note), ids in changes.items():
+        listed = id_list(ids)
+        for cases, *kind in db.rows(kinds, listed):
+            moves[*kind] -= cases
+            moves[*kind[:-2], state, verdict] += cases
+        db.run(sql, state, verdict, note, listed)
+    _count(db, moves.items())
 
 
 def count_copies(db: Database, run: int) -> None:

@@ -102,12 +102,10 @@ def retire(db: Database, run: Run) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
     reviewed = queueing.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
     others = {other.id for other in files.live_runs(db)} - {run.id}
-    copies = queueing.ids_with(db, {row.key for row in reviewed}) if others else []
-    elsewhere = {
-        (row.key, row.track)
-        for row in queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
-    }
-    return _discard(db, run, [row.id for row in reviewed if (row.key, row.track) not in elsewhere])
+    copies = queueing.ids_with(db, {key for _, key, _ in reviewed}) if others else []
+    rows = queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
+    elsewhere = {(key, track) for _, key, track in rows}
+    return _discard(db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere])
 
 
 def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:

@@ -4,6 +4,7 @@ Keys are looked up once for a whole step. Part by part, the work would grow with
 times the workspace's.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from reviewer.model.case import FLAGGED
@@ -12,7 +13,7 @@ from reviewer.model.pacing import in_parts, stages
 from reviewer.model.report import Watch, unwatched
 from reviewer.store import cases, events, key_search, queueing
 from reviewer.store.database import Database
-from reviewer.store.encoding import blob, chunks
+from reviewer.store.encoding import IDS, blob, chunks, id_list
 from reviewer.store.queueing import Queued, Standing
 
 _DECIDED = State.DECIDED  # Python 3.11 is slow to look up a member
@@ -42,8 +43,11 @@ class Recording:
         db, standings = self._db, self._standings
         deciding, flagging = stages(watch, len(standings) + 1, len(self._flags))
         for ids in in_parts(queueing.ids_with(db, {key for key, _ in standings}), deciding):
-            rows = [row for row in queueing.with_ids(db, ids) if (row.key, row.track) in standings]
-            queueing.update(db, [(row, standings[row.key, row.track]) for row in rows])
+            changes = defaultdict(list)
+            for id, key, track in queueing.with_ids(db, ids):
+                if standing := standings.get((key, track)):
+                    changes[standing].append(id)
+            queueing.update(db, changes)
         if self._flags:
             settle(db, self._flags, flagging)
 
@@ -86,16 +90,17 @@ def _standing(track: Track) -> Standing:
 
 
 def _settle_rows(db: Database, rows: Sequence[Queued]) -> None:
-    history = events.histories(db, (row.key for row in rows))
-    changes, unflagged, flagged = [], [], blob(FLAGGED)
-    for row in rows:
-        own = history.get(row.key, ())
-        if row.reason == flagged and not Track(own, FLAG_TRACK).flagged:
-            unflagged.append((row.id,))
-        else:
-            changes.append((row, _standing(Track(own, row.track))))
+    history = events.histories(db, (key for _, key, _ in rows))
+    changes = defaultdict(list)
+    for id, key, track in rows:
+        changes[_standing(Track(history.get(key, ()), track))].append(id)
     queueing.update(db, changes)
-    db.run_each("DELETE FROM queue WHERE id = ?", unflagged)
+    listed = id_list(id for id, _, _ in rows)
+    here_by_flag = queueing.where(db, f"id IN {IDS} AND reason = ?", listed, blob(FLAGGED))
+    gone = [
+        id for id, key, _ in here_by_flag if not Track(history.get(key, ()), FLAG_TRACK).flagged
+    ]
+    db.run(f"DELETE FROM queue WHERE id IN {IDS}", id_list(gone))
 
 
 def _enqueue(db: Database, ids: Sequence[int]) -> None:

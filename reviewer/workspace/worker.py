@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 from reviewer.model.errors import CancelledError, ReviewerError
 from reviewer.model.report import Progress
 from reviewer.store.database import Database
+from reviewer.workspace.intake.giving_way import RightOfWay
 from reviewer.workspace.intake.processes import become_worker
 
 Work = Callable[..., object]
 """Is pickled, and then called as `work(db, watch=watch)`."""
 
-_REPORT_SECONDS = 0.1
+_REPORT_SECONDS = 0.2  # each report of an import has the window count and draw again
 _NICENESS = 5
 
 
@@ -32,8 +33,11 @@ class Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
+        self.right_of_way = RightOfWay()
         # Not a daemon, which could not share an import with processes of its own.
-        self._process = context.Process(target=_serve, args=(far_end,), name="worker")
+        self._process = context.Process(
+            target=_serve, args=(far_end, self.right_of_way), name="worker"
+        )
         self._process.start()
         far_end.close()
         self._sending: threading.Thread | None = None
@@ -82,8 +86,8 @@ class Worker:
         self._sending.start()
 
 
-def _serve(pipe: Connection) -> None:
-    become_worker()
+def _serve(pipe: Connection, way: RightOfWay) -> None:
+    become_worker(way)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # the window comes first, and processes that this starts inherit it
     with suppress(EOFError, OSError):

@@ -19,6 +19,7 @@ from reviewer.model.report import Progress
 from reviewer.workspace.review import browsing
 from reviewer.workspace.review.browsing import Reached, Stretch
 
+_SEARCH_WAIT, _FILTER_WAIT = 0.02, 0.05  # seconds
 _NOTHING = {
     View.QUEUE: "The queue is empty: every case is clear, and none differs from expected.",
     View.OPEN: "Nothing is left to decide.",
@@ -76,7 +77,9 @@ class Listing(QObject):
         self._next_aim = None
         self._is_stale, self.has_moved = True, False
         self._request({})
-        self._work.hurry()
+        query = self._desk.query
+        # A filter is soon done, and drawing half of it first would double the wait.
+        self._work.hurry(_SEARCH_WAIT if query.search or query.sort else _FILTER_WAIT)
         if self.is_outdated:
             self.changed.emit()
 
@@ -120,7 +123,7 @@ class Listing(QObject):
             self._is_behind = True  # begun anew for each batch of an import, it would never end
         elif can_append:
             self._request(self._reached)
-            self._work.hurry(0.005)
+            self._work.hurry(0)
         elif not (has_same_runs and self._can_sort_later()):
             current = desk.current
             self.aim_next_at(current and browsing.row_like(desk.db, current.id, current.item))

@@ -56,6 +56,10 @@ class Jobs(QObject):
         self._waiting.append((workspace, job))
         self._start_next()
 
+    def hold_back(self, seconds: float) -> None:
+        if self._worker:
+            self._worker.right_of_way.claim(seconds)
+
     def cancel(self) -> None:
         self._waiting.clear()
         if self._worker and self._running and not self._deadline:
@@ -85,6 +89,8 @@ class Jobs(QObject):
             self.progressed.emit(Progress(self._running.doing, 0))
 
     def _step(self) -> None:
+        if self._worker and self._worker.right_of_way.is_claimed:
+            return  # its news would be drawn before the decision
         job, news = self._running, self._worker and self._worker.news()
         if job is None:
             return

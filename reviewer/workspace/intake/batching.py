@@ -16,6 +16,7 @@ from reviewer.model.record import Record
 from reviewer.model.result import Outcome
 from reviewer.workspace.intake import planning
 from reviewer.workspace.intake.evaluating import Evaluation
+from reviewer.workspace.intake.giving_way import give_way
 from reviewer.workspace.intake.repeats import Ids
 
 T = TypeVar("T")
@@ -90,5 +91,6 @@ def digested(evaluation: Evaluation, digest: Digest[T], batch: Iterable[Handful]
             )
             ids.add(cases)
             yield cases
+            give_way()
 
     return Digested(digest(noted()), facts, ids.packed())

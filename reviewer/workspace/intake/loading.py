@@ -15,6 +15,7 @@ from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
 from reviewer.store.files import Run
 from reviewer.workspace.intake import sources
+from reviewer.workspace.intake.giving_way import give_way, is_claimed
 from reviewer.workspace.intake.stream import CaseStream, take_sample
 
 
@@ -99,7 +100,10 @@ def _fill(
         }
     encode = partial(encode_cases, evaluators, with_records=run.has_own_records)
     for batch in stream.digests(encode, share=share):
-        run.add(batch)
+        give_way()
+        if not run.add(batch, is_claimed):
+            give_way()
+            run.add(batch)  # only once, or quick keys could hold a slow batch up for good
         watch(Progress(doing, stream.done, fraction(), run.id))
 
 

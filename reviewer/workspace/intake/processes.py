@@ -15,6 +15,8 @@ from queue import SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from reviewer.model.errors import ReviewerError
+from reviewer.workspace.intake import giving_way
+from reviewer.workspace.intake.giving_way import RightOfWay
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -39,7 +41,9 @@ class _Worker:
     def __init__(self, work: Callable[[Any], Any]) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(work, far_end), daemon=True)
+        self._process = context.Process(
+            target=_serve, args=(work, far_end, giving_way.respected), daemon=True
+        )
         self._process.start()
         far_end.close()
         self._has_started = False
@@ -99,8 +103,8 @@ def shared_map(
             worker.end()
 
 
-def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
-    become_worker()
+def _serve(work: Callable[[Any], Any], pipe: Connection, way: RightOfWay | None) -> None:
+    become_worker(way)
     # A thread sends, so that the next task is begun before the parent takes an answer.
     outbox: SimpleQueue[bytes] = SimpleQueue()
     sys.setswitchinterval(0.0002)
@@ -121,7 +125,8 @@ def _send(outbox: SimpleQueue[bytes], pipe: Connection) -> None:
             pipe.send_bytes(outbox.get())
 
 
-def become_worker() -> None:
+def become_worker(way: RightOfWay | None) -> None:
+    giving_way.respected = way
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
     threading.Thread(target=_follow_parent, daemon=True).start()
     collect_rarely()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
+from struct import iter_unpack
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -23,6 +24,8 @@ from reviewer.store.targets import read as read_targets
 
 _DECIDE = Action.DECIDE  # Python 3.11 is slow to look up a member
 _NO_HEADS: Sequence[str] = ()
+_VERSION_4 = bytes(byte & 0x0F | 0x40 for byte in range(256))
+_VARIANT = bytes(byte & 0x3F | 0x80 for byte in range(256))
 
 
 class Change(NamedTuple):
@@ -210,12 +213,10 @@ def new_id() -> str:
 
 def new_ids(number: int) -> list[str]:
     """Random UUIDs. `uuid.uuid4` asks the system for each, a fifth of a bulk decision's time."""
-    digits = os.urandom(16 * number).hex()
-    return [
-        f"{d[:8]}-{d[8:12]}-4{d[13:16]}-{'89ab'[int(d[16], 16) % 4]}{d[17:20]}-{d[20:]}"
-        for at in range(0, len(digits), 32)
-        for d in [digits[at : at + 32]]
-    ]
+    raw = bytearray(os.urandom(16 * number))
+    raw[6::16], raw[8::16] = raw[6::16].translate(_VERSION_4), raw[8::16].translate(_VARIANT)
+    groups = iter_unpack("8s4s4s4s12s", raw.hex().encode())
+    return list(map(bytes.decode, map(b"-".join, groups)))
 
 
 def now() -> str:
