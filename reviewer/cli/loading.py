@@ -44,7 +44,8 @@ def import_(files: Sequence[str], workspace: Path, reading: Reading) -> int:
                     terminal.warn_of(report)
                     say(str(report))
         finally:
-            loading.tidy(db)
+            with terminal.progress() as watch:
+                loading.tidy(db, watch)
         if len(unusable) < len(found):
             total = counts(db)
             queue = f"{total.queued:,} queued, {total.queued - total.decided:,} of them open"
@@ -92,6 +93,7 @@ def remove(file: str, workspace: Path) -> None:
         if not named:
             names = listed(run.name for run in runs) or "none"
             raise RefusedError(f"{workspace} has no file “{file}”. Its files: {names}.")
-        kept = sum(loading.remove_file(db, run.file) for run in named)
-        loading.tidy(db)
+        with terminal.progress() as watch:
+            kept = sum(loading.remove_file(db, run.file, watch) for run in named)
+            loading.tidy(db, watch)
     say(f"Removed {named[0].name}; kept {count(kept, 'reviewed case')} as gone.")

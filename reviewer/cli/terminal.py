@@ -101,6 +101,6 @@ def _bar() -> Iterator[Watch]:
 
         def show(now: Progress) -> None:
             done = f"  {now.done:,}" if now.done else ""
-            bar.update(task, description=one_line(now.doing) + done, completed=now.fraction or 0)
+            bar.update(task, description=one_line(now.doing) + done, completed=now.fraction)
 
         yield show

@@ -100,6 +100,10 @@ def watermark(db: Database, up_to: int = 1 << 62) -> Watermark:
     return Watermark(seq, db.value("SELECT count(*) FROM events") - later, last)
 
 
+def latest(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(seq), 0) FROM events"))
+
+
 def keys_since(db: Database, seq: int) -> set[bytes]:
     return set(db.column("SELECT key FROM events WHERE seq > ?", seq))
 

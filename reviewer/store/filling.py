@@ -8,9 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reviewer.model.errors import CancelledError, StorageError
+from reviewer.model.pacing import stages
 from reviewer.model.reading import Plan
-from reviewer.model.report import Report
-from reviewer.store import files, owners, queueing, records, reloading, results, settling
+from reviewer.model.report import Progress, Report, Watch
+from reviewer.store import events, files, owners, queueing, records, reloading, results, settling
 from reviewer.store.batches import Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
@@ -26,7 +27,7 @@ class Filling:
 
     def __init__(self, db: Database, id: int, file: int, again: Run | None) -> None:
         self._db, self.id, self._file, self._again = db, id, file, again
-        self._rows = 0
+        self._rows, self._begun = 0, events.latest(db)
         self.has_own_records = again is None
 
     def add(self, batch: Batch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
@@ -52,7 +53,7 @@ class Filling:
             old = files.current_run(db, self._file)
             if self._again and (old is None or old.records != self._again.records):
                 raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
-            compared = reloading.compare(db, self._file, old, self.id)
+            compared = reloading.compare(db, self._file, old, self.id, self._begun)
             with db.writing():
                 if files.current_run(db, self._file) != old:
                     continue
@@ -120,7 +121,7 @@ def retire_abandoned(db: Database) -> None:
                         number_cases(db, kept)
 
 
-def sweep(db: Database) -> None:
+def sweep(db: Database, watch: Watch) -> None:
     """Delete the rows of discarded runs, a few at a time so that no decision waits."""
     for run in files.all_runs(db):
         if run.state is not RunState.DISCARDED:
@@ -128,12 +129,13 @@ def sweep(db: Database) -> None:
         sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
         spans = [("queue", run.id), ("results", run.id), ("key_starts", run.id)]
         spans += [] if db.value(sql, run.records) else [("records", run.records)]
-        for table, owner in spans:
+        for (table, owner), stage in zip(spans, stages(watch, *[1] * len(spans)), strict=True):
             first, last = id_range(owner)
             some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE[table]}"
             while end := db.value(f"SELECT max(id) FROM ({some})", first, last):
                 with db.writing(durable=False):
                     db.run(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", first, end)
+                stage(Progress("Freeing space", 0, (end - first) / max(run.span, end - first)))
                 time.sleep(_PAUSE_SECONDS)
         with db.writing(durable=False):
             db.run("DELETE FROM tally WHERE run = ?", run.id)

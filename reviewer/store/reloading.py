@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.model.pacing import in_parts
+from reviewer.model.pacing import in_parts, stages
 from reviewer.model.report import Reload, Watch, unwatched
 from reviewer.store import events, files, queueing, records
 from reviewer.store.database import Database, marks
@@ -25,18 +25,22 @@ class Compared(NamedTuple):
     seq: int  # of the latest event that this allows for
 
 
-def compare(db: Database, file: int, old: Run | None, new: int) -> Compared:
+def compare(db: Database, file: int, old: Run | None, new: int, begun: int) -> Compared:
+    """`begun` is the latest event from before the new run."""
     with db.reading():
         before = old or _day_before(db, new)
         _note_what_is_still_there(db, file, before, new)
         returned = db.column(f"SELECT id {_RETURNED}")
-        seq = db.value("SELECT coalesce(max(seq), 0) FROM events")
+        seq = events.latest(db)
         if old is None:
-            reload = _against_old_run(db, before, new) if before else _against_other_files(db, new)
-            return Compared(reload, returned, [], seq)
+            carried = _carried(db, new, begun)  # later ones were made on its own first rows
+            if before:
+                return Compared(_against_old_run(db, before, new, carried), returned, [], seq)
+            return Compared(_against_other_files(db, new, carried), returned, [], seq)
         sql = f"SELECT id FROM queue WHERE id BETWEEN ? AND ? AND NOT {_IS_STILL_THERE}"
         missing = db.column(sql, *id_range(old.id))
-        return Compared(_against_old_run(db, old, new), returned, missing, seq)
+        reload = _against_old_run(db, old, new, _carried(db, new, seq))
+        return Compared(reload, returned, missing, seq)
 
 
 def _day_before(db: Database, new: int) -> Run | None:
@@ -98,30 +102,35 @@ def replace(
     _discard(db, old, db.column(sql, id_list(compared.missing + late)))
 
 
-def retire(db: Database, run: Run) -> int | None:
+def retire(db: Database, run: Run, watch: Watch = unwatched) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
     reviewed = queueing.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
     others = {other.id for other in files.live_runs(db)} - {run.id}
     copies = queueing.ids_with(db, {key for _, key, _ in reviewed}) if others else []
     rows = queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
     elsewhere = {(key, track) for _, key, track in rows}
-    return _discard(db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere])
+    return _discard(
+        db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere], watch
+    )
 
 
-def _discard(db: Database, run: Run, keeping: Sequence[int]) -> int | None:
+def _discard(
+    db: Database, run: Run, keeping: Sequence[int], watch: Watch = unwatched
+) -> int | None:
     db.run("UPDATE runs SET state = 'discarded', owner = NULL WHERE id = ?", run.id)
     if not keeping:
         return None
     kept = files.add_run(db, run.file, RunState.GONE, base=run.base)
     stored = [run.records << RUN_SHIFT | id & LAST_POSITION for id in keeping]
     records.copy(db, stored, (kept - run.records) << RUN_SHIFT)
-    for table in ("results", "queue"):
+    for table, stage in zip(("results", "queue"), stages(watch, 1, 1), strict=True):
         columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
-        db.run(
-            f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
-            f" FROM {table} WHERE id IN {IDS}",
-            *(kept << RUN_SHIFT, id_list(keeping)),
-        )
+        for some in in_parts(keeping, stage):
+            db.run(
+                f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
+                f" FROM {table} WHERE id IN {IDS}",
+                *(kept << RUN_SHIFT, id_list(some)),
+            )
     queueing.count_copies(db, kept)
     files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
     return kept
@@ -139,11 +148,13 @@ def delete_rows(db: Database, ids: Sequence[int], watch: Watch = unwatched) -> N
         db.run(sql, total, run)
 
 
-def _carried(db: Database, run: int) -> int:
-    return int(db.value("SELECT total(cases) FROM tally WHERE run = ? AND state <> 'open'", run))
+def _carried(db: Database, run: int, up_to: int) -> int:
+    sql = """SELECT count(*) FROM queue q WHERE id BETWEEN ? AND ? AND state <> 'open'
+        AND EXISTS (SELECT 1 FROM events WHERE key = q.key AND seq <= ?)"""
+    return int(up_to and db.value(sql, *id_range(run), up_to))
 
 
-def _against_old_run(db: Database, old: Run, new: int) -> Reload:
+def _against_old_run(db: Database, old: Run, new: int, carried: int) -> Reload:
     # NOT IN with two columns would read the whole list for each row that is not in it.
     unmatched = """FROM queue q WHERE id BETWEEN ?1 AND ?2
         AND iif((key, track) IN (SELECT key, track FROM queue WHERE id BETWEEN ?3 AND ?4), 0, 1)"""
@@ -157,10 +168,10 @@ def _against_old_run(db: Database, old: Run, new: int) -> Reload:
     is_new = f"""state = 'open' AND key NOT IN (SELECT key {queued_before}) AND (case_id ISNULL
         OR case_id NOT IN (SELECT case_id {queued_before} AND case_id NOTNULL))"""
     added = db.value(f"SELECT count(*) {unmatched} AND {is_new}", *id_range(new), *id_range(old.id))
-    return Reload(_carried(db, new), added, changed, left - changed)
+    return Reload(carried, added, changed, left - changed)
 
 
-def _against_other_files(db: Database, new: int) -> Reload | None:
+def _against_other_files(db: Database, new: int, carried: int) -> Reload | None:
     """A new file carries the decisions made on its cases in earlier files."""
     has_others = db.value("SELECT 1 FROM runs WHERE id <> ? AND state IN ('current', 'gone')", new)
     if not (has_others and db.value("SELECT 1 FROM events LIMIT 1")):
@@ -174,5 +185,4 @@ def _against_other_files(db: Database, new: int) -> Reload | None:
         FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
         *id_range(new),
     )
-    carried = _carried(db, new)
     return Reload(carried, undecided - changed, changed, 0) if carried or changed else None

@@ -46,7 +46,7 @@ def restore(db: Database, backup: Path, reviewer: str, watch: Watch) -> str:
 
 
 def remove(db: Database, file: int, watch: Watch) -> int:
-    return loading.remove_file(db, file)
+    return loading.remove_file(db, file, watch)
 
 
 def back_up(db: Database, watch: Watch) -> None:

@@ -97,14 +97,14 @@ def _serve(pipe: Connection, way: RightOfWay) -> None:
 
 
 def _do(pipe: Connection, workspace: Path, work: Work) -> Answer:
-    due = 0.0
+    due, doing = 0.0, ""
 
     def watch(progress: Progress) -> None:
-        nonlocal due
+        nonlocal due, doing
         if pipe.poll():
             raise CancelledError("Cancelled.")
-        if time.monotonic() > due:
-            due = time.monotonic() + _REPORT_SECONDS
+        if time.monotonic() > due or progress.doing != doing:
+            due, doing = time.monotonic() + _REPORT_SECONDS, progress.doing
             pipe.send(progress)
 
     try:

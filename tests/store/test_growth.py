@@ -18,7 +18,7 @@ def workspace(tmp_path, monkeypatch):
         yield opened
 
 
-@pytest.mark.parametrize("most_singly", [0, 32])
+@pytest.mark.parametrize("most_singly", [0, 8])
 def test_a_flag_reaches_every_copy_of_a_case(workspace, tmp_path, monkeypatch, most_singly):
     monkeypatch.setattr(key_search, "_MOST_SEARCHED_SINGLY", most_singly)
     monkeypatch.setattr(key_search, "_ROWS_AT_ONCE", 100)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.pacing import stages
 from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Progress, Report, Watch, unwatched
 from reviewer.store import cases, files, filling, reloading
@@ -105,21 +106,24 @@ def _fill(
             give_way()
             run.add(batch)  # only once, or quick keys could hold a slow batch up for good
         watch(Progress(doing, stream.done, fraction(), run.id))
+    watch(Progress("Matching decisions", 0, None, run.id))
 
 
-def remove_file(db: Database, file: int) -> int:
+def remove_file(db: Database, file: int, watch: Watch = unwatched) -> int:
     """Returns how many of its cases stay, as gone, because someone has reviewed them."""
     with db.writing():
         run = files.current_run(db, file)
-        kept = run and reloading.retire(db, run)
+        [removing] = stages(watch, 1, doing="Removing")
+        kept = run and reloading.retire(db, run, removing)
+        removing(Progress("", 0, 1.0))  # or a late Cancel would be lost
         return sum(run.total for run in files.gone_runs(db) if run.id == kept)
 
 
-def tidy(db: Database) -> None:
+def tidy(db: Database, watch: Watch = unwatched) -> None:
     """Free the space of replaced runs and dead imports. What fails here can wait."""
     with suppress(StorageError):
         filling.retire_abandoned(db)
-        filling.sweep(db)
+        filling.sweep(db, watch)
 
 
 def changed_on_disk(db: Database) -> list[Run]:

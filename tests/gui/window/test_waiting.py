@@ -1,13 +1,21 @@
 """Keys that are pressed while slow work is under way."""
 
 from contextlib import contextmanager
+from functools import partial
 from threading import Event
 
 import pytest
 from PySide6.QtCore import QTimer
 
-from reviewer.store import views
+from reviewer.evaluators import BUILT_IN
+from reviewer.model.reading import Reading, Source
+from reviewer.model.report import Progress
+from reviewer.store import filling, items, views
+from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
+from reviewer.workspace.intake import batching, sources, stream
+from reviewer.workspace.review import browsing, gathering
+from tests.support import write_held
 
 
 @contextmanager
@@ -65,3 +73,75 @@ def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch
     assert (user.stored(), dialog) == (before, None)
     assert said == "Nothing was changed: the new list is not ready yet."
     assert user.column("Case") == ["n2", "v3"]
+
+
+@pytest.mark.parametrize(
+    ("key", "owner", "slow"),
+    [("B", gathering, "open_in"), ("Ctrl+C", items, "items"), ("Shift+J", browsing, "next_open")],
+)
+def test_escape_cancels_a_slow_read(user, monkeypatch, key, owner, slow):
+    def endless(db, *_):
+        db.rows("WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n")
+
+    monkeypatch.setattr(owner, slow, endless)
+    with answering_the_wait(user, "Esc"):
+        user.press(key)
+    assert (user.status, user.dialog, user.case) == ("Cancelled.", None, "v1")
+
+
+@pytest.fixture
+def importing(launch, tmp_path, monkeypatch):
+    """A window on a file that gains a few rows each time that `more` is called."""
+    monkeypatch.setattr(stream, "_BATCH_RECORDS", 1)
+    user = launch(write_held(tmp_path / "first.jsonl", 1))
+    source = Source("more.jsonl", write_held(tmp_path / "more.jsonl", 1000))
+    with (
+        Database(user.desk.db.path) as db,
+        sources.open_cases(source, Reading()) as cases,
+        filling.filling(db, source.name, source.path, cases.plan) as run,
+    ):
+        batches = cases.digests(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
+
+        def more():
+            run.add(next(batches))
+            user.desk.jobs.progressed.emit(Progress("Reading", cases.done, None, run.id))
+
+        monkeypatch.setattr(batching, "_HANDFUL_RECORDS", 4)
+        more()
+        user.wait()
+        yield user, more
+
+
+def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeypatch):
+    (user, more), may_go, stretches, begun = importing, Event(), views.stretches, []
+
+    def held_back(*arguments):
+        begun.append(arguments)
+        may_go.wait(30)
+        return stretches(*arguments)
+
+    for _ in range(4):
+        more()
+    user.wait()
+    monkeypatch.setattr(views, "stretches", held_back)
+    user.desk.ask(sort="id", descending=True)
+    user.until(lambda: begun)
+    more()
+    may_go.set()
+    user.wait()
+    more()
+    user.press("Home", "R")
+    assert (len(begun), user.status.split("  ")[0]) == (1, "Rejected c19")
+    for _ in range(6):
+        more()
+        user.wait()
+    assert (len(begun), user.column("Case")[0], user.case) == (2, "c43", "c18")
+
+
+def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user, monkeypatch):
+    may_go, stretches = Event(), views.stretches
+    monkeypatch.setattr(views, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    user.press("F5", "Down", "Down", wait=False)
+    may_go.set()
+    user.wait()
+    assert user.case == "v2"
