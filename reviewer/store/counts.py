@@ -5,7 +5,7 @@ from collections import Counter
 from reviewer.model.case import QUEUE_REASONS
 from reviewer.model.query import CauseCount, Counts
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import text
+from reviewer.store.encoding import IDS, id_list, text
 from reviewer.store.files import gone_runs, shown_runs
 
 
@@ -15,18 +15,18 @@ def counts(db: Database, file: int | None = None) -> Counts:
         runs = {run.id: run for run in shown_runs(db) if file in (None, run.file)}
         gone = {run.id: run for run in gone_runs(db) if file in (None, run.file)}
         rows = db.rows(
-            "SELECT run, reason, title, outcome, differs, state, verdict, cases"
-            " FROM tally LEFT JOIN causes ON code = reason WHERE cases > 0"
+            "SELECT reason, title, outcome, differs, state, verdict, sum(cases)"
+            f" FROM tally LEFT JOIN causes ON code = reason WHERE cases > 0 AND +run IN {IDS}"
+            " GROUP BY reason, outcome, differs, state, verdict",
+            id_list(runs),
         )
+        sql = f"SELECT total(cases) FROM tally WHERE state <> 'open' AND run IN {IDS}"
+        gone_decided = int(db.value(sql, id_list(gone)))
     kinds: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
     causes: Counter[tuple[str, str]] = Counter()
     open_causes: Counter[tuple[str, str]] = Counter()
-    for run, reason, title, outcome, differs, state, verdict, cases in rows:
-        if run in gone and state != "open":
-            kinds["gone and decided"] += cases
-        if run not in runs:
-            continue
+    for reason, title, outcome, differs, state, verdict, cases in rows:
         cause = text(reason), QUEUE_REASONS.get(text(reason)) or text(title or reason)
         kinds.update({outcome: cases, state: cases, "differs": differs * cases})
         causes[cause] += cases
@@ -43,7 +43,7 @@ def counts(db: Database, file: int | None = None) -> Counts:
         decided=kinds["decided"],
         conflicts=kinds["conflict"],
         gone=sum(run.total for run in gone.values()),
-        gone_decided=kinds["gone and decided"],
+        gone_decided=gone_decided,
         verdicts=dict(sorted(verdicts.items())),
         open_causes=_largest_first(open_causes),
         causes=_largest_first(causes),

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import apsw
 
@@ -47,6 +47,7 @@ class Database:
         self.path = Path(os.path.realpath(path))
         self.preview: int | None = None  # an unfinished run of our own that views may show
         self._is_writing = False
+        self._kept: dict[object, tuple[tuple[int, int], object]] = {}
         self._presence: Presence | None = None
         self._log: int | None = None
         self._checkpointer = Checkpointer(uri_of(self.path))
@@ -179,6 +180,15 @@ class Database:
     def data_version(self) -> int:
         """Changes whenever another connection commits."""
         return int(self.value("PRAGMA data_version"))
+
+    def until_changed(self, read: Callable[[Self], T]) -> T:
+        """What `read` returns, which is kept for as long as nobody changes the workspace."""
+        if self._is_writing:  # a rollback would go unnoticed
+            return read(self)
+        moment = self.data_version(), self.connection.total_changes()
+        if self._kept.get(read, (None,))[0] != moment:
+            self._kept[read] = moment, read(self)
+        return cast(T, self._kept[read][1])
 
     def _refuse_if_changed(self) -> None:
         """What can happen to an open workspace that would make "saved" untrue."""

@@ -25,13 +25,19 @@ class RunState(StrEnum):
     DISCARDED = "discarded"  # waits to be swept away
 
 
+_STATES = {state.value: state for state in RunState}
+# Python 3.11 is slow to look up a member.
+_CURRENT, _LOADING, _GONE = RunState.CURRENT, RunState.LOADING, RunState.GONE
+_IS_SHOWN = "state = 'current' AND total"
+
+
 class Run(Struct, frozen=True):
     """One evaluation of one file."""
 
     id: int
     file: int
     name: str
-    path: Path | None
+    stored_path: bytes | None
     merged: bool  # its cases came from exports, so there are no records to evaluate again
     state: RunState
     evaluators: list[int]
@@ -41,48 +47,62 @@ class Run(Struct, frozen=True):
     span: int
     stamp: str | None  # the size and time of the file when it was read
 
+    @property
+    def path(self) -> Path | None:
+        return None if self.stored_path is None else Path(os.fsdecode(self.stored_path))
 
-@decoding
+
 def all_runs(db: Database) -> list[Run]:
     """In the order of their files."""
+    return db.until_changed(_every_run)
+
+
+def _every_run(db: Database) -> list[Run]:
+    return runs_where(db, "1")
+
+
+@decoding
+def runs_where(db: Database, condition: str, *values: object) -> list[Run]:
+    """For what is done once a file: reading all runs each time would slow a large folder."""
     rows = db.rows(
         "SELECT runs.id, file, name, path, merged, state, evaluators,"
         " records, base, total, span, stamp"
-        " FROM runs JOIN files ON files.id = file ORDER BY file, runs.id"
+        f" FROM runs JOIN files ON files.id = file WHERE {condition} ORDER BY file, runs.id",
+        *values,
     )
     return [
-        Run(id, file, text(name), _path(path), merged, RunState(state), loads_own(used), *rest)
+        Run(id, file, text(name), path, merged, _STATES[state], loads_own(used), *rest)
         for id, file, name, path, merged, state, used, *rest in rows
     ]
-
-
-def _path(stored: bytes | None) -> Path | None:
-    return None if stored is None else Path(os.fsdecode(stored))
 
 
 def shown_runs(db: Database) -> list[Run]:
     """The current run of each file, or in its place the one that our own import is filling."""
     runs = all_runs(db)
-    shown = {run.file: run for run in runs if run.state is RunState.CURRENT}
-    shown |= {r.file: r for r in runs if r.id == db.preview and r.state is RunState.LOADING}
+    shown = {run.file: run for run in runs if run.state is _CURRENT}
+    if db.preview:
+        shown |= {run.file: run for run in runs if run.id == db.preview and run.state is _LOADING}
     return [shown[file] for file in sorted(shown) if shown[file].total]
 
 
 def gone_runs(db: Database) -> list[Run]:
-    return [run for run in all_runs(db) if run.state is RunState.GONE]
+    return [run for run in all_runs(db) if run.state is _GONE]
 
 
 def live_runs(db: Database) -> list[Run]:
-    return [run for run in all_runs(db) if run.state in (RunState.CURRENT, RunState.GONE)]
+    return [run for run in all_runs(db) if run.state in (_CURRENT, _GONE)]
 
 
 def current_run(db: Database, file: int) -> Run | None:
-    runs = all_runs(db)
-    return next((run for run in runs if run.file == file and run.state is RunState.CURRENT), None)
+    return next(iter(runs_where(db, "file = ? AND state = 'current'", file)), None)
 
 
 def run_of_path(db: Database, path: Path) -> Run | None:
-    return next((run for run in shown_runs(db) if run.path == path), None)
+    return next(iter(runs_where(db, f"path = ? AND {_IS_SHOWN}", os.fsencode(path))), None)
+
+
+def run_named(db: Database, name: str) -> Run | None:
+    return next(iter(runs_where(db, f"name = ? AND {_IS_SHOWN}", blob(name))), None)
 
 
 def file_for(db: Database, name: str, path: Path | None, *, merged: bool = False) -> int:
@@ -152,6 +172,10 @@ def definition_of_row(db: Database, id: int) -> JsonObject | None:
         id,
     )
     return None if stored is None else dict(loads_own(stored))
+
+
+def has_path(db: Database, path: Path) -> bool:
+    return bool(db.value("SELECT 1 FROM files WHERE path = ?", os.fsencode(path)))
 
 
 def source_paths(db: Database) -> list[Path]:

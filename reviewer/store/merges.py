@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import NamedTuple, Self
 
 from reviewer.model.case import Case, fingerprint
@@ -15,7 +15,7 @@ from reviewer.store import events, files, filling, key_search, reloading, settli
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import IDS, RUN_SHIFT, chunks, decode_json, id_list, id_range
-from reviewer.store.files import Run, RunState
+from reviewer.store.files import RunState
 
 
 class Newcomer(NamedTuple):
@@ -55,22 +55,20 @@ def variants(db: Database, keys: Set[bytes]) -> tuple[Counter[Variant], Counter[
 
 def add_cases(db: Database, newcomers: Sequence[Newcomer], watch: Watch) -> list[int]:
     """Put each at its own position in a merged file of its own name. Returns their rows."""
-    runs = [run for run in files.live_runs(db) if run.merged]
-    taken = {
-        run.id: set(db.column("SELECT id FROM results WHERE id BETWEEN ? AND ?", *id_range(run.id)))
-        for run in runs
-    }
+    runs, taken = defaultdict(list), set()
+    for known in files.live_runs(db):
+        if known.merged:
+            runs[known.name, known.state].append(known.id)
+            sql = "SELECT id FROM results WHERE id BETWEEN ? AND ?"
+            taken.update(db.column(sql, *id_range(known.id)))
     placed: dict[int, Newcomer] = {}
     for newcomer in newcomers:
         state = RunState.GONE if newcomer.gone else RunState.CURRENT
-        position = newcomer.case.position
-        fitting = (run for run in runs if (run.name, run.state) == (newcomer.file, state))
-        run = next((r for r in fitting if id_range(r.id)[0] + position not in taken[r.id]), None)
-        if run is None:
-            runs.append(run := _new_run(db, newcomer, state))
-            taken[run.id] = set()
-        id = id_range(run.id)[0] + position
-        taken[run.id].add(id)
+        fitting, position = runs[newcomer.file, state], newcomer.case.position
+        if all(id_range(run)[0] + position in taken for run in fitting):
+            fitting.append(_new_run(db, newcomer, state))
+        id = next(filterfalse(taken.__contains__, (id_range(run)[0] + position for run in fitting)))
+        taken.add(id)
         placed[id] = newcomer
     for ids in in_parts(sorted(placed), watch):
         _insert(db, ids, placed)
@@ -78,10 +76,9 @@ def add_cases(db: Database, newcomers: Sequence[Newcomer], watch: Watch) -> list
     return list(placed)
 
 
-def _new_run(db: Database, first: Newcomer, state: RunState) -> Run:
+def _new_run(db: Database, first: Newcomer, state: RunState) -> int:
     file = files.file_for(db, first.file, None, merged=True)
-    id = files.add_run(db, file, state, base=max(0, first.number - first.case.position))
-    return next(run for run in files.all_runs(db) if run.id == id)
+    return files.add_run(db, file, state, base=max(0, first.number - first.case.position))
 
 
 def _insert(db: Database, rows: Sequence[int], placed: Mapping[int, Newcomer]) -> None:

@@ -49,9 +49,9 @@ def _day_before(db: Database, new: int) -> Run | None:
     sql = f"""SELECT id >> {RUN_SHIFT}, count(DISTINCT key) FROM queue
         WHERE {IN_ANY_ZONE} AND key IN ({marks(len(keys))}) GROUP BY 1"""
     shared = dict(db.rows(sql, *keys))
-    runs = [run for run in files.live_runs(db) if run.state is RunState.CURRENT and not run.merged]
-    alike = [run for run in runs if run.id in shared and 4 * shared[run.id] >= len(keys)]
-    return alike[-1] if alike else None
+    alike = id_list(run for run, cases in shared.items() if 4 * cases >= len(keys))
+    runs = files.runs_where(db, f"runs.id IN {IDS} AND state = 'current' AND NOT merged", alike)
+    return runs[-1] if runs else None
 
 
 def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int) -> None:
@@ -63,11 +63,11 @@ def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int
         CREATE TEMP TABLE still (key PRIMARY KEY, case_id) WITHOUT ROWID;
         CREATE INDEX temp.still_by_id ON still (case_id)"""
     )
-    for run in files.live_runs(db):
-        if run.merged or run.file == file or run == old:
-            table = "queue" if run == old else "results"
-            sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
-            db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
+    concerned = "state IN ('current', 'gone') AND (merged OR file = ? OR runs.id = ?)"
+    for run in files.runs_where(db, concerned, file, old and old.id):
+        table = "queue" if run == old else "results"
+        sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
+        db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
     if db.value("SELECT 1 FROM earlier LIMIT 1"):
         db.run(
             """CREATE INDEX temp.earlier_by_id ON earlier (case_id);

@@ -10,6 +10,7 @@ from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Report, Watch
 from reviewer.store import files
 from reviewer.store.database import Database
+from reviewer.workspace import opening
 from reviewer.workspace.intake import loading, shapes, sources
 from reviewer.workspace.sharing import backups, merging
 
@@ -21,6 +22,8 @@ class Loaded(NamedTuple):
 
 
 def load(db: Database, source: Source, reading: Reading, plan: Plan | None, watch: Watch) -> Loaded:
+    if path := sources.lasting_path(source):  # first, since the reading may never end
+        opening.remember(db.path, path)
     recalled = None
     try:
         report = loading.load(db, source, reading, watch, share=True, plan=plan)
@@ -31,8 +34,8 @@ def load(db: Database, source: Source, reading: Reading, plan: Plan | None, watc
         if recalled is None or reading.evaluator not in (None, recalled.evaluator["name"]):
             raise
         report = loading.load(db, source, reading, watch, share=True, plan=recalled)
-    named = (run.file for run in files.shown_runs(db) if run.name == report.file)
-    return Loaded(report, next(named, None), recalled is not None)
+    run = files.run_named(db, report.file)
+    return Loaded(report, run.file if run else None, recalled is not None)
 
 
 def merge(db: Database, paths: Sequence[Path], reviewer: str, watch: Watch) -> merging.Merge:

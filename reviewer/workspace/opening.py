@@ -92,7 +92,7 @@ def _holder(path: Path) -> Path | None:
         return None
     try:
         with Database(known, checked=True) as db:
-            return known if path.resolve() in files.source_paths(db) else None
+            return known if files.has_path(db, path.resolve()) else None
     except StorageError:  # opening it will say what is wrong, where a new one would hide that
         return known if known.exists() else None
 

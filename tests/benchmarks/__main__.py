@@ -11,6 +11,7 @@ import shutil
 import statistics
 from collections import defaultdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -88,15 +89,29 @@ def long_answers(cases, folder, count):
     return figures | _exported(folder / "a.review")
 
 
+def many_files(cases, folder, count):
+    (files := folder / "files").mkdir()
+    with cases(SPEECH, count).open("rb") as lines:
+        for number in range(count // 1000):
+            (files / f"{number}.jsonl").write_bytes(b"".join(islice(lines, 10)))
+    return _check_and_import(files, folder)
+
+
 def tenfold(cases, folder, count):
-    once = _imported(cases(SPEECH, count), folder / "a.review")
-    many = _imported(cases(SPEECH, 10 * count), folder / "b.review")
-    return {
-        **many,
-        "Time against a tenth of the cases (×)": many["import (s)"] / once["import (s)"],
-        "Memory against a tenth of the cases (×)": many["import (MiB)"] / once["import (MiB)"],
-        **actions.browse(folder / "b.review"),
-    }
+    """The smaller size is measured before and after, since the machine's pace drifts."""
+
+    def measured(size, name):
+        figures = _imported(cases(SPEECH, size), folder / name) | actions.browse(folder / name)
+        (folder / name).unlink()
+        return figures
+
+    before, many = measured(count, "a.review"), measured(10 * count, "b.review")
+    after = measured(count, "c.review")
+    figures = {label: many[label] for label in ("import (s)", "import (MiB)")}
+    for label, value in many.items():
+        action = label.removesuffix(" (s)").replace(" (MiB)", "’s memory")
+        figures[f"Growth: {action} (×)"] = value / statistics.mean([before[label], after[label]])
+    return figures
 
 
 PARTS = {
@@ -108,6 +123,7 @@ PARTS = {
     "csv": partial(other_format, ".csv"),
     "json-array": partial(other_format, ".json"),
     "long-answers": long_answers,
+    "folder": many_files,
     "tenfold": tenfold,
 }
 

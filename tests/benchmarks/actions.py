@@ -30,6 +30,9 @@ class _Figures(dict):
 
 def browse(workspace):
     figures = _Figures()
+    with workspace.open("rb") as file:  # or what comes first pays for reading the disk
+        while file.read(1 << 24):
+            pass
     with Database(workspace) as db:
         whole = counts(db)
         one_cause = Query(View.QUEUE, cause=whole.causes[0].code)

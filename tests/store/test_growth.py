@@ -1,13 +1,14 @@
 """The parts of the store that only a large workspace reaches, at a small size."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
 from reviewer import Workspace
-from reviewer.model.errors import DamagedError
-from reviewer.store import checkpoints, key_search, reloading
-from reviewer.workspace.intake import stream
+from reviewer.model.errors import CancelledError, DamagedError
+from reviewer.store import checkpoints, files, key_search, reloading
+from reviewer.workspace.intake import loading, stream
 from tests.support import CLEAR, assert_sound, exported, verdicts, write_held, write_records
 
 
@@ -74,3 +75,20 @@ def test_a_changed_byte_among_the_records_is_noticed(workspace, tmp_path):
     workspace._db.run("UPDATE records SET block = ?", block.replace(b"Ada", b"Ida"))
     with pytest.raises(DamagedError):
         list(workspace.items())
+
+
+def test_the_files_are_read_again_after_any_change(workspace, tmp_path):
+    def names():
+        return [run.name for run in files.shown_runs(db)]
+
+    db = workspace._db
+    assert files.all_runs(db) is files.all_runs(db)
+    workspace.load(write_held(tmp_path / "a.jsonl", 1))
+    assert names() == ["a.jsonl"]
+    with Workspace(db.path) as other:
+        other.load(write_held(tmp_path / "b.jsonl", 1))
+    with suppress(CancelledError), db.writing():
+        loading.remove_file(db, 1)
+        assert names() == ["b.jsonl"]
+        raise CancelledError
+    assert names() == ["a.jsonl", "b.jsonl"]

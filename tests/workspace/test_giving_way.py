@@ -68,8 +68,9 @@ def test_two_imports_can_take_turns(workspace, source, tmp_path):
 
 def test_what_is_decided_during_an_import_was_not_carried(workspace, source, tmp_path):
     def decide(progress):
-        other._db.preview = progress.run
-        other.decide("reject", id="c3")
+        if progress.run:
+            other._db.preview = progress.run
+            other.decide("reject", id="c3")
 
     ada, other = workspace(), workspace()
     ada.load(write_held(tmp_path / "earlier.jsonl", 1))

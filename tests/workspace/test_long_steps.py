@@ -13,7 +13,7 @@ from reviewer.model.history import Verdict
 from reviewer.model.query import Query, View
 from reviewer.model.reading import Reading, Source
 from reviewer.model.report import unwatched
-from reviewer.store import views
+from reviewer.store import files, views
 from reviewer.store.counts import counts
 from reviewer.workspace import jobs
 from reviewer.workspace.intake import loading, stream
@@ -140,3 +140,16 @@ def test_a_step_fills_its_bar_and_can_be_cancelled_to_the_end(ready_for, steps):
     assert told == sorted(told)
     assert (told[-1], len(set(told)) >= 10) == (1, True)
     assert_sound(desk.db.path)
+
+
+def test_many_files_are_not_all_looked_at_again_for_each(workspace, tmp_path, monkeypatch):
+    made, run = itertools.count(), files.Run
+    (folder := tmp_path / "many").mkdir()
+    for n in range(100):
+        write_records(folder / f"{n}.jsonl", [{"id": n, "line": "Ada says"}])
+    monkeypatch.setattr(files, "Run", lambda *fields: (next(made), run(*fields))[1])
+    ada, bo = workspace(), workspace("bo")
+    ada.load(folder)
+    ada.export(tmp_path / "queue.json")
+    assert bo.merge(tmp_path / "queue.json").startswith("Merged 100 new cases")
+    assert next(made) < 10 * 100

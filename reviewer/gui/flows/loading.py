@@ -22,7 +22,7 @@ from reviewer.model.reading import Plan, Reading, Source
 from reviewer.model.report import Report
 from reviewer.model.words import count
 from reviewer.store.files import Run
-from reviewer.workspace import jobs, opening
+from reviewer.workspace import jobs
 from reviewer.workspace.intake import loading, previewing, sources
 
 _LOOK_MS = 1500
@@ -55,8 +55,6 @@ class Loading(QObject):
         desk = self._desk
         if not desk.has_cases:
             self._own_query = desk.query
-        if path := sources.lasting_path(source):  # now, since the reading may never end
-            opening.remember(desk.db.path, path)
         desk.start(
             f"Reading {sources.short_name(source)}",
             partial(jobs.load, source=source, reading=reading, plan=plan),

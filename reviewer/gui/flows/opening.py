@@ -123,9 +123,10 @@ class Opening(QObject):
             text = f"Added to {desk.db.path.stem}. Your earlier work on it is in {own.stem}."
             offer = "Open that workspace", partial(self.open_workspace, own)
             desk.notify(Notice("elsewhere", text, "plain", [offer]))
+        known = {run.path: run for run in desk.runs}
         for source in found:
             path = sources.lasting_path(source)
-            run = next((run for run in desk.runs if path and run.path == path), None)
+            run = known.get(path) if path else None
             if run and kinds.is_as_stored(desk.db, run, reading):
                 desk.say(f"{run.name} has not changed since it was read")
             else:

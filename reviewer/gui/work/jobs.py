@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,7 +40,7 @@ class Jobs(QObject):
 
     @property
     def is_busy(self) -> bool:
-        jobs = [self._running, *(job for _, job in self._waiting)]
+        jobs = chain([self._running], (job for _, job in self._waiting))
         return any(job and not job.is_chore for job in jobs)
 
     @property

@@ -42,7 +42,7 @@ def load(
         reading = replace(reading, evaluator=None)
         was = stored or Plan(reading, rule, opened_with=rule["name"])
         stored = replace(was, evaluator=rule, per_record=False)
-    name = old.name if old else sources.short_name(source, (r.name for r in files.shown_runs(db)))
+    name = old.name if old else sources.short_name(source, partial(files.run_named, db))
     stamp = sources.stamp_of(path)
     with (
         sources.open_cases(source, reading, stored) as stream,
@@ -106,7 +106,7 @@ def _fill(
             give_way()
             run.add(batch)  # only once, or quick keys could hold a slow batch up for good
         watch(Progress(doing, stream.done, fraction(), run.id))
-    watch(Progress("Matching decisions", 0, None, run.id))
+    watch(Progress("Matching decisions", 0))
 
 
 def remove_file(db: Database, file: int, watch: Watch = unwatched) -> int:

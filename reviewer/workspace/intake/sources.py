@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, count, filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,15 +41,14 @@ def lasting_path(source: Source) -> Path | None:
     return source.path.resolve() if source.path and os.path.isfile(source.path) else None  # noqa: PTH113
 
 
-def short_name(source: Source, taken: Iterable[str] = ()) -> str:
+def short_name(source: Source, is_taken: Callable[[str], object] = lambda _: False) -> str:
     """The file's name, with as many folders as it takes to tell it from the others."""
-    used = set(taken)
     if source.path is None:
-        numbered = (f"{source.name} ({n})" for n in range(2, len(used) + 3))
-        return next(name for name in (source.name, *numbered) if name not in used)
+        numbered = (f"{source.name} ({n})" for n in count(2))
+        return next(filterfalse(is_taken, chain([source.name], numbered)))
     parts = source.path.absolute().parts
     names = ("/".join(parts[-depth:]) for depth in range(1, len(parts)))
-    return next((name for name in names if name not in used), str(source.path))
+    return next(filterfalse(is_taken, names), str(source.path))
 
 
 def short_names(sources: Sequence[Source]) -> list[str]:
