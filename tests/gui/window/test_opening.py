@@ -1,6 +1,7 @@
 import json
 
 import openpyxl
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from reviewer.model.reading import Reading
@@ -173,13 +174,18 @@ def test_rows_can_be_decided_during_an_import_that_is_then_cancelled(user, tmp_p
     assert len(user.column("Case")) == 5
 
 
-def test_a_file_finds_what_was_decided_during_its_cancelled_import(launch, tmp_path):
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_file_finds_what_was_decided_during_its_cancelled_import(
+    launch, tmp_path, monkeypatch, is_killed
+):
+    if is_killed:  # as a worker is that does not stop in time
+        monkeypatch.setattr("reviewer.gui.work.jobs._GRACE_SECONDS", -1)
     many, user = write_held(tmp_path / "many.jsonl", 400_000), launch()
     user.window.opening.open_paths([many])
     user.until(lambda: user.case == "c0")
     user.press("R", wait=False)
     user.click("Cancel")
-    assert "No file is loaded" in user.table.accessibleDescription()
+    user.until(lambda: "No file is loaded" in user.table.accessibleDescription())
     user.leave()
     again = launch(write_held(many, 2))
     assert again.verdicts() == {"c0": "reject"}
