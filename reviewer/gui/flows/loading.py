@@ -34,7 +34,7 @@ class Loading(QObject):
         self._desk, self._listing, self._picker = desk, listing, picker
         self._unclear: list[tuple[Source, Reading, ReviewerError]] = []
         self._is_asking = False
-        self._told_of: set[tuple[int, str | None]] = set()
+        self._told_of: dict[int, str | None] = {}  # by run, its file's stamp at the time
         self._own_query: Query | None = None  # while the user has not chosen one
         actions.bind(Do.REPORT, self._report, lambda: desk.file)
         actions.bind(Do.MAP, self.choose_fields, self.has_records)
@@ -177,6 +177,8 @@ class Loading(QObject):
 
     def _reload(self, runs: Sequence[Run]) -> None:
         for run in runs:
+            self._desk.notify(Notice(f"changed {run.file}", ""))
+            self._told_of.pop(run.id, None)  # so it is offered again if this is cancelled
             self.load(Source(str(run.path), run.path), Reading())
 
     def _look_at_disk(self) -> None:
@@ -185,8 +187,8 @@ class Loading(QObject):
             return
         with suppress(ReviewerError):
             for run in loading.changed_on_disk(desk.db):
-                if (seen := (run.id, sources.stamp_of(run.path))) not in self._told_of:
-                    self._told_of.add(seen)
+                if (stamp := sources.stamp_of(run.path)) != self._told_of.get(run.id):
+                    self._told_of[run.id] = stamp
                     text = f"{run.name} has changed on disk. Reloading keeps every decision that "
                     offer = "Reload", partial(self._reload, [run])
                     desk.notify(

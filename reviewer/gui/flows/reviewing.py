@@ -69,7 +69,7 @@ class Reviewing(QObject):
             return change(db, watch), browsing.next_open(db, ids, row) if move_on else None
 
         done, next_row = desk.write("Saving", work)
-        if move_on and table.cases.ids is ids:
+        if move_on:
             table.go_to(row if next_row is None else next_row)
         self._tell(done, Do.UNDO, is_last=move_on and next_row is None)
         return done

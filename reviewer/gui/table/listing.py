@@ -44,7 +44,8 @@ class Listing(QObject):
     def __init__(self, table: CaseTable, desk: Desk) -> None:
         super().__init__(table)
         self._table, self._desk = table, desk
-        self._work = Newest(self)
+        # A step moves on from its own row, so the rows must outlast it.
+        self._work = Newest(self, is_held=lambda: desk.is_waiting)
         self._work.progressed.connect(self._follow)
         self._work.done.connect(self._finish)
         self._work.failed.connect(self._fail)
@@ -125,9 +126,13 @@ class Listing(QObject):
             self._request(self._reached)
             self._work.hurry(0)
         elif not (has_same_runs and self._can_sort_later()):
-            current = desk.current
-            self.aim_next_at(current and browsing.row_like(desk.db, current.id, current.item))
+            self.aim_next_at(self._current_anew())
             self.start(stay=False)
+
+    def _current_anew(self) -> int | None:
+        """The case in hand has another id once its file has been read again."""
+        current = self._desk.current
+        return current and browsing.row_like(self._desk.db, current.id, current.item)
 
     def _can_sort_later(self) -> bool:
         """During an import, a sorted list is made again only when the cases have doubled."""
@@ -160,7 +165,7 @@ class Listing(QObject):
             before = 0 if self._is_stale else len(self._table.cases.ids)
             if self._is_stale:
                 if self.has_moved and not self.is_outdated:  # while the same list was made again
-                    self._aim_at(self._table.current_id)
+                    self._aim_at(self._current_anew())
                 self._show(ids)
             else:
                 self._table.cases.extend(ids)

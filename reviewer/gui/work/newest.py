@@ -18,8 +18,12 @@ class Newest(QObject):
     failed = Signal(str)
     progressed = Signal(object)
 
-    def __init__(self, parent: QObject, pause_ms: int = 0) -> None:
+    def __init__(
+        self, parent: QObject, pause_ms: int = 0, *, is_held: Callable[[], bool] = lambda: False
+    ) -> None:
+        """While `is_held`, no task begins and nothing is told."""
         super().__init__(parent)
+        self._is_held = is_held
         self._running: Task[object] | None = None
         self._waiting: Task[object] | None = None
         self._pause = QTimer(self, singleShot=True, interval=pause_ms)
@@ -61,6 +65,9 @@ class Newest(QObject):
             self._step()
 
     def _step(self) -> None:
+        if self._is_held():
+            self._poll.start()
+            return
         task = self._running
         if task and task.thread.is_alive():
             if task.is_wanted and task.progress:

@@ -154,6 +154,15 @@ def test_a_changed_file_is_offered_and_keeps_the_decisions_that_hold(user, monda
     assert sorted(user.column("Case")) == ["n1", "v2", "v3"]
 
 
+def test_the_offer_to_reload_is_gone_during_a_reload_and_back_if_that_is_cancelled(user, monday):
+    write_held(monday, 400_000)
+    user.until(lambda: "changed on disk" in user.notices)
+    user.press("Ctrl+Shift+R", wait=False)
+    assert (user.desk.jobs.is_busy, user.notices) == (True, "")
+    user.click("Cancel")
+    user.until(lambda: "changed on disk" in user.notices)
+
+
 def test_a_removed_file_leaves_its_reviewed_cases(user):
     user.press("R")
     user.menu("F", "Remove file from workspace")

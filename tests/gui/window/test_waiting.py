@@ -13,8 +13,8 @@ from reviewer.model.report import Progress
 from reviewer.store import filling, items, views
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
-from reviewer.workspace.intake import batching, sources, stream
-from reviewer.workspace.review import browsing, gathering
+from reviewer.workspace.intake import batching, loading, sources, stream
+from reviewer.workspace.review import browsing, deciding, gathering
 from tests.support import write_held
 
 
@@ -145,3 +145,41 @@ def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user,
     may_go.set()
     user.wait()
     assert user.case == "v2"
+
+
+def _reload_unseen(user):
+    """As the worker does, before the window has heard of it."""
+    with Database(user.desk.db.path) as db:
+        loading.load(db, Source("held.jsonl", user.desk.file.path), Reading())
+
+
+def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
+    launch, tmp_path, monkeypatch
+):
+    user = launch(write_held(tmp_path / "held.jsonl", 6))
+    may_go, stretches = Event(), views.stretches
+    monkeypatch.setattr(views, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    _reload_unseen(user)
+    user.desk.refresh()
+    user.press("Down", "Down", "R", wait=False)
+    may_go.set()
+    user.wait()
+    assert (user.verdicts(), user.case) == ({"c2": "reject"}, "c3")
+
+
+def test_a_verdict_moves_on_though_a_reload_ends_while_it_is_saved(launch, tmp_path, monkeypatch):
+    user, decide = launch(write_held(tmp_path / "held.jsonl", 6)), deciding.decide
+    has_ended = Event()
+
+    def end_the_reload():
+        _reload_unseen(user)
+        user.desk.refresh()
+        user.qtbot.wait(100)  # time for the new list to arrive
+        has_ended.set()
+
+    user.press("Down", "Down")
+    monkeypatch.setattr(deciding, "decide", lambda *a, **k: has_ended.wait(30) and decide(*a, **k))
+    QTimer.singleShot(0, end_the_reload)
+    user.press("R")
+    user.press("E")
+    assert (user.verdicts(), user.case) == ({"c2": "reject", "c3": "escalate"}, "c4")
