@@ -80,7 +80,9 @@ def write_lines(path, **lines):
 
 
 def write_held(path, cases):
-    return write_lines(path, **{f"c{n}": f"Ada says [Bo: go {n}]" for n in range(cases)})
+    lines = (f'{{"id": "c{n}", "line": "Ada says [Bo: go {n}]"}}\n' for n in range(cases))
+    path.write_text("".join(lines))
+    return path
 
 
 def _closed(schema):

@@ -207,6 +207,6 @@ def test_a_bulk_decision_during_an_import_says_that_more_may_come(launch, tmp_pa
     user.until(lambda: user.case == "c0")
     user.press("R", "B", wait=False)
     remark = user.reads("remark")
-    user.press("Esc")
+    user.press("Esc", wait=False)
     assert remark == "A file is still being read. Cases that come later stay open."
     assert (user.counts()["Decided"], user.notices) == (1, "")
