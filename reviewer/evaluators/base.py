@@ -1,13 +1,16 @@
 """What every evaluator provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Cause, Outcome, Result, Span
 
 _CLEAR, _HELD = Outcome.CLEAR, Outcome.HELD  # Python 3.11 is slow to look up a member
+
+Evaluated = tuple[Callable[[], list[Json]], dict[int, Result]]
+"""The outputs of several inputs when they are asked for, and by index what is not clear."""
 
 
 class Field(NamedTuple):
@@ -57,16 +60,19 @@ class Evaluator(ABC):
         cause = self.diagnose(input, output)
         return Result(output, _CLEAR if cause is None else _HELD, cause)
 
-    def evaluate_each(self, inputs: Sequence[JsonObject]) -> tuple[list[Json], dict[int, Result]]:
-        """What `evaluate` says, with fewer calls: the outputs, and by index what is not clear."""
+    def evaluate_each(self, inputs: Sequence[JsonObject]) -> Evaluated:
+        """What `evaluate` says, with fewer calls."""
         texts = [field.name for field in self.fields if field.is_text]
         is_sound = {type(input.get(name)) for name in texts for input in inputs} <= {str}
-        if not is_sound or type(self).evaluate is not Evaluator.evaluate:
-            results = list(map(self.evaluate, inputs))
-            return [r.output for r in results], {i: r for i, r in enumerate(results) if r.cause}
+        if is_sound and type(self).evaluate is Evaluator.evaluate:
+            return self._evaluate_sound(inputs)
+        results = list(map(self.evaluate, inputs))
+        return [r.output for r in results].copy, {i: r for i, r in enumerate(results) if r.cause}
+
+    def _evaluate_sound(self, inputs: Sequence[JsonObject]) -> Evaluated:
         interpret, diagnose = self.interpret, self.diagnose
         outputs = [interpret(input) for input in inputs]
-        return outputs, {
+        return outputs.copy, {
             index: Result(output, _HELD, cause)
             for index, output in enumerate(outputs)
             if (cause := diagnose(inputs[index], output)) is not None

@@ -1,6 +1,6 @@
 """Consecutive cases, column by column. Most are simply clear, and need no object each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Self, cast
 
 from msgspec import Struct
@@ -20,7 +20,7 @@ class Handful(Struct, gc=False):
     evaluators: list[str]
     ids: list[str | None]
     inputs: list[JsonObject]
-    outputs: list[Json]
+    outputs: Callable[[], list[Json]]  # made when asked for, since a summary needs none
     # By index, in order. A case that is not here is clear, and has no expected value.
     whole: dict[int, Case]
 
@@ -32,7 +32,7 @@ class Handful(Struct, gc=False):
             [case.evaluator for case in cases],
             [case.id for case in cases],
             [case.input for case in cases],
-            [case.result.output for case in cases],
+            [case.result.output for case in cases].copy,
             dict(enumerate(cases)),
         )
 
@@ -40,8 +40,8 @@ class Handful(Struct, gc=False):
         return len(self.records)
 
     def __iter__(self) -> Iterator[Case]:
-        rows = zip(self.records, self.evaluators, self.ids, self.inputs, self.outputs, strict=True)
-        for index, (record, evaluator, id, input, output) in enumerate(rows):
+        columns = self.records, self.evaluators, self.ids, self.inputs, self.outputs()
+        for index, (record, evaluator, id, input, output) in enumerate(zip(*columns, strict=True)):
             yield self.whole.get(index) or Case(
                 record, self.first + index, evaluator, id, input, None, Result(output, _CLEAR), None
             )
@@ -52,7 +52,7 @@ class Handful(Struct, gc=False):
         self.evaluators += more.evaluators
         self.ids += more.ids
         self.inputs += more.inputs
-        self.outputs += more.outputs
+        self.outputs = (self.outputs() + more.outputs()).copy
 
     def encoded_ids(self) -> Sequence[bytes | None]:
         try:

@@ -38,7 +38,7 @@ def pack(cases: Handful, keys: Sequence[bytes], evaluators: Mapping[str, int]) -
         cases.encoded_ids(),
         b"".join(keys),
         dumps_lines(cases.inputs),
-        dumps_lines(cases.outputs),
+        dumps_lines(cases.outputs()),
         *(nothing.copy(), nothing.copy(), [], []),
     )
     for index, case in cases.whole.items():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer.evaluators import BUILT_IN, find
+from reviewer.evaluators import BUILT_IN, find, reported_speech
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import canonical, canonical_lines, dumps, dumps_lines, each_line
 from reviewer.model.reading import Plan, Reading
@@ -51,6 +51,14 @@ def test_objects_together_are_evaluated_as_each_alone(name, values):
 def test_rows_together_are_evaluated_as_each_alone(name, headers, rows):
     tables = [dict(zip(headers, row, strict=False)) for row in rows]
     assert_alike(name, [Record(1, b"", cells, Shape.ROW) for cells in tables])
+
+
+def test_a_summary_makes_no_output_for_a_clear_line(tmp_path, monkeypatch):
+    made, output = [], reported_speech._output
+    monkeypatch.setattr(reported_speech, "_output", lambda m: made.append(m) or output(m))
+    file = write_records(tmp_path / "a.jsonl", [{"line": CLEAR}] * 2000 + [{"line": "held"}])
+    assert "2,001 cases" in cli("check", file).out
+    assert made == [None]
 
 
 def test_shared_work_keeps_its_order_and_its_errors(monkeypatch):

@@ -87,7 +87,8 @@ def digested(evaluation: Evaluation, digest: Digest[T], batch: Iterable[Handful]
             facts.invalid += len(invalid)
             facts.unreadable += sum(case.record.fault is not None for case in invalid)
             facts.has_fields = facts.has_fields or any(
-                planning.has_fields(case.input, evaluators[case.evaluator]) for case in cases
+                planning.has_fields(input, evaluators[name])
+                for input, name in zip(cases.inputs, cases.evaluators, strict=True)
             )
             ids.add(cases)
             yield cases

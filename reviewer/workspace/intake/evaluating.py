@@ -39,7 +39,7 @@ class Evaluation:
         others = shortcut.others(records)
         if not others:
             return self._plain_cases(records, first, shortcut.columns(records))
-        cases = Handful(first, [], [], [], [], [], {})
+        cases = Handful(first, [], [], [], [], list, {})
         for other in [*others, len(records)]:
             if plain := records[len(cases) : other]:
                 cases.extend(self._plain_cases(plain, first + len(cases), shortcut.columns(plain)))
@@ -52,7 +52,7 @@ class Evaluation:
         outputs, results = self.evaluator.evaluate_each(inputs)
         if expected.count(None) < len(expected):
             results = {
-                at: results.get(at) or Result(output, _CLEAR) for at, output in enumerate(outputs)
+                at: results.get(at) or Result(output, _CLEAR) for at, output in enumerate(outputs())
             }
         name = self.evaluator.name
         whole = {
