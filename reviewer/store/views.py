@@ -14,7 +14,7 @@ from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
 from reviewer.store import search
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import IN_ANY_ZONE, RUN_SHIFT, blob, chunks, id_range
+from reviewer.store.encoding import IN_ANY_ZONE, RUN_SHIFT, blob, chunks, id_list, id_range
 from reviewer.store.files import Run, gone_runs, shown_runs
 
 Ids: TypeAlias = "array[int]"
@@ -176,7 +176,7 @@ def in_state(db: Database, ids: Sequence[int], *states: State) -> Ids:
         f" ON q.id = wanted.value WHERE state IN ({marks(len(states))})"
     )
     for some in chunks(ids, 10_000):
-        found += _ids(db.value(sql, dumps_text(list(some)), *states))
+        found += _ids(db.value(sql, id_list(some), *states))
     return found
 
 
@@ -185,7 +185,7 @@ def count_states(db: Database, ids: Sequence[int]) -> Counter[str]:
     sql = """SELECT state, count(*) FROM json_each(?) wanted CROSS JOIN queue q
              ON q.id = wanted.value GROUP BY state"""
     for some in chunks(ids, 10_000):
-        states.update(dict(db.rows(sql, dumps_text(list(some)))))
+        states.update(dict(db.rows(sql, id_list(some))))
     return states
 
 

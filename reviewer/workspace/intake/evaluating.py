@@ -51,9 +51,9 @@ class Evaluation:
         ids, inputs, expected = columns
         outputs, results = self.evaluator.evaluate_each(inputs)
         if expected.count(None) < len(expected):
-            results = {
-                at: results.get(at) or Result(output, _CLEAR) for at, output in enumerate(outputs())
-            }
+            made = outputs()
+            results = {at: results.get(at) or Result(each, _CLEAR) for at, each in enumerate(made)}
+            outputs = made.copy  # or storing them would make them again
         name = self.evaluator.name
         whole = {
             at: Case(records[at], first + at, name, ids[at], inputs[at], wanted, result, agrees)
