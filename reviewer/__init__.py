@@ -9,8 +9,8 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.version import __version__
 
 if TYPE_CHECKING:
+    from reviewer.api import Workspace, check, evaluate, list_evaluators
     from reviewer.model.item import Item
-    from reviewer.workspace.api import Workspace, check, evaluate, list_evaluators
 
 __all__ = [
     "Item",
@@ -27,6 +27,6 @@ def __getattr__(name: str) -> Any:
     # On first use, so that worker processes and `--help` do not pay for the store.
     if name not in __all__:
         raise AttributeError(f"module 'reviewer' has no attribute '{name}'")
-    from reviewer.workspace import api
+    from reviewer import api
 
     return getattr(api, name)

@@ -14,10 +14,10 @@ LINT = "from importlinter.cli import lint_imports_command as lint; lint(['--no-c
 @pytest.mark.parametrize(
     ("module", "imported", "rule"),
     [
-        ("store/counts.py", "reviewer.workspace.home.places", "Imports run one way"),
-        ("gui/desk.py", "reviewer.cli.main", "Imports run one way"),
+        ("store/counts.py", "reviewer.services.user_data.folders", "Imports run one way"),
+        ("gui/session.py", "reviewer.cli.main", "Imports run one way"),
         ("cli/main.py", "PySide6.QtCore", "Only the window uses Qt"),
-        ("gui/desk.py", "apsw", "Only the store uses the database"),
+        ("gui/session.py", "apsw", "Only the store uses the database"),
     ],
 )
 def test_a_wrong_import_breaks_its_rule(tmp_path, module, imported, rule):

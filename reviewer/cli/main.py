@@ -11,10 +11,18 @@ from typing import Any
 
 import click
 
-from reviewer.cli import checking, deciding, listing, loading, options, sharing, terminal
+from reviewer.cli import (
+    check_commands,
+    exchange_commands,
+    file_commands,
+    list_commands,
+    options,
+    review_commands,
+    terminal,
+)
 from reviewer.model.errors import ReviewerError
 from reviewer.model.launch import Launch
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from reviewer.model.version import __version__
 
 OpenWindow = Callable[[Launch], int]
@@ -68,7 +76,7 @@ def open_window(
     launch: OpenWindow,
     files: Sequence[str],
     workspace: Path | None,
-    reading: Reading,
+    reading: ReadOptions,
     examples: bool,
     reviewer: str | None,
 ) -> int:
@@ -86,10 +94,28 @@ def open_window(
 
 
 for _command in (
-    *(open_window, listing.evaluators, checking.check, loading.import_, loading.files),
-    *(loading.remove, listing.list_, deciding.decide, deciding.flag, deciding.reopen),
-    *(deciding.undo, deciding.redo, sharing.export, sharing.merge, checking.compare),
-    sharing.restore,
+    *(
+        open_window,
+        list_commands.evaluators,
+        check_commands.check,
+        file_commands.import_,
+        file_commands.files,
+    ),
+    *(
+        file_commands.remove,
+        list_commands.list_,
+        review_commands.decide,
+        review_commands.flag,
+        review_commands.reopen,
+    ),
+    *(
+        review_commands.undo,
+        review_commands.redo,
+        exchange_commands.export,
+        exchange_commands.merge,
+        check_commands.compare,
+    ),
+    exchange_commands.restore,
 ):
     commands.add_command(_command)
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer.model.jsonvalue import Json, loads
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from reviewer.readers import FORMATS
 
 Command = Callable[..., Any]
@@ -77,7 +77,7 @@ def reading(command: Command) -> Command:
     @functools.wraps(command)
     def with_reading(*arguments: Any, **given: Any) -> Any:
         names = "evaluator", "paths", "constants", "encoding", "sheet", "read_as"
-        chosen = Reading(*map(given.pop, names))
+        chosen = ReadOptions(*map(given.pop, names))
         return command(*arguments, reading=chosen, **given)
 
     return with_reading

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from reviewer.model.display import one_line
+from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError, UnclearFieldsError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.markers import marker
-from reviewer.model.preview import preview
-from reviewer.model.report import Progress, Report, Watch, unwatched
+from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.report import Report
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 0.5
@@ -71,26 +71,26 @@ def case_row(item: Item) -> list[str]:
 
 
 @contextmanager
-def progress() -> Iterator[Watch]:
+def progress() -> Iterator[ProgressCallback]:
     """A bar on a terminal, once the job has taken long enough to need one."""
     if not sys.stderr or not sys.stderr.isatty():
-        yield unwatched
+        yield ignore_progress
         return
     start = time.monotonic()
     with ExitStack() as stack:
-        bars: list[Watch] = []
+        bars: list[ProgressCallback] = []
 
-        def watch(progress: Progress) -> None:
+        def on_progress(progress: Progress) -> None:
             if not bars and time.monotonic() - start > _QUIET_SECONDS:
                 bars.append(stack.enter_context(_bar()))
             for bar in bars:
                 bar(progress)
 
-        yield watch
+        yield on_progress
 
 
 @contextmanager
-def _bar() -> Iterator[Watch]:
+def _bar() -> Iterator[ProgressCallback]:
     from rich.console import Console
     from rich.progress import BarColumn, TextColumn
     from rich.progress import Progress as Bar

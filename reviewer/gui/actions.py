@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QPushButton, QWidget
 
 from reviewer.gui.commands import ALSO, MENUS, Do
-from reviewer.gui.held_keys import HeldKeys
+from reviewer.gui.key_repeat import KeyRepeatFilter
 from reviewer.gui.widgets.controls import button
 from reviewer.gui.widgets.menu import Menu
 from reviewer.model.errors import ReviewerError
-from reviewer.workspace.home import settings
+from reviewer.services.user_data import settings
 
 _Modifier = Qt.KeyboardModifier
 _COMMANDING = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier
@@ -47,7 +47,7 @@ class Actions(QObject):
                         submenu = self._submenus[entry.replace("&", "")] = Menu(entry, menu)
                         menu.addMenu(submenu)
         self._assign_keys()
-        HeldKeys(self)
+        KeyRepeatFilter(self)
 
     def __getitem__(self, do: Do) -> QAction:
         return self._actions[do]

@@ -10,12 +10,12 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from reviewer.gui import icons, surprises
+from reviewer.gui import excepthook, icons
 from reviewer.gui.style import Style
 from reviewer.gui.window import Window
 from reviewer.model.launch import Launch
 from reviewer.model.version import __version__
-from reviewer.workspace.home import settings
+from reviewer.services.user_data import settings
 
 _COLLECT_MS = 500
 _YOUNG_OBJECTS = 20_000
@@ -24,13 +24,13 @@ _YOUNG_OBJECTS = 20_000
 def run(launch: Launch) -> int:
     application = QApplication(sys.argv[:1])
     window = start(application, launch)
-    surprises.catch(window)
+    excepthook.catch(window)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.quit_now))
     try:
         return application.exec()
     finally:
-        window.desk.jobs.stop()
+        window.session.jobs.stop()
 
 
 def start(application: QApplication, launch: Launch) -> Window:

@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from reviewer.gui.theme import colours
-from reviewer.workspace.home.places import resource
+from reviewer.services.user_data.folders import resource
 
 _NAME = "icon_name"
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from reviewer.gui import icons
 from reviewer.gui.theme import DARK, LIGHT, Colours
-from reviewer.workspace.home import settings
-from reviewer.workspace.home.places import resource
+from reviewer.services.user_data import settings
+from reviewer.services.user_data.folders import resource
 
 _SMALLEST, _LARGEST = -2, 10  # points away from the system's size
 _LEAST_POINTS = 9.5

@@ -11,16 +11,15 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import MENUS, Do
-from reviewer.gui.desk import Desk
-from reviewer.gui.flows.bulk import Bulk
-from reviewer.gui.flows.evaluating import Evaluating
-from reviewer.gui.flows.keeping import Keeping
-from reviewer.gui.flows.loading import Loading
-from reviewer.gui.flows.moving import Moving
-from reviewer.gui.flows.opening import Opening
-from reviewer.gui.flows.preferences import Preferences
-from reviewer.gui.flows.reviewing import Reviewing
-from reviewer.gui.flows.sharing import Sharing
+from reviewer.gui.controllers.autosave import Keeping
+from reviewer.gui.controllers.bulk import Bulk
+from reviewer.gui.controllers.case_review import Reviewing
+from reviewer.gui.controllers.evaluation import Evaluating
+from reviewer.gui.controllers.exchange import Sharing
+from reviewer.gui.controllers.file_import import Loading
+from reviewer.gui.controllers.file_open import Opening
+from reviewer.gui.controllers.navigation import Moving
+from reviewer.gui.controllers.preferences import Preferences
 from reviewer.gui.panels.chips import Chips
 from reviewer.gui.panels.detail import Detail
 from reviewer.gui.panels.notices import Notices
@@ -28,6 +27,7 @@ from reviewer.gui.panels.sidebar import Sidebar
 from reviewer.gui.panels.status import Status
 from reviewer.gui.panels.toolbar import Toolbar
 from reviewer.gui.panels.welcome import Welcome
+from reviewer.gui.session import Session
 from reviewer.gui.table.header import Header
 from reviewer.gui.table.listing import Listing
 from reviewer.gui.table.model import CaseModel
@@ -36,7 +36,7 @@ from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import column
 from reviewer.gui.widgets.menu import Menu
 from reviewer.model.display import one_line
-from reviewer.workspace.home import settings
+from reviewer.services.user_data import settings
 
 _FILE_MENU = [[Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE]]
 _CASE_MENU: list[list[Do | str]] = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
@@ -45,7 +45,7 @@ _CASE_MENU: list[list[Do | str]] = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
 class Window(QMainWindow):
     def __init__(self, reviewer: str) -> None:
         super().__init__()
-        self.desk = Desk(self, reviewer)
+        self.session = Session(self, reviewer)
         self.commands = Actions(self)
         self._make_panels()
         self._make_flows()
@@ -55,10 +55,10 @@ class Window(QMainWindow):
         self._show_page()
 
     def _make_panels(self) -> None:
-        desk, actions, whole = self.desk, self.commands, QWidget(self)
-        self.toolbar = Toolbar(whole, desk, actions)
+        session, actions, whole = self.session, self.commands, QWidget(self)
+        self.toolbar = Toolbar(whole, session, actions)
         self._across = QSplitter(whole, childrenCollapsible=False, handleWidth=4)
-        self.sidebar = Sidebar(self._across, desk)
+        self.sidebar = Sidebar(self._across, session)
         surface = QWidget(self._across)
         surface.setObjectName("surface")
         self._down = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
@@ -66,12 +66,12 @@ class Window(QMainWindow):
         self._down.setHandleWidth(8)
         upper = QWidget(self._down)
         self.welcome = Welcome(upper, actions)
-        self.chips = Chips(upper, desk)
-        self.table = CaseTable(upper, CaseModel(desk))
-        self.header, self.listing = Header(self.table, desk), Listing(self.table, desk)
-        self.notices = Notices(upper, desk, actions)
-        self.detail = Detail(self._down, desk, actions)
-        self.status = Status(whole, desk, self.listing.cancel)
+        self.chips = Chips(upper, session)
+        self.table = CaseTable(upper, CaseModel(session))
+        self.header, self.listing = Header(self.table, session), Listing(self.table, session)
+        self.notices = Notices(upper, session, actions)
+        self.detail = Detail(self._down, session, actions)
+        self.status = Status(whole, session, self.listing.cancel)
         upper.setLayout(
             column((self.welcome, 1), self.chips, (self.table, 1), self.notices, spacing=0)
         )
@@ -81,25 +81,25 @@ class Window(QMainWindow):
         self.setCentralWidget(whole)
 
     def _make_flows(self) -> None:
-        desk, actions, picker = self.desk, self.commands, self.toolbar.picker
-        self.keeping = Keeping(desk, self.listing)
-        self.loading = Loading(desk, actions, self.listing, picker)
-        self.sharing = Sharing(desk, actions)
-        self.evaluating = Evaluating(desk, actions, picker, self.loading)
-        self.opening = Opening(desk, actions, self.loading, self.sharing, self.evaluating)
-        self.reviewing = Reviewing(desk, actions, self.table, self.listing, self.detail)
-        Bulk(desk, actions, self.table, self.reviewing)
-        Moving(desk, actions, self.table, self.listing, self.sidebar)
-        Preferences(desk, actions)
+        session, actions, picker = self.session, self.commands, self.toolbar.picker
+        self.keeping = Keeping(session, self.listing)
+        self.loading = Loading(session, actions, self.listing, picker)
+        self.sharing = Sharing(session, actions)
+        self.evaluating = Evaluating(session, actions, picker, self.loading)
+        self.opening = Opening(session, actions, self.loading, self.sharing, self.evaluating)
+        self.reviewing = Reviewing(session, actions, self.table, self.listing, self.detail)
+        Bulk(session, actions, self.table, self.reviewing)
+        Moving(session, actions, self.table, self.listing, self.sidebar)
+        Preferences(session, actions)
 
     def _join(self) -> None:
-        desk, actions, search = self.desk, self.commands, self.toolbar.search
+        session, actions, search = self.session, self.commands, self.toolbar.search
         actions.refused.connect(self.sharing.complain)
         actions.work_in(self.table, self.sidebar)
         actions.bind(Do.QUIT, self.close)
         actions.bind(Do.TABLE, self._escape)
-        actions.bind(Do.SEARCH, search.begin, lambda: desk.has_cases)
-        actions.bind(Do.CLEAR_FILTER, self.chips.clear, lambda: desk.has_cases)
+        actions.bind(Do.SEARCH, search.begin, lambda: session.has_cases)
+        actions.bind(Do.CLEAR_FILTER, self.chips.clear, lambda: session.has_cases)
         actions.fill("Columns", self.header.fill_columns)
         actions.fill("Sort by", self.header.fill_sorts)
         for finished_with in (
@@ -107,7 +107,7 @@ class Window(QMainWindow):
             *(self.toolbar.picker.activated, self.detail.bar.note.left),
         ):
             finished_with.connect(self._focus_cases)
-        for signal in (desk.refreshed, desk.query_changed, desk.jobs.progressed):
+        for signal in (session.refreshed, session.query_changed, session.jobs.progressed):
             signal.connect(self._show_page)
         self.welcome.examples_wanted.connect(self._attempting(self.opening.open_examples))
         self.welcome.workspace_wanted.connect(self._attempting(self.opening.open_workspace))
@@ -123,9 +123,9 @@ class Window(QMainWindow):
         return lambda value: self.commands.attempt(partial(act, value))
 
     def _show_page(self) -> None:
-        desk = self.desk
-        is_working = desk.has_cases or desk.jobs.is_busy
-        name = f"{one_line(desk.db.path.stem, 80)} – " if desk.is_open else ""
+        session = self.session
+        is_working = session.has_cases or session.jobs.is_busy
+        name = f"{one_line(session.db.path.stem, 80)} – " if session.is_open else ""
         self.setWindowTitle(f"{name}Reviewer".replace("[*]", "[*][*]"))
         if self.welcome.isHidden() != is_working or self.table.isHidden() == is_working:
             self.welcome.setHidden(is_working)
@@ -156,13 +156,15 @@ class Window(QMainWindow):
             self.table.go_to(self.table.row)
         elif self.notices.waiting:
             self.notices.close_latest()
-        elif self.status.listing.isVisible() and not self.desk.jobs.is_busy:
+        elif self.status.listing.isVisible() and not self.session.jobs.is_busy:
             self.listing.cancel()
-        elif self.desk.jobs.is_busy:
+        elif self.session.jobs.is_busy:
             asked = "Stop the work that is under way? Decisions made meanwhile are kept."
-            box = questions.confirm(self, "Stop?", asked, "&Stop", self.desk.jobs.cancel, "Go on")
-            self.desk.jobs.finished.connect(box.reject)
-        elif self.desk.query.search:
+            box = questions.confirm(
+                self, "Stop?", asked, "&Stop", self.session.jobs.cancel, "Go on"
+            )
+            self.session.jobs.finished.connect(box.reject)
+        elif self.session.query.search:
             self.toolbar.search.give_up()
         self._focus_cases()
 
@@ -185,23 +187,23 @@ class Window(QMainWindow):
         self.commands.attempt(partial(self.opening.open_paths, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.desk.is_waiting or not self.reviewing.may_leave(self.close):
+        if self.session.is_waiting or not self.reviewing.may_leave(self.close):
             event.ignore()
-        elif self.desk.jobs.is_busy:
+        elif self.session.jobs.is_busy:
             event.ignore()
             self._ask_to_quit()
         else:
             self._save_layout()
-            self.desk.close()
+            self.session.close()
             event.accept()
 
     def quit_now(self) -> None:
-        self.desk.jobs.stop()
+        self.session.jobs.stop()
         self.close()
 
     def _ask_to_quit(self) -> None:
         """An export that was cut short in silence would be taken for a finished one."""
-        jobs = self.desk.jobs
+        jobs = self.session.jobs
         asked = f"Not done yet: {jobs.doing}. Reviewer quits when it is, unless you cancel."
         box = questions.confirm(self, "Quit?", asked, "&Stop and quit", self.quit_now)
         jobs.finished.connect(box.accept)

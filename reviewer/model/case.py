@@ -45,9 +45,9 @@ class Case(Struct, gc=False):
         return not self.input or self.result.outcome is _INVALID
 
     @property
-    def track(self) -> bytes:
+    def result_hash(self) -> bytes:
         cause = self.result.cause if self.is_editable else None
-        return fingerprint(self.result.output, self.expected, cause.code if cause else None)
+        return hash_result(self.result.output, self.expected, cause.code if cause else None)
 
     @property
     def input_hash(self) -> bytes | None:
@@ -55,6 +55,6 @@ class Case(Struct, gc=False):
         return xxh3_64_digest(canonical([self.evaluator, self.input])) if self.input else None
 
 
-def fingerprint(output: Json, expected: Json, cause_code: str | None = None) -> bytes:
+def hash_result(output: Json, expected: Json, cause_code: str | None = None) -> bytes:
     """What a decision judged: it holds only where this is unchanged."""
     return xxh3_64_digest(canonical([output, expected, cause_code]))

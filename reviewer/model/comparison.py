@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Shift(StrEnum):
+class PairChange(StrEnum):
     REGRESSED = "regressed"
     FIXED = "fixed"
     CHANGED = "changed"
@@ -22,7 +22,9 @@ class Shift(StrEnum):
 
 
 class Comparison(NamedTuple):
-    rows: Mapping[Shift, tuple[Sequence[int], Sequence[int]]]  # old and new; 0 where there is none
+    rows: Mapping[
+        PairChange, tuple[Sequence[int], Sequence[int]]
+    ]  # old and new; 0 where there is none
 
-    def size(self, shift: Shift) -> int:
+    def size(self, shift: PairChange) -> int:
         return len(self.rows[shift][0])

@@ -4,7 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container
 from itertools import accumulate
 
+from reviewer.model.jsonvalue import JsonObject, as_text
 from reviewer.model.markers import MARKER, marker, unseen
+from reviewer.model.result import Cause
 
 __all__ = ["MARKER", "Display", "one_line", "utf16_length"]
 
@@ -98,3 +100,19 @@ def _edges(pieces: list[str], drawn: str) -> list[int]:
         return [0, *accumulate(map(len, pieces))]
     widths = (2 if piece > "\uffff" else len(piece) for piece in pieces)
     return [0, *accumulate(widths)]
+
+
+_SEPARATOR = "  ·  "
+
+
+def preview(input: JsonObject, cause: Cause | None, raw: str, limit: int) -> str:
+    """Each field in turn, cut so that the place of a fault stays in view."""
+    if not input:
+        return one_line(raw, limit)
+    parts, room = [], limit
+    for left, (name, value) in zip(range(len(input), 0, -1), input.items(), strict=True):
+        around = cause.start if cause and cause.field == name else None
+        share = max(8, room if left == 1 else room // (left + 1))
+        parts.append(one_line(as_text(value), share, around) or "⟨empty⟩")
+        room -= len(parts[-1]) + len(_SEPARATOR)
+    return _SEPARATOR.join(parts)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from reviewer.model.jsonvalue import Json, JsonObject, canonical
 
-FLAG_TRACK = b""  # stands in for a fingerprint: a flag holds whatever the output is
+FLAG_HASH = b""  # stands in for a fingerprint: a flag holds whatever the output is
 
 
 class Verdict(StrEnum):
@@ -67,7 +67,9 @@ class Decision(Struct, frozen=True, gc=False):
 class Event(Struct, frozen=True, gc=False):
     id: str
     key: bytes
-    track: bytes  # the fingerprint of what it judged; only events of one track affect each other
+    result_hash: (
+        bytes  # the fingerprint of what it judged; only events of one track affect each other
+    )
     action: Action
     reviewer: str
     at: str
@@ -116,16 +118,16 @@ class Event(Struct, frozen=True, gc=False):
             "note": self.note,
             "reviewer": self.reviewer,
             "at": self.at,
-            "track": self.track.hex(),
+            "track": self.result_hash.hex(),
             "judged": self.judged,
         }
 
 
-class Track:
+class DecisionHistory:
     """The events about one key and one judged output, in any order."""
 
     def __init__(self, events: Iterable[Event], track: bytes) -> None:
-        self._events = {event.id: event for event in events if event.track == track}
+        self._events = {event.id: event for event in events if event.result_hash == track}
         if len(self._events) < 2:  # as nearly always
             only = list(self._events.values())
             if not any(event.supersedes or event.is_reversal for event in only):

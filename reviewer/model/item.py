@@ -15,7 +15,7 @@ from reviewer.model.result import Cause, Outcome
 _OPEN, _ROW = State.OPEN, Shape.ROW  # Python 3.11 is slow to look up a member
 
 
-class Place(NamedTuple):
+class SourceLocation(NamedTuple):
     file: str
     line: int | None
     record: int
@@ -31,7 +31,7 @@ class Item(Struct, frozen=True, gc=False):
     case: int
     key: str
     id: str | None
-    source: Place
+    source: SourceLocation
     raw: str
     columns: JsonObject | None
     context: JsonObject | None
@@ -62,7 +62,7 @@ class Item(Struct, frozen=True, gc=False):
             number,
             (key or case.key).hex(),
             case.id,
-            Place(file, record.line, case.position),
+            SourceLocation(file, record.line, case.position),
             raw_text(record.raw),
             columns_of(record),
             record.context,

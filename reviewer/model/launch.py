@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 
 
 class Launch(NamedTuple):
     files: Sequence[str] = ()
     workspace: Path | None = None
-    reading: Reading = Reading()
+    reading: ReadOptions = ReadOptions()
     examples: bool = False
     reviewer: str | None = None

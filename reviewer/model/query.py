@@ -1,5 +1,6 @@
 """Which cases are wanted, in which order, and how many there are."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -73,3 +74,14 @@ class Counts(Struct, frozen=True):
             View.ALL: self.cases,
             View.GONE: self.gone,
         }[view]
+
+
+def pattern_for(wanted: str) -> re.Pattern[str]:
+    def either_case(char: str) -> str:
+        return f"[{re.escape(letter_cases(char))}]"
+
+    return re.compile("".join(map(either_case, wanted)))
+
+
+def letter_cases(char: str) -> str:
+    return "".join(sorted({form for form in (char, char.lower(), char.upper()) if len(form) == 1}))

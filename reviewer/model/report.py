@@ -1,26 +1,8 @@
-"""What long jobs say while they run and when they are done."""
-
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+"""What reading a file found."""
 
 from msgspec import Struct
 
 from reviewer.model.words import count
-
-
-class Progress(NamedTuple):
-    doing: str
-    done: int
-    fraction: float | None = None
-    run: int | None = None  # the unfinished run whose rows the job's owner may already show
-
-
-Watch: TypeAlias = Callable[[Progress], None]
-"""Called between steps of a long job. It stops the job by raising CancelledError."""
-
-
-def unwatched(progress: Progress) -> None:
-    """The Watch of a job that nobody follows."""
 
 
 class Reload(Struct, frozen=True):

@@ -16,7 +16,7 @@ from typing import IO
 
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.limits import DOCUMENT_BYTES
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.readers.encoding import codec_name, evident_encoding, to_utf8, utf8_or_windows
 
 CHUNK_BYTES = 128 << 10
@@ -25,7 +25,7 @@ CHUNK_BYTES = 128 << 10
 class Content:
     """A reader takes `chunks()`, once, or `file()`. `start`, `head` and `peek` use nothing up."""
 
-    def __init__(self, source: Source, reading: Reading, resources: ExitStack) -> None:
+    def __init__(self, source: Source, reading: ReadOptions, resources: ExitStack) -> None:
         self.source = source
         self.reading = reading
         self.resources = resources

@@ -9,14 +9,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from reviewer.model.errors import UnusableFileError
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record
 from reviewer.readers import jsonl
 from reviewer.readers.content import CHUNK_BYTES, Content
 from reviewer.readers.lines import line_end
 
 
-class Part(Struct, frozen=True):
+class FilePart(Struct, frozen=True):
     name: str
     path: Path
     start: int
@@ -25,7 +25,7 @@ class Part(Struct, frozen=True):
     lines: int  # those that give no record are blank
 
 
-def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
+def cut(source: Source, reading: ReadOptions, size: int) -> list[FilePart] | None:
     """Takes one quick pass over the file, to count its lines and settle its encoding."""
     assert source.path is not None
     with ExitStack() as resources:
@@ -44,7 +44,7 @@ def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
             while end := chunk.find(b"\n", max(start + size - position - 1, counted)) + 1:
                 line += chunk.count(b"\n", counted, end)
                 parts.append(
-                    Part(
+                    FilePart(
                         source.name,
                         source.path,
                         start,
@@ -58,15 +58,15 @@ def cut(source: Source, reading: Reading, size: int) -> list[Part] | None:
             position += len(chunk)
     if start < position:
         lines = line - first_line + (not chunk.endswith(b"\n"))
-        parts.append(Part(source.name, source.path, start, position, first_line, lines))
+        parts.append(FilePart(source.name, source.path, start, position, first_line, lines))
     return parts
 
 
-def read_part(part: Part) -> Iterator[Record]:
+def read_part(part: FilePart) -> Iterator[Record]:
     return chain.from_iterable(jsonl.batches(_chunks(part), b"\n", part.first_line))
 
 
-def _chunks(part: Part) -> Iterator[bytes]:
+def _chunks(part: FilePart) -> Iterator[bytes]:
     place = f"{part.name}, from line {part.first_line}"
     try:
         with part.path.open("rb") as file:

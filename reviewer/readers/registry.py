@@ -16,7 +16,7 @@ from reviewer.readers import (
 )
 from reviewer.readers.content import Content
 from reviewer.readers.logs import anthropic_batch, inspect_ai, label_studio, openai_batch, promptfoo
-from reviewer.readers.logs.entry import Entry
+from reviewer.readers.logs.entry import LogEntry
 from reviewer.readers.sheets import ods, xls, xlsx
 
 
@@ -27,7 +27,7 @@ class Reader(Protocol):
 
 class LogReader(Protocol):
     def recognises(self, row: JsonObject, /) -> bool: ...
-    def entry(self, row: JsonObject, /) -> Entry: ...
+    def entry(self, row: JsonObject, /) -> LogEntry: ...
 
 
 class Format(NamedTuple):

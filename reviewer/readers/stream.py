@@ -5,15 +5,15 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 
 from reviewer.model.jsonvalue import Json
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record, Shape
 from reviewer.model.words import listed
 from reviewer.readers.content import Content
 from reviewer.readers.faults import RECORD_LIMIT
 from reviewer.readers.fenced import unfence
-from reviewer.readers.foreign import refuse_foreign
-from reviewer.readers.parts import Part, cut
+from reviewer.readers.parts import FilePart, cut
 from reviewer.readers.registry import BINARY, CONTAINERS, FORMATS, LOGS, TEXTUAL, LogReader
+from reviewer.readers.unsupported import refuse_foreign
 
 _RECOGNISED_BY = 3  # records, since the first may be broken
 
@@ -48,7 +48,7 @@ class RecordStream:
         """The share of the file that has been read, where its size is known."""
         return self._content.fraction()
 
-    def parts(self, size: int) -> list[Part] | None:
+    def parts(self, size: int) -> list[FilePart] | None:
         """The whole file in parts of about `size` bytes, if it is plain UTF-8 JSON Lines."""
         if self.format != "jsonl" or not self._content.is_plain_file:
             return None
@@ -59,7 +59,7 @@ class RecordStream:
 
 
 @contextmanager
-def open_records(source: Source, reading: Reading) -> Iterator[RecordStream]:
+def open_records(source: Source, reading: ReadOptions) -> Iterator[RecordStream]:
     """Raises UnusableFileError, here or while the records are being read."""
     with ExitStack() as resources:
         content = Content(source, reading, resources)

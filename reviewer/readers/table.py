@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from reviewer.model.jsonvalue import dumps
 from reviewer.model.limits import RECORD_BYTES
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Record, Shape
 from reviewer.model.words import count, listed
 from reviewer.readers import faults
@@ -22,14 +22,14 @@ MOST_COLUMNS = 16_384
 _SAMPLED_BYTES = 1 << 20
 
 
-def known_columns(cells: Sequence[str], reading: Reading) -> int:
+def known_columns(cells: Sequence[str], reading: ReadOptions) -> int:
     """How many of these cells read like the header of a column that is wanted."""
     names = {cell.strip().casefold() for cell in cells if len(cell) < 200}
     wanted = USUAL_COLUMNS | {name.strip().casefold() for name in asked_for(reading)}
     return sum(name in wanted or name.startswith("expected.") for name in names if name)
 
 
-def find_header(rows: Sequence[list[str]], reading: Reading) -> int:
+def find_header(rows: Sequence[list[str]], reading: ReadOptions) -> int:
     """The index of the header among a table's first rows, none of which is blank."""
     known = [known_columns(cells, reading) for cells in rows]
     filled = [sum(map(bool, cells)) for cells in rows]

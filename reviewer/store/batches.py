@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from reviewer.model.handful import Handful
+from reviewer.model.case_batch import CaseBatch
 from reviewer.store import key_search, queueing, records, results
 from reviewer.store.encoding import blob
 
@@ -27,7 +27,7 @@ class Batch(Struct):
 
 def encode_cases(
     evaluators: Mapping[str, int],
-    handfuls: Iterable[Handful],
+    handfuls: Iterable[CaseBatch],
     *,
     singly: bool = False,
     with_records: bool = True,

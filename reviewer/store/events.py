@@ -8,8 +8,7 @@ from zlib import crc32
 
 from reviewer.model.history import Event
 from reviewer.model.jsonvalue import dumps, loads_own
-from reviewer.model.pacing import each
-from reviewer.model.report import Watch
+from reviewer.model.progress import ProgressCallback, each
 from reviewer.store import key_search, queueing
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import IDS, KEYS, RUN_SHIFT, blob, chunks, id_list, key_list, text
@@ -47,7 +46,7 @@ def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
 
 
 def insert(db: Database, step: int, events: Sequence[Event]) -> None:
-    rows = [v for e in events for v in (e.key, e.track, step, dumps(e.to_json()))]
+    rows = [v for e in events for v in (e.key, e.result_hash, step, dumps(e.to_json()))]
     db.insert("events (key, track, step, body)", 4, rows)
 
 
@@ -80,9 +79,9 @@ def mark_step(db: Database, step: Step, state: StepState) -> None:
 
 
 @decoding
-def of_step(db: Database, step: int, watch: Watch) -> list[Event]:
+def of_step(db: Database, step: int, on_progress: ProgressCallback) -> list[Event]:
     rows = db.rows("SELECT key, body FROM events WHERE step = ? ORDER BY seq", step)
-    return [decode(key, body) for key, body in each(rows, watch)]
+    return [decode(key, body) for key, body in each(rows, on_progress)]
 
 
 class Watermark(NamedTuple):

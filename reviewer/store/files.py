@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
-from reviewer.model.reading import Plan
+from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import blob, text

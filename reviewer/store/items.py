@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer.model.case import Case
-from reviewer.model.history import FLAG_TRACK, Event, State, Track, Verdict, in_causal_order
+from reviewer.model.history import (
+    FLAG_HASH,
+    DecisionHistory,
+    Event,
+    State,
+    Verdict,
+    in_causal_order,
+)
 from reviewer.model.item import Item, Row, label_of
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import raw_text
@@ -51,17 +58,21 @@ def _item(
         return item
     history = in_causal_order(history)
     # Outside the queue no decision is in force, whatever it judged.
-    track = Track(history if fingerprint else (), fingerprint or FLAG_TRACK)
-    has_flags = FLAG_TRACK in [event.track for event in history]
+    track = DecisionHistory(history if fingerprint else (), fingerprint or FLAG_HASH)
+    has_flags = FLAG_HASH in [event.result_hash for event in history]
     state, earlier = track.state, None
     if state is State.OPEN:
-        others = dict.fromkeys(event.track for event in history if event.track != fingerprint)
-        decided = [decision for other in others for decision in Track(history, other).decisions]
+        others = dict.fromkeys(
+            event.result_hash for event in history if event.result_hash != fingerprint
+        )
+        decided = [
+            decision for other in others for decision in DecisionHistory(history, other).decisions
+        ]
         earlier = max(reversed(decided), key=lambda decision: decision.at, default=None)
     return replace(
         item,
         state=state if fingerprint else None,
-        flagged=has_flags and Track(history, FLAG_TRACK).flagged,
+        flagged=has_flags and DecisionHistory(history, FLAG_HASH).flagged,
         note=track.note,
         decision=track.decision,
         conflict=track.decisions if state is State.CONFLICT else (),

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from reviewer.model.comparison import Comparison, Shift
+from reviewer.model.comparison import Comparison, PairChange
 from reviewer.model.jsonvalue import same
 from reviewer.store.database import Database
 from reviewer.store.encoding import decode_json, id_range
@@ -58,12 +58,12 @@ def compare(db: Database, old: int, new: int) -> Comparison:
             ORDER BY case_id, id""",
             *ranges,
         )
-        pairs = {shift: (array("q"), array("q")) for shift in Shift}
+        pairs = {shift: (array("q"), array("q")) for shift in PairChange}
         for shift, *rows in db.rows(
             "SELECT shift, json_group_array(coalesce(old_row, 0) ORDER BY rowid),"
             " json_group_array(coalesce(new_row, 0) ORDER BY rowid) FROM pairs GROUP BY shift"
         ):
-            for side, listed in zip(pairs[Shift(shift)], rows, strict=True):
+            for side, listed in zip(pairs[PairChange(shift)], rows, strict=True):
                 side.extend(msgspec.json.decode(listed))
         db.run("DROP TABLE temp.ids; DROP TABLE temp.pairs")
     return Comparison(pairs)

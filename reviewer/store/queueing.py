@@ -36,7 +36,7 @@ Standing = tuple[str, str, bytes | None]
 def row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
     case_id = None if case.id is None else blob(case.id)
     reason, differs = blob(case.reason or FLAGGED), case.agrees is False
-    return id, key, case.track, case_id, case.input_hash, reason, case.result.outcome, differs
+    return id, key, case.result_hash, case_id, case.input_hash, reason, case.result.outcome, differs
 
 
 def add(db: Database, rows: Sequence[Any]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.model.pacing import in_parts, stages
-from reviewer.model.report import Reload, Watch, unwatched
+from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.report import Reload
 from reviewer.store import events, files, queueing, records
 from reviewer.store.database import Database, marks
 from reviewer.store.encoding import IDS, IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_list, id_range
@@ -102,7 +102,7 @@ def replace(
     _discard(db, old, db.column(sql, id_list(compared.missing + late)))
 
 
-def retire(db: Database, run: Run, watch: Watch = unwatched) -> int | None:
+def retire(db: Database, run: Run, on_progress: ProgressCallback = ignore_progress) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
     reviewed = queueing.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
     others = {other.id for other in files.live_runs(db)} - {run.id}
@@ -110,12 +110,12 @@ def retire(db: Database, run: Run, watch: Watch = unwatched) -> int | None:
     rows = queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
     elsewhere = {(key, track) for _, key, track in rows}
     return _discard(
-        db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere], watch
+        db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere], on_progress
     )
 
 
 def _discard(
-    db: Database, run: Run, keeping: Sequence[int], watch: Watch = unwatched
+    db: Database, run: Run, keeping: Sequence[int], on_progress: ProgressCallback = ignore_progress
 ) -> int | None:
     db.run("UPDATE runs SET state = 'discarded', owner = NULL WHERE id = ?", run.id)
     if not keeping:
@@ -123,7 +123,7 @@ def _discard(
     kept = files.add_run(db, run.file, RunState.GONE, base=run.base)
     stored = [run.records << RUN_SHIFT | id & LAST_POSITION for id in keeping]
     records.copy(db, stored, (kept - run.records) << RUN_SHIFT)
-    for table, stage in zip(("results", "queue"), stages(watch, 1, 1), strict=True):
+    for table, stage in zip(("results", "queue"), stages(on_progress, 1, 1), strict=True):
         columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
         for some in in_parts(keeping, stage):
             db.run(
@@ -136,9 +136,11 @@ def _discard(
     return kept
 
 
-def delete_rows(db: Database, ids: Sequence[int], watch: Watch = unwatched) -> None:
+def delete_rows(
+    db: Database, ids: Sequence[int], on_progress: ProgressCallback = ignore_progress
+) -> None:
     """Remove single rows from gone or merged runs, which have their records to themselves."""
-    for some in in_parts(sorted(ids), watch):
+    for some in in_parts(sorted(ids), on_progress):
         records.delete(db, some)
         for table in ("results", "queue"):
             db.run(f"DELETE FROM {table} WHERE id IN {IDS}", id_list(some))

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
-from reviewer.model.handful import Handful
+from reviewer.model.case_batch import CaseBatch
 from reviewer.model.jsonvalue import dumps, dumps_lines, each_line
 from reviewer.store.database import Database
 from reviewer.store.encoding import encode_cause
@@ -31,7 +31,7 @@ class _Packed(Struct, array_like=True, gc=False):
 _decode = msgpack.Decoder(_Packed).decode
 
 
-def pack(cases: Handful, keys: Sequence[bytes], evaluators: Mapping[str, int]) -> bytes:
+def pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int]) -> bytes:
     nothing: list[Any] = [None] * len(cases)
     packed = _Packed(
         list(map(evaluators.__getitem__, cases.evaluators)),

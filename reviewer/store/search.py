@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from reviewer.model.jsonvalue import Json, as_text, dumps, loads_own
-from reviewer.model.search import letter_cases, pattern_for
+from reviewer.model.query import letter_cases, pattern_for
 from reviewer.store.database import Database
 from reviewer.store.encoding import blob, text
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from reviewer.model.history import FLAG_TRACK
+from reviewer.model.history import FLAG_HASH
 from reviewer.model.item import label_of
 from reviewer.model.jsonvalue import Json, loads_own
 from reviewer.store.database import Database, decoding
@@ -15,7 +15,7 @@ class Target(Struct, frozen=True, gc=False):
     id: int
     case_id: bytes | None
     key: bytes
-    track: bytes = FLAG_TRACK
+    result_hash: bytes = FLAG_HASH
     # The rest is None outside the queue.
     reason: str | None = None
     judged: Json = None

@@ -8,13 +8,11 @@ from contextlib import suppress
 
 from reviewer.model.history import Verdict
 from reviewer.model.query import Query, View
-from reviewer.model.reading import Reading, Source
-from reviewer.store import files, items, views
+from reviewer.model.read_options import ReadOptions, Source
+from reviewer.services import backups, imports, review, undo_stack
+from reviewer.store import files, items, queries
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
-from reviewer.workspace.intake import loading
-from reviewer.workspace.review import deciding, undoing
-from reviewer.workspace.sharing import backups
 from tests.benchmarks.programs import ROOT
 
 _BY = "benchmark"
@@ -36,18 +34,18 @@ def browse(workspace):
     with Database(workspace) as db:
         whole = counts(db)
         one_cause = Query(View.QUEUE, cause=whole.causes[0].code)
-        figures.time("Filter to one cause", views.select, db, one_cause)
-        hits = filter(None, views.stretches(db, Query(search="renew permit")))
+        figures.time("Filter to one cause", queries.select, db, one_cause)
+        hits = filter(None, queries.stretches(db, Query(search="renew permit")))
         figures.time("First search hits", next, hits)
-        figures.time("Search that finds nothing", views.select, db, Query(search="nowhere"))
-        figures.time("Sort the queue by text", views.select, db, Query(View.QUEUE, sort="input"))
-        figures.time("Sort all by text", views.select, db, Query(sort="input"))
-        queue = views.select(db, Query(View.QUEUE))
+        figures.time("Search that finds nothing", queries.select, db, Query(search="nowhere"))
+        figures.time("Sort the queue by text", queries.select, db, Query(View.QUEUE, sort="input"))
+        figures.time("Sort all by text", queries.select, db, Query(sort="input"))
+        queue = queries.select(db, Query(View.QUEUE))
         some = queue[: whole.cases * 15 // 1000]
-        figures.time("Decide 1.5% at once", deciding.decide, db, some, Verdict.REJECT, _BY)
-        figures.time("Undo that", undoing.undo, db, _BY)
+        figures.time("Decide 1.5% at once", review.decide, db, some, Verdict.REJECT, _BY)
+        figures.time("Undo that", undo_stack.undo, db, _BY)
         clear = next(id for id in range(queue[-1], 0, -1) if id not in queue[-50:])
-        figures.time("Flag a clear case", deciding.flag, db, [clear], _BY)
+        figures.time("Flag a clear case", review.flag, db, [clear], _BY)
     return figures
 
 
@@ -55,8 +53,8 @@ def with_decisions(workspace):
     """Leaves every queued case decided."""
     figures = _Figures()
     with Database(workspace) as db:
-        queue = views.select(db, Query(View.QUEUE))
-        figures.time("Decide the whole queue", deciding.decide, db, queue, Verdict.REJECT, _BY)
+        queue = queries.select(db, Query(View.QUEUE))
+        figures.time("Decide the whole queue", review.decide, db, queue, Verdict.REJECT, _BY)
         figures.time("Back up all of it", backups.update, db)
         seconds = [_seconds_to_decide(db, id) for id in queue[:: len(queue) // 200 or 1]]
         figures["One more decision, 99th percentile (s)"] = _percentile_99(seconds)
@@ -65,7 +63,7 @@ def with_decisions(workspace):
     def reopen():
         with Database(workspace) as db:
             counts(db)
-            items.table_rows(db, views.select(db, Query(View.QUEUE))[:100])
+            items.table_rows(db, queries.select(db, Query(View.QUEUE))[:100])
 
     figures.time("Open, count and list the queue", reopen)
     return figures
@@ -81,7 +79,7 @@ def first_rows(file, workspace):
 
     figures, start = {}, time.perf_counter()
     with Database(workspace, create=True) as db, suppress(CommittedError):
-        loading.load(db, Source(file.name, file), Reading(), stop, share=True)
+        imports.load(db, Source(file.name, file), ReadOptions(), stop, share=True)
     return figures
 
 
@@ -98,7 +96,7 @@ def decide_during_import(file, workspace):
                 raise SystemExit("The import failed.")
             if len(queue) <= len(seconds):
                 db.preview = next((run.id for run in files.all_runs(db)), None)
-                queue = views.select(db, Query(View.QUEUE))
+                queue = queries.select(db, Query(View.QUEUE))
             if queue:
                 seconds.append(_seconds_to_decide(db, queue[len(seconds) % len(queue)]))
             time.sleep(0.02)
@@ -107,7 +105,7 @@ def decide_during_import(file, workspace):
 
 def _seconds_to_decide(db, id):
     start = time.perf_counter()
-    deciding.decide(db, [id], Verdict.ESCALATE, _BY)
+    review.decide(db, [id], Verdict.ESCALATE, _BY)
     return time.perf_counter() - start
 
 

@@ -25,14 +25,14 @@ def run(label, *command):
     """Its time, and the peak memory of all its processes added up (on Linux only)."""
     peaks, ended = {}, threading.Event()
 
-    def watch():
+    def on_progress():
         while not ended.wait(0.03):
             _note_peaks(process.pid, peaks)
 
     start = time.perf_counter()
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen(list(map(str, command)), cwd=ROOT, **quiet) as process:
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=on_progress, daemon=True).start()
         said = process.communicate()[1]
     seconds = time.perf_counter() - start
     ended.set()

@@ -93,7 +93,7 @@ class Driver:
 
         self.application = QApplication([])
         self.window = start(self.application, Launch(workspace=Path(workspace)))
-        self.desk, self.table = self.window.desk, self.window.table
+        self.session, self.table = self.window.session, self.window.table
         self.figures, self._stall, self._tick = {}, 0, time.perf_counter()
         self._heartbeat = QTimer(interval=2, timeout=self._beat)
         self._heartbeat.start()
@@ -112,7 +112,7 @@ class Driver:
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
-        self.until(lambda: self.desk.jobs.is_idle and not self.window.listing.is_busy)
+        self.until(lambda: self.session.jobs.is_idle and not self.window.listing.is_busy)
 
     def rest(self, seconds):
         end = time.perf_counter() + seconds
@@ -130,10 +130,10 @@ class Driver:
 
     def decide(self, goes_on):
         times = []
-        while goes_on(len(times)) and self.desk.whole.open > 20:
-            decided = self.desk.whole.decided
+        while goes_on(len(times)) and self.session.whole.open > 20:
+            decided = self.session.whole.decided
             times.append(self.press("R"))
-            assert self.desk.whole.decided > decided
+            assert self.session.whole.decided > decided
             self.rest(0.04)
         return sorted(times)[int(len(times) * 0.99)] if times else None
 
@@ -157,17 +157,16 @@ class Driver:
 def _work(case_file, workspace):
     from reviewer.model.history import Verdict
     from reviewer.model.query import Query, View
-    from reviewer.workspace.review import deciding
-    from reviewer.workspace.sharing import exporting
+    from reviewer.services import exports, review
 
     driver = Driver(workspace)
-    desk, window, table = driver.desk, driver.window, driver.table
+    session, window, table = driver.session, driver.window, driver.table
     driver.rest(0.5)
     with driver.stalling("import"):
         with driver.timing("Open until the first rows can be decided"):
             window.opening.open_paths([case_file])
-            driver.until(lambda: desk.current and desk.current.item.state)
-        if slow := driver.decide(lambda done: desk.jobs.is_busy and done < DECISIONS):
+            driver.until(lambda: session.current and session.current.item.state)
+        if slow := driver.decide(lambda done: session.jobs.is_busy and done < DECISIONS):
             driver.figures["Key until saved and drawn, during the import, 99th percentile (s)"] = (
                 slow
             )
@@ -186,27 +185,29 @@ def _work(case_file, workspace):
     with driver.stalling("Select All"):
         driver.press("Ctrl+A")
     with driver.stalling("sort"), driver.timing("Sort by input"):
-        desk.ask(sort="input", stay=False)
+        session.ask(sort="input", stay=False)
         driver.settle()
-    desk.ask(sort=None, stay=False)
+    session.ask(sort=None, stay=False)
     driver.settle()
     with driver.stalling("search"), driver.timing("First search hits"):
         shown = table.cases.ids
-        desk.ask(search="77")
+        session.ask(search="77")
         driver.until(lambda: table.cases.ids is not shown)
     with driver.stalling("search that finds nothing"), driver.timing("Search of every case"):
-        desk.ask(search="no such text")
+        session.ask(search="no such text")
         driver.settle()
-    desk.set_query(Query(View.OPEN), stay=False)
+    session.set_query(Query(View.OPEN), stay=False)
     driver.settle()
     with driver.stalling("export"):
         target = Path(workspace).with_suffix(".json")
-        export = partial(exporting.export, query=Query(View.QUEUE), format="json", target=target)
-        desk.start("Exporting", export, id)
+        export = partial(exports.export, query=Query(View.QUEUE), format="json", target=target)
+        session.start("Exporting", export, id)
     some = table.cases.ids[: min(BULK, len(table.cases.ids) - 10)]
     with driver.timing(f"Decide up to {BULK:,} at once"):
         window.reviewing.save(
-            lambda db, watch: deciding.decide(db, some, Verdict.REJECT, "bench", watch=watch),
+            lambda db, on_progress: review.decide(
+                db, some, Verdict.REJECT, "bench", on_progress=on_progress
+            ),
             move_on=True,
         )
     window.close()
@@ -215,7 +216,7 @@ def _work(case_file, workspace):
 
 def _launch(started, workspace):
     driver = Driver(workspace)
-    driver.until(lambda: driver.desk.current)
+    driver.until(lambda: driver.session.current)
     driver.press("E")
     seconds = time.time() - started
     assert "saved" in driver.window.status.message.text()

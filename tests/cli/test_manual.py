@@ -12,7 +12,7 @@ import pytest
 
 import reviewer
 from reviewer.cli.main import commands
-from reviewer.workspace.sharing.exporting import SCOPES
+from reviewer.services.exports import SCOPES
 from reviewer.writers import WRITERS
 from tests.support import ROOT, SCHEMA, WORKED, cli
 

@@ -9,7 +9,7 @@ import pytest
 from reviewer import __version__
 from reviewer.cli.main import commands
 from reviewer.evaluators import BUILT_IN
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from tests.support import (
     CLEAR,
     NESTED,
@@ -67,7 +67,7 @@ def test_without_a_command_the_window_opens():
     assert cli().launches[0].files == ()
     [launch] = cli(WORKED, "-w", "a.review", "-e", "csv-fence", "--map", "text=output").launches
     assert (launch.files, launch.workspace) == ((str(WORKED),), Path("a.review"))
-    assert launch.reading == Reading("csv-fence", {"text": "output"})
+    assert launch.reading == ReadOptions("csv-fence", {"text": "output"})
 
 
 def test_a_mistyped_command_opens_no_window():

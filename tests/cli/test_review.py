@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reviewer import Workspace
-from reviewer.workspace.home import places, settings
+from reviewer.services.user_data import folders, settings
 from tests.support import (
     CLEAR,
     EXPORT,
@@ -96,7 +96,7 @@ def test_the_reviewer_is_the_account_unless_set(week):
     settings.put(reviewer="Dee")
     cli("decide", "accept", *week, "--case", 5)
     names = [item["decision"]["reviewer"] for item in listed(*week, "--state", "decided").values()]
-    assert names == [places.account_name(), "Dee"]
+    assert names == [folders.account_name(), "Dee"]
 
 
 def test_a_cause_decides_its_open_cases_as_one_step(tmp_path):

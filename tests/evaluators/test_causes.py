@@ -49,10 +49,20 @@ SPEECH = [
 ]
 
 PHRASE = [
-    ("phrase-letter-case", "North Desk", "Ask ‹north desk›.", "found “north desk” at column 5"),
+    (
+        "phrase-letter-case",
+        "North Desk",
+        "Ask ‹north desk›.",
+        "found “north desk” at column 5",
+    ),
     ("phrase-letter-case", "North Desk", "😀 ß ‹NORTH DESK›", "at column 5"),
     ("phrase-letter-case", "Straße", "Die ‹STRASSE›", "Expected “Straße”; found “STRASSE”"),
-    ("phrase-white-space", "North Desk", "‹north\xa0desk›", "(U+00A0) at column 6 in place of a"),
+    (
+        "phrase-white-space",
+        "North Desk",
+        "‹north\xa0desk›",
+        "(U+00A0) at column 6 in place of a",
+    ),
     ("phrase-white-space", "North Desk", "‹North  Desk›", "with a space added at column 7"),
     ("phrase-white-space", "North Desk", "‹North\u200b Desk›", "(U+200B) added at column 6"),
     ("phrase-white-space", "North Desk", "‹NorthDesk›", "lacks a space at column 6"),

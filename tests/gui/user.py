@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 import reviewer
 from reviewer.gui.style import Style
 from reviewer.gui.window import Window
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.launch import Launch
 
 PATIENCE_MS = 30_000
@@ -28,7 +28,11 @@ class User:
         if not QApplication.instance().styleSheet():
             Style.of_application().apply()
         self.window = Window(name)
-        self.desk, self.table, self.detail = self.window.desk, self.window.table, self.window.detail
+        self.session, self.table, self.detail = (
+            self.window.session,
+            self.window.table,
+            self.window.detail,
+        )
         self.window.opening.launch(Launch([str(file) for file in files], **launch))
         self.window.resize(1280, 800)
         self.window.show()
@@ -44,9 +48,11 @@ class User:
 
     def wait(self):
         def is_idle():
-            threads = set(self.window.findChildren(Newest)) - {self.window.evaluating.plug_ins}
+            threads = set(self.window.findChildren(LatestRequest)) - {
+                self.window.evaluating.plug_ins
+            }
             is_typing = self.window.toolbar.search.typing.isActive()
-            return not (self.desk.jobs.is_busy or is_typing or any(t.is_busy for t in threads))
+            return not (self.session.jobs.is_busy or is_typing or any(t.is_busy for t in threads))
 
         QApplication.processEvents()
         self.until(is_idle)
@@ -167,7 +173,7 @@ class User:
 
     @property
     def case(self):
-        return self.desk.current and self.desk.current.item.label
+        return self.session.current and self.session.current.item.label
 
     @property
     def status(self):
@@ -182,7 +188,7 @@ class User:
 
     def stored(self, scope="queue"):
         """What another program finds on the disk, by id."""
-        with reviewer.Workspace(self.desk.db.path) as workspace:
+        with reviewer.Workspace(self.session.db.path) as workspace:
             return {item.label: item for item in workspace.items(scope)}
 
     def verdicts(self, scope="queue"):

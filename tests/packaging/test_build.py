@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from reviewer.workspace import opening
+from reviewer.services import workspaces
 from tests.support import ROOT, WORKED, cli, python
 
 PACKAGING = ROOT / "packaging"
@@ -117,7 +117,7 @@ def test_the_menu_entry_opens_the_file_type():
     entry = parser["Desktop Entry"]
     (kind,) = ElementTree.parse(PACKAGING / "linux/reviewer.xml").getroot()
     assert entry["MimeType"] == f"{kind.get('type')};"
-    assert kind.find("{*}glob").get("pattern") == f"*{opening.SUFFIX}"
+    assert kind.find("{*}glob").get("pattern") == f"*{workspaces.SUFFIX}"
     arguments = [WORKED if each == "%F" else each for each in entry["Exec"].split()[1:]]
     assert [Path(name) for name in cli(*arguments).launches[0].files] == [WORKED]
 

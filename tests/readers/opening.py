@@ -8,11 +8,11 @@ import pytest
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import dumps, loads
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Shape, raw_text
+from reviewer.pipeline.evaluation import Evaluation
+from reviewer.pipeline.plans import choose_plan
 from reviewer.readers import open_records
-from reviewer.workspace.intake.evaluating import Evaluation
-from reviewer.workspace.intake.planning import choose_plan
 
 
 def source_of(name, data=None):
@@ -23,7 +23,7 @@ def source_of(name, data=None):
 
 def read(name, data=None, **choices):
     """Also holds every record to what the store relies on."""
-    with open_records(source_of(name, data), Reading(**choices)) as stream:
+    with open_records(source_of(name, data), ReadOptions(**choices)) as stream:
         records = list(stream)
     for record in records:
         if record.shape is Shape.JSON:
@@ -50,5 +50,5 @@ def refusal(name, data=None, **choices):
 
 def cases(name, data=None, evaluator=None, **choices):
     records = read(name, data, **choices).records
-    plan = choose_plan("file", records, Reading(**choices), BUILT_IN.get(evaluator))
+    plan = choose_plan("file", records, ReadOptions(**choices), BUILT_IN.get(evaluator))
     return list(Evaluation(plan).cases(records)) if records else []

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from reviewer.model.errors import UnusableFileError
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from reviewer.readers import open_records, read_part
 from tests.readers.opening import read, source_of
 
@@ -18,7 +18,7 @@ MIXED = (
 
 
 def parts_of(path, size=1, **choices):
-    with open_records(source_of(path), Reading(**choices)) as stream:
+    with open_records(source_of(path), ReadOptions(**choices)) as stream:
         return stream.parts(size)
 
 

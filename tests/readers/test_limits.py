@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from reviewer.model.limits import KEPT_OF_OVERSIZED_RECORD, RECORD_BYTES
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
 from reviewer.readers import open_records, read_part
 from tests.readers import saving
 from tests.readers.opening import read, refusal, source_of
@@ -17,12 +17,12 @@ READ_CONFINED = """
 import json, resource, sys
 from pathlib import Path
 from reviewer.model.errors import UnusableFileError
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.readers import open_records
 
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 try:
-    with open_records(Source("file", Path(sys.argv[1])), Reading()) as stream:
+    with open_records(Source("file", Path(sys.argv[1])), ReadOptions()) as stream:
         print(json.dumps([(r.line, len(r.raw), r.fault and r.fault.message) for r in stream]))
 except UnusableFileError as error:
     print(json.dumps(str(error)))
@@ -70,7 +70,7 @@ def test_the_record_limit_is_exact_and_the_same_in_parts(tmp_path, extra, fault)
     path.write_bytes(b'{}\r\n"' + b"x" * (RECORD_BYTES - 2 + extra) + b'"\r\n{}\r\n')
     found = read(path)
     assert found.faults == [None, fault, None]
-    with open_records(source_of(path), Reading()) as stream:
+    with open_records(source_of(path), ReadOptions()) as stream:
         in_parts = [record for part in stream.parts(1) for record in read_part(part)]
     path.unlink()
     assert in_parts == found.records

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from reviewer.model.reading import Reading, Source
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.readers import expand, open_records
 from tests.readers import saving
 from tests.readers.opening import read, refusal
@@ -111,7 +111,7 @@ def test_standard_input(monkeypatch, data):
 )
 def test_the_first_record_comes_before_the_file_is_read(name, start, record):
     source = Source(name, data=start + record % (b"x" * 4000) * 4000)
-    with open_records(source, Reading()) as stream:
+    with open_records(source, ReadOptions()) as stream:
         records = iter(stream)
         next(records)
         assert 0 < stream.fraction() < 0.1

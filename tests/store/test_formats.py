@@ -11,8 +11,8 @@ import pytest
 
 from reviewer import Workspace
 from reviewer.model.errors import StorageError
+from reviewer.services.user_data import folders, settings
 from reviewer.store import schema
-from reviewer.workspace.home import places, settings
 from tests.support import EXPORT, SAMPLES, assert_sound, cli, exported, verdicts
 
 V1 = SAMPLES / "v1"
@@ -59,8 +59,8 @@ def test_stored_decisions_still_find_their_cases(tmp_path, name):
 
 
 def test_the_stored_settings():
-    places.settings_folder().mkdir()
-    shutil.copy(V1 / "settings.json", places.settings_folder())
+    folders.settings_folder().mkdir()
+    shutil.copy(V1 / "settings.json", folders.settings_folder())
     assert settings.reviewer_name() == "A"
 
 

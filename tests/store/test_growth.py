@@ -7,14 +7,15 @@ import pytest
 
 from reviewer import Workspace
 from reviewer.model.errors import CancelledError, DamagedError
+from reviewer.pipeline import case_stream
+from reviewer.services import imports
 from reviewer.store import checkpoints, files, key_search, reloading
-from reviewer.workspace.intake import loading, stream
 from tests.support import CLEAR, assert_sound, exported, verdicts, write_held, write_records
 
 
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "_BATCH_RECORDS", 50)
+    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 50)
     with Workspace(tmp_path / "a.review", reviewer="ada") as opened:
         yield opened
 
@@ -88,7 +89,7 @@ def test_the_files_are_read_again_after_any_change(workspace, tmp_path):
     with Workspace(db.path) as other:
         other.load(write_held(tmp_path / "b.jsonl", 1))
     with suppress(CancelledError), db.writing():
-        loading.remove_file(db, 1)
+        imports.remove_file(db, 1)
         assert names() == ["b.jsonl"]
         raise CancelledError
     assert names() == ["a.jsonl", "b.jsonl"]

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from reviewer import ReviewerError, Workspace
 from reviewer.model.errors import CancelledError
 from reviewer.model.history import State, Verdict
-from reviewer.model.query import Query, View
+from reviewer.model.query import Query, View, pattern_for
 from reviewer.model.result import Outcome
-from reviewer.model.search import pattern_for
-from reviewer.store import items, views
+from reviewer.store import items, queries
 from reviewer.store.counts import counts
 from tests.support import AWKWARD, CLEAR, NESTED, WORKED, awkward_text, write_records
 
@@ -39,7 +38,7 @@ def db(tmp_path_factory):
 
 
 def found(db, query):
-    return [item for _, item in items.items(db, views.select(db, query))]
+    return [item for _, item in items.items(db, queries.select(db, query))]
 
 
 def maybe(*values):
@@ -84,7 +83,7 @@ def test_filters_combine(db, query):
 @pytest.mark.parametrize("view", View)
 def test_counts_equal_the_views(db, view):
     for file in (None, 1, 2):
-        assert counts(db, file).of(view) == len(views.select(db, Query(view, file=file)))
+        assert counts(db, file).of(view) == len(queries.select(db, Query(view, file=file)))
 
 
 @pytest.mark.parametrize(
@@ -103,7 +102,7 @@ def test_output_fields_filter(db, outputs, ids):
 
 
 def test_output_values_are_offered(db):
-    assert views.output_values(db, Query(), "reporter") == ['"Ada"', '"Zed"']
+    assert queries.output_values(db, Query(), "reporter") == ['"Ada"', '"Zed"']
 
 
 def texts_in(value):
@@ -157,18 +156,18 @@ def test_descending_and_an_unknown_order(db):
     query = Query(file=2, sort="id", descending=True)
     assert [item.id for item in found(db, query)] == ["Case-11", "case-10", "case-9"]
     with pytest.raises(ReviewerError, match="cannot be sorted"):
-        views.select(db, Query(sort="1; DROP TABLE cases"))
+        queries.select(db, Query(sort="1; DROP TABLE cases"))
 
 
 def test_pieces_add_up(db, monkeypatch):
     queries = Query(), Query(View.OPEN), Query(search="a"), Query(sort="id")
-    whole = [views.select(db, query) for query in queries]
-    monkeypatch.setattr(views, "_STRETCH", 4)
-    assert [views.select(db, query) for query in queries] == whole
+    whole = [queries.select(db, query) for query in queries]
+    monkeypatch.setattr(queries, "_STRETCH", 4)
+    assert [queries.select(db, query) for query in queries] == whole
 
 
 def test_table_rows_say_what_items_say(db):
-    ids = views.select(db, Query())
+    ids = queries.select(db, Query())
     rows = items.table_rows(db, ids)
     shared = (
         "label",

@@ -12,11 +12,10 @@ from reviewer.gui.theme import mono_font
 from reviewer.gui.widgets.controls import button, listing, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
-from reviewer.model.display import one_line
+from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
-from reviewer.model.preview import preview
-from reviewer.workspace.review.gathering import Gathered
+from reviewer.services.selection import Gathered
 
 _VERDICTS = Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE
 

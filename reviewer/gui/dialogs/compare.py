@@ -6,33 +6,33 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from reviewer.gui import telling
-from reviewer.gui.desk import Desk
-from reviewer.gui.panels.entries import Entry, EntryList
+from reviewer.gui import case_text
+from reviewer.gui.panels.entries import EntryList, SidebarEntry
+from reviewer.gui.session import Session
 from reviewer.gui.table.model import Index
 from reviewer.gui.text import TextPane
 from reviewer.gui.widgets.banner import Banner
 from reviewer.gui.widgets.controls import Choice, button, column, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import LineLabel, label_for
-from reviewer.gui.work.newest import Newest
-from reviewer.model.comparison import Comparison, Shift
+from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.comparison import Comparison, PairChange
 from reviewer.model.display import one_line
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
 from reviewer.model.words import count
+from reviewer.services import highlights
 from reviewer.store import items, pairs
-from reviewer.workspace.review import marking
 
 _ROOT = QModelIndex()
 _MOST_CACHED = 500
 
 
 class _Pairs(QAbstractListModel):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self.old: Sequence[int] = ()
         self.new: Sequence[int] = ()
         self._texts: dict[int, str] = {}
@@ -52,7 +52,7 @@ class _Pairs(QAbstractListModel):
             if len(self._texts) > _MOST_CACHED:
                 self._texts.clear()
             ids = self.old[number], self.new[number]
-            found = items.table_rows(self._desk.db, ids)
+            found = items.table_rows(self._session.db, ids)
             outcomes = " → ".join(found[id].outcome for id in ids if id in found)
             label = next((each.label for each in found.values()), "")
             self._texts[number] = f"{one_line(label, 18)}  ·  {outcomes}"
@@ -101,27 +101,27 @@ class _Version(QWidget):
         self.input.show_fields(item.input or {"record": item.raw}, changed)
         self._output.show_json(item.output, differing_keys(item.output, (other or item).output))
         self._banner.tell(
-            *telling.finding(telling.result_of(item), item.expected, item.agrees, None)
+            *case_text.finding(case_text.result_of(item), item.expected, item.agrees, None)
         )
 
 
 class CompareDialog(Dialog):
     files_wanted = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, "Compare two files")
-        self._desk = desk
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.window, "Compare two files")
+        self._session = session
         self._comparison: Comparison | None = None
         self._old, self._new = Choice(self), Choice(self)
         add = button(self, "&Add files to the workspace…", self.files_wanted.emit)
         self._said = LineLabel(self, role="dim")
-        self.shifts = EntryList(self, "Kinds of change", len(Shift))
+        self.shifts = EntryList(self, "Kinds of change", len(PairChange))
         self.shifts.chosen.connect(lambda entry: self._show_shift(entry.value))
-        self._pairs = _Pairs(self, desk)
+        self._pairs = _Pairs(self, session)
         self._list = _PairList(self, self._pairs)
         self._list.selectionModel().currentChanged.connect(self._show_pair)
         self._versions = _Version(self, "Old"), _Version(self, "New")
-        self.work = Newest(self)
+        self.work = LatestRequest(self)
         self.work.done.connect(self._show_comparison)
         self.work.failed.connect(self.complain)
         left = column(self.shifts, (self._list, 1))
@@ -137,12 +137,12 @@ class CompareDialog(Dialog):
         )
         for choice in (self._old, self._new):
             choice.activated.connect(self._compare)
-        desk.jobs.finished.connect(self._offer_files)
-        desk.switched.connect(self._offer_files)
+        session.jobs.finished.connect(self._offer_files)
+        session.switched.connect(self._offer_files)
         self._offer_files()
 
     def _offer_files(self) -> None:
-        runs = [(run.name, run.id) for run in self._desk.runs]
+        runs = [(run.name, run.id) for run in self._session.runs]
         self._old.offer(runs, runs[max(-2, -len(runs))][1] if runs else None)
         self._new.offer(runs, runs[-1][1] if runs else None)
         self._compare()
@@ -150,27 +150,30 @@ class CompareDialog(Dialog):
     def _compare(self) -> None:
         old, new = self._old.value, self._new.value
         self.work.cancel()
-        self._show_comparison(Comparison(dict.fromkeys(Shift, ((), ()))))
+        self._show_comparison(Comparison(dict.fromkeys(PairChange, ((), ()))))
         if old == new:
             self._said.setText("Choose two different files. Add them if they are not listed.")
             return
         self._said.setText("Comparing…")
-        self.work.request(self._desk.reading(lambda db, _: pairs.compare(db, old, new)))
+        self.work.request(self._session.reading(lambda db, _: pairs.compare(db, old, new)))
         self.work.hurry()
 
     def _show_comparison(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        unpaired = comparison.size(Shift.REPEATED_ID) + comparison.size(Shift.MISSING_ID)
+        unpaired = comparison.size(PairChange.REPEATED_ID) + comparison.size(PairChange.MISSING_ID)
         left_out = f" {count(unpaired, 'case')} with a repeated or missing id cannot be paired."
         self._said.setText(
             "Cases are paired by id, and differences are marked." + left_out * bool(unpaired)
         )
-        self._show_shift(next(filter(comparison.size, Shift), Shift.REGRESSED))
+        self._show_shift(next(filter(comparison.size, PairChange), PairChange.REGRESSED))
 
-    def _show_shift(self, shown: Shift) -> None:
+    def _show_shift(self, shown: PairChange) -> None:
         if comparison := self._comparison:
             self.shifts.show_entries(
-                [Entry(s, s.words.capitalize(), comparison.size(s), s is shown) for s in Shift]
+                [
+                    SidebarEntry(s, s.words.capitalize(), comparison.size(s), s is shown)
+                    for s in PairChange
+                ]
             )
             self._pairs.replace(*comparison.rows[shown])
             self._list.setCurrentIndex(self._pairs.index(0))
@@ -180,8 +183,8 @@ class CompareDialog(Dialog):
     def _show_pair(self) -> None:
         old = new = None
         if (number := self._list.currentIndex().row()) >= 0:
-            db = self._desk.db
+            db = self._session.db
             old, new = (items.item(db, ids[number]) for ids in (self._pairs.old, self._pairs.new))
-        changed = marking.changed_spans(old.input, new.input) if old and new else ([], [])
+        changed = highlights.changed_spans(old.input, new.input) if old and new else ([], [])
         self._versions[0].show_item(old, new, changed[0])
         self._versions[1].show_item(new, old, changed[1])

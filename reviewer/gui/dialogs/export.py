@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox
 
-from reviewer.gui.desk import Desk
 from reviewer.gui.panels.chips import filters_of
 from reviewer.gui.panels.sidebar import VIEW_TITLES
+from reviewer.gui.session import Session
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Choice, button, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label, readable
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import RefusedError
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
-from reviewer.workspace.home import recent
-from reviewer.workspace.sharing import exporting
+from reviewer.services import exports
+from reviewer.services.user_data import recent
 
 
 class _Format(NamedTuple):
@@ -47,21 +47,23 @@ class Choices(NamedTuple):
 
 
 class ExportDialog(Dialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, "Export")
-        self._desk = desk
-        self._filter = "; ".join([VIEW_TITLES[desk.query.view], *(w for w, _ in filters_of(desk))])
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.window, "Export")
+        self._session = session
+        self._filter = "; ".join(
+            [VIEW_TITLES[session.query.view], *(w for w, _ in filters_of(session))]
+        )
         scopes = [
             ("The whole queue, decided or not", Query(View.QUEUE)),
-            *([("What the current filter shows", desk.query)] if self._is_filtered() else []),
+            *([("What the current filter shows", session.query)] if self._is_filtered() else []),
             ("Cases that are still open", Query(View.OPEN)),
             ("All cases", Query(View.ALL)),
-            *([(VIEW_TITLES[View.GONE], Query(View.GONE))] if desk.whole.gone else []),
+            *([(VIEW_TITLES[View.GONE], Query(View.GONE))] if session.whole.gone else []),
         ]
         self._scope = Choice(self, scopes)
         self._format = Choice(self, [(each.title, name) for name, each in _FORMATS.items()])
         self._parts = QSpinBox(self, minimum=1, maximum=99)
-        self._path = QLineEdit(str(recent.folder() / f"{desk.db.path.stem}-queue.json"), self)
+        self._path = QLineEdit(str(recent.folder() / f"{session.db.path.stem}-queue.json"), self)
         self._holds = plain_label(self)
         self._holds.setObjectName("holds")
         self._holds.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
@@ -72,7 +74,7 @@ class ExportDialog(Dialog):
         form.addRow(label_for(self._parts, "&Parts"), row(self._parts, (share, 1)))
         browse = button(self, "&Browse…", self._browse)
         form.addRow(label_for(self._path, "&File"), row(self._path, browse))
-        self.counting = Newest(self)
+        self.counting = LatestRequest(self)
         self.counting.done.connect(self._show_contents)
         self.counting.failed.connect(self.complain)
         self._scope.currentIndexChanged.connect(self._count)
@@ -94,9 +96,9 @@ class ExportDialog(Dialog):
                 raise RefusedError("Give the export a file name.")
             if not os.path.isdir(target.parent):  # noqa: PTH112
                 raise RefusedError(f"There is no folder {target.parent}.")
-            paths = exporting.part_paths(target, parts)
+            paths = exports.part_paths(target, parts)
             for path in paths:
-                exporting.refuse_if_precious(self._desk.db, path)
+                exports.refuse_if_precious(self._session.db, path)
         except RefusedError as error:
             self.complain(error)
             return
@@ -107,16 +109,19 @@ class ExportDialog(Dialog):
             super().accept()
 
     def _is_filtered(self) -> bool:
-        return bool(filters_of(self._desk)) or self._desk.query.view in (View.DECIDED, View.DIFFERS)
+        return bool(filters_of(self._session)) or self._session.query.view in (
+            View.DECIDED,
+            View.DIFFERS,
+        )
 
     def _count(self) -> None:
         query = self._scope.value
         self._holds.setText("Counting…")
-        self.counting.request(self._desk.reading(lambda db, _: exporting.contents(db, query)))
+        self.counting.request(self._session.reading(lambda db, _: exports.contents(db, query)))
         self.counting.hurry()
 
-    def _show_contents(self, contents: exporting.Contents) -> None:
-        is_filtered = self._is_filtered() and self._scope.value is self._desk.query
+    def _show_contents(self, contents: exports.Contents) -> None:
+        is_filtered = self._is_filtered() and self._scope.value is self._session.query
         said = [f"It will hold {contents}."]
         if self._format.value == "cases":
             said = [f"It will be made from {contents}."]

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import Choice, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for
@@ -16,28 +16,28 @@ from reviewer.model.jsonvalue import dumps_text, loads
 from reviewer.model.markers import escape_unseen
 from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
-from reviewer.store import views
-from reviewer.workspace.review import browsing
+from reviewer.services import browse
+from reviewer.store import queries
 
 
 class FilterDialog(Dialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, "Filter")
-        self._desk, self._form = desk, QFormLayout()
-        causes = [(f"{title}  ({cases:,})", code) for code, title, cases in desk.whole.causes]
-        evaluators = {each.title: each.name for each in browsing.evaluators_in_use(desk.db)}
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.window, "Filter")
+        self._session, self._form = session, QFormLayout()
+        causes = [(f"{title}  ({cases:,})", code) for code, title, cases in session.whole.causes]
+        evaluators = {each.title: each.name for each in browse.evaluators_in_use(session.db)}
         self._choices = {
             "outcome": self._choice("&Outcome", _words(Outcome)),
             "cause": self._choice("&Cause", causes),
             "state": self._choice("&State", _words(State)),
             "verdict": self._choice("&Verdict", _words(Verdict)),
-            "file": self._choice("&File", [(run.name, run.file) for run in desk.runs]),
+            "file": self._choice("&File", [(run.name, run.file) for run in session.runs]),
             "evaluator": self._choice("&Evaluator", evaluators.items()),
         }
         for name, choice in self._choices.items():
-            choice.choose(getattr(desk.query, name))
+            choice.choose(getattr(session.query, name))
         self._field = Choice(
-            self, [("None", None), *((f, f) for f in browsing.output_fields(desk.db))]
+            self, [("None", None), *((f, f) for f in browse.output_fields(session.db))]
         )
         self._value = QComboBox(self, editable=True)
         self._value.setCompleter(None)  # type: ignore[arg-type]
@@ -49,14 +49,14 @@ class FilterDialog(Dialog):
         self._form.addRow(
             label_for(self._field, "Ou&tput field"), row((self._field, 1), equals, (self._value, 1))
         )
-        self._edited = next(reversed(desk.query.outputs), None)
+        self._edited = next(reversed(session.query.outputs), None)
         self._field.choose(self._edited)
         self._offer_values()
         buttons = [self.cancel_button(), self.main_button("Apply")]
         self.arrange(self._form, buttons=buttons, size=(64, 10))
 
     def query(self) -> Query:
-        old, outputs = self._desk.query, dict(self._desk.query.outputs)
+        old, outputs = self._session.query, dict(self._session.query.outputs)
         if self._field.value is None:
             outputs.pop(self._edited or "", None)
         else:
@@ -80,10 +80,10 @@ class FilterDialog(Dialog):
         self._value.clear()
         self._value.setEnabled(field is not None)
         if field is not None:
-            values = views.output_values(self._desk.db, Query(), field)
+            values = queries.output_values(self._session.db, Query(), field)
             self._value.addItems([escape_unseen(value) for value in values])
-            if field in self._desk.query.outputs:
-                self._value.setEditText(escape_unseen(self._desk.query.outputs[field]))
+            if field in self._session.query.outputs:
+                self._value.setEditText(escape_unseen(self._session.query.outputs[field]))
 
 
 def _words(values: Iterable[str]) -> list[tuple[str, str]]:

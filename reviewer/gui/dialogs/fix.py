@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.dialogs.bench import Bench
+from reviewer.gui.dialogs.live_editor import LiveEditor
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Choice, row
@@ -18,7 +18,7 @@ from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError, StillHeldError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, same
-from reviewer.workspace.review import fixing
+from reviewer.services import fixes
 
 _SIZE = (112, 30)
 
@@ -35,7 +35,7 @@ class FixDialog(Dialog):
         super().__init__(parent, f"Fix {one_line(item.label, 60)}")
         self._item, self._store = item, store
         earlier = (item.decision and item.decision.fix) or {}
-        self.bench = Bench(self, item.expected)
+        self.bench = LiveEditor(self, item.expected)
         self.bench.start(evaluator, earlier.get("input", item.input))
         self._unedited = self.bench.input()
         self._take_output = QCheckBox("Take this output as the new &expected value", self)
@@ -73,7 +73,7 @@ class FixDialog(Dialog):
         try:
             input = self.bench.input()
             expected = evaluator.evaluate(input).output if self._take_output.isChecked() else None
-            fix = fixing.correction(self._item, evaluator, input, expected, confirmed=confirmed)
+            fix = fixes.correction(self._item, evaluator, input, expected, confirmed=confirmed)
             self._store(self._note.exact(), fix)
         except StillHeldError as error:
             anyway = partial(self._save, confirmed=True)
@@ -94,7 +94,7 @@ class ScratchPad(Dialog):
         self._evaluator.choose(next((e for e in evaluators if e.name == first.name), None))
         self._evaluator.activated.connect(self._switch)
         self._typed = dict(input)
-        self.bench = Bench(self)
+        self.bench = LiveEditor(self)
         self.bench.start(self._evaluator.value, input)
         nothing_kept = plain_label(self, "Nothing here is saved.", "dim")
         head = row(label_for(self._evaluator, "&Evaluator"), self._evaluator, (nothing_kept, 1))

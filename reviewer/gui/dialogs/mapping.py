@@ -13,22 +13,22 @@ from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Choice, button, listing, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label, sentence
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.case import Case
-from reviewer.model.display import one_line
+from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import label_of
-from reviewer.model.preview import preview
-from reviewer.model.reading import Plan, Reading, Source
+from reviewer.model.progress import ProgressCallback
+from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.record import Record, Shape, raw_text
-from reviewer.model.report import Watch
 from reviewer.model.result import Outcome
 from reviewer.model.words import count
-from reviewer.workspace.home import recent
-from reviewer.workspace.intake import planning, previewing, shapes, sources
-from reviewer.workspace.intake.sources import Sample
+from reviewer.pipeline import plans, sources
+from reviewer.pipeline.sources import Sample
+from reviewer.services import previews
+from reviewer.services.user_data import recent, saved_mappings
 
-Sampler = Callable[[Watch], Sample]
+Sampler = Callable[[ProgressCallback], Sample]
 
 _SHOWN = 50
 _BESIDE_FIELDS = {"id": "Names the case", "expected": "The output that it should give, as JSON"}
@@ -40,7 +40,7 @@ class MappingDialog(Dialog):
         parent: QWidget,
         name: str,
         source: Source | Sampler,
-        reading: Reading,
+        reading: ReadOptions,
         stored: Plan | None,
         evaluators: Sequence[Evaluator],
     ) -> None:
@@ -50,7 +50,7 @@ class MappingDialog(Dialog):
         self._evaluators = list(evaluators)
         self._sample: Sample | None = None
         self._rows: dict[str, FieldRow] = {}
-        self._sampling, self._trying = Newest(self), Newest(self)
+        self._sampling, self._trying = LatestRequest(self), LatestRequest(self)
         self._sampling.done.connect(self._take_sample)
         self._sampling.failed.connect(self._show_unreadable)
         self._trying.done.connect(self._show_cases)
@@ -95,11 +95,11 @@ class MappingDialog(Dialog):
         )
         plan = self._stored or Plan(reading, {}, opened_with=evaluator.name)
         is_same = plan.per_record and evaluator.name == plan.evaluator["name"]
-        return previewing.plan_with(replace(plan, reading=reading), None if is_same else evaluator)
+        return previews.plan_with(replace(plan, reading=reading), None if is_same else evaluator)
 
     def accept(self) -> None:
-        if self._sample and planning.fits(self.plan, self._sample.records):
-            shapes.remember(self._sample.records, self.plan)
+        if self._sample and plans.fits(self.plan, self._sample.records):
+            saved_mappings.remember(self._sample.records, self.plan)
             super().accept()
 
     def _named_evaluator(self) -> Evaluator | None:
@@ -145,7 +145,7 @@ class MappingDialog(Dialog):
         self._sample = sample
         self._container.show_found(sample)
         if not self._is_chosen and not self._rows:
-            fitting = planning.fitting_evaluators(sample.records, self._reading)
+            fitting = plans.fitting_evaluators(sample.records, self._reading)
             self._evaluator.choose(next(iter(fitting), None))
         self._make_rows()
 
@@ -162,7 +162,7 @@ class MappingDialog(Dialog):
         while self._form.rowCount() > 1:
             self._form.removeRow(1)
         meanings = {field.name: field.meaning for field in evaluator.fields} | _BESIDE_FIELDS
-        examples = previewing.example_values(records)
+        examples = previews.example_values(records)
         self._rows = {
             name: FieldRow(self, name, meaning, examples, reading)
             for name, meaning in meanings.items()
@@ -178,11 +178,13 @@ class MappingDialog(Dialog):
     def _try(self) -> None:
         if self._sample:
             plan, records = self.plan, self._sample.records
-            fits = planning.fits(plan, records)
+            fits = plans.fits(plan, records)
             self._accept.setEnabled(fits)
             for name, each in self._rows.items():
-                each.show_found(previewing.is_found(plan, records[:_SHOWN], name))
-            self._trying.request(lambda watch: previewing.cases_of(plan, records[:_SHOWN], watch))
+                each.show_found(previews.is_found(plan, records[:_SHOWN], name))
+            self._trying.request(
+                lambda on_progress: previews.cases_of(plan, records[:_SHOWN], on_progress)
+            )
             self._trying.hurry()
 
     def _show_cases(self, cases: list[Case]) -> None:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from reviewer.gui.widgets.controls import Choice, row
 from reviewer.gui.widgets.labels import LineLabel, label_for
 from reviewer.model.display import one_line
-from reviewer.model.reading import Reading
+from reviewer.model.read_options import ReadOptions
+from reviewer.pipeline.sources import Sample
 from reviewer.readers import FORMATS
 from reviewer.readers.registry import CONTAINERS
-from reviewer.workspace.intake.sources import Sample
 
 _ITSELF, _PATH, _CONSTANT = range(3)  # the other choices are texts: columns and keys
 _ENCODINGS = {
@@ -33,7 +33,12 @@ class FieldRow(QWidget):
     changed = Signal()
 
     def __init__(
-        self, parent: QWidget, name: str, meaning: str, examples: Mapping[str, str], was: Reading
+        self,
+        parent: QWidget,
+        name: str,
+        meaning: str,
+        examples: Mapping[str, str],
+        was: ReadOptions,
     ) -> None:
         super().__init__(parent)
         self._name = name
@@ -87,7 +92,7 @@ class FieldRow(QWidget):
 class ContainerRow(QWidget):
     changed = Signal()
 
-    def __init__(self, parent: QWidget, reading: Reading) -> None:
+    def __init__(self, parent: QWidget, reading: ReadOptions) -> None:
         super().__init__(parent)
         encodings = dict(_ENCODINGS)
         if reading.encoding and reading.encoding not in encodings.values():
@@ -109,7 +114,7 @@ class ContainerRow(QWidget):
             choice.activated.connect(self.changed)
         self._show_sheets(False)
 
-    def applied_to(self, reading: Reading) -> Reading:
+    def applied_to(self, reading: ReadOptions) -> ReadOptions:
         chosen = self._format.value, self._encoding.value, self._sheet.value
         return replace(reading, format=chosen[0], encoding=chosen[1], sheet=chosen[2])
 

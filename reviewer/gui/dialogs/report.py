@@ -1,6 +1,6 @@
 """What reading a file found."""
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.facts import Facts
 from reviewer.model.display import one_line
@@ -11,10 +11,10 @@ from reviewer.store.files import Run
 
 
 class ReportDialog(Dialog):
-    def __init__(self, desk: Desk, run: Run) -> None:
-        super().__init__(desk.window, f"Import report of {one_line(run.name, 60)}")
-        report, plan = files.report_of(desk.db, run.id), files.plan_of(desk.db, run.id)
-        definitions = files.definitions(desk.db)
+    def __init__(self, session: Session, run: Run) -> None:
+        super().__init__(session.window, f"Import report of {one_line(run.name, 60)}")
+        report, plan = files.report_of(session.db, run.id), files.plan_of(session.db, run.id)
+        definitions = files.definitions(session.db)
         told = {
             "File": str(run.path or run.name),
             "Evaluated by": listed(definitions[id]["name"] for id in run.evaluators),

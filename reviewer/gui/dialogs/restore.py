@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from reviewer.gui import telling
+from reviewer.gui import case_text
 from reviewer.gui.widgets.controls import listing
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import plain_label
 from reviewer.model.display import one_line
-from reviewer.workspace.sharing import backups
+from reviewer.services import backups
 
 _HOW = (
     "A backup has every reviewed case with its history. Restoring adds what its workspace lacks, "
@@ -29,7 +29,7 @@ class RestoreDialog(Dialog):
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
             cells = (
                 backup.workspace.stem,
-                f"{telling.when(backup.at.isoformat())}:{backup.at:%S}",
+                f"{case_text.when(backup.at.isoformat())}:{backup.at:%S}",
                 where,
             )
             QTreeWidgetItem(self._list, [one_line(cell) for cell in cells])

@@ -1,1 +1,1 @@
-"""The parts of the main window. They show the desk, and ask for changes by command."""
+"""The parts of the main window. They show the session, and ask for changes by command."""

@@ -6,19 +6,19 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import button, empty, row
 from reviewer.gui.widgets.labels import LineLabel, as_title
 from reviewer.model.words import count
-from reviewer.workspace.review import browsing
+from reviewer.services import browse
 
 
-def filters_of(desk: Desk) -> list[tuple[str, dict[str, Any]]]:
+def filters_of(session: Session) -> list[tuple[str, dict[str, Any]]]:
     """Each filter in words, and the change to the query that drops it."""
-    query = desk.query
-    titles = {cause.code: cause.title for cause in desk.whole.causes}
+    query = session.query
+    titles = {cause.code: cause.title for cause in session.whole.causes}
     described = {
-        "file": next((f"File: {run.name}" for run in desk.runs if run.file == query.file), None),
+        "file": next((f"File: {run.name}" for run in session.runs if run.file == query.file), None),
         "cause": query.cause and f"Cause: {titles.get(query.cause, query.cause)}",
         "outcome": query.outcome and f"Outcome: {query.outcome}",
         "state": query.state and f"State: {query.state}",
@@ -39,20 +39,20 @@ def filters_of(desk: Desk) -> list[tuple[str, dict[str, Any]]]:
 class Chips(QWidget):
     dropped = Signal()
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self._chips = row(spacing=6)
         self._count = LineLabel(self, role="dim")
         self._clear = button(self, "Clear all", self.clear, role="link")
         self.setLayout(row(self._chips, (self._count, 1), self._clear, margins=(8, 6, 8, 2)))
         self.setMinimumWidth(200)  # many filters must not widen the window
-        desk.query_changed.connect(self._show)
-        desk.switched.connect(self._show)
+        session.query_changed.connect(self._show)
+        session.switched.connect(self._show)
         self.hide()
 
     def clear(self) -> None:
-        self._desk.set_query(browsing.unfiltered(self._desk.query))
+        self._session.set_query(browse.unfiltered(self._session.query))
         self.dropped.emit()
 
     def show_count(self, rows: int | None) -> None:
@@ -60,7 +60,7 @@ class Chips(QWidget):
 
     def _show(self) -> None:
         empty(self._chips)
-        filters = filters_of(self._desk)
+        filters = filters_of(self._session)
         for words, change in filters:
             title = as_title(words, max(16, 90 // max(2, len(filters))))
             chip = button(self, title, partial(self._drop, change), icon="close", role="chip")
@@ -71,5 +71,5 @@ class Chips(QWidget):
         self.setVisible(bool(filters))
 
     def _drop(self, change: dict[str, Any]) -> None:
-        self._desk.ask(**change)
+        self._session.ask(**change)
         self.dropped.emit()

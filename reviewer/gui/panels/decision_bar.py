@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets.controls import row
 from reviewer.model.history import State
-from reviewer.workspace.review import browsing
+from reviewer.services import browse
 
 _VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
 _OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}
@@ -26,15 +26,15 @@ class NoteBox(ExactEditor):
     finished = Signal()  # the note should be saved
     left = Signal()  # for the table
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Note")
-        self._desk = desk
+        self._session = session
         self._key: str | None = None
         self._drafts: dict[str, str] = {}
         self.set_single_line(True)
         self.edited.connect(self._keep)
-        desk.current_changed.connect(self._show_note)
-        desk.closing.connect(self._drafts.clear)
+        session.current_changed.connect(self._show_note)
+        session.closing.connect(self._drafts.clear)
 
     @property
     def draft(self) -> str | None:
@@ -69,13 +69,13 @@ class NoteBox(ExactEditor):
         self.left.emit()
 
     def _keep(self) -> None:
-        if current := self._desk.current:
+        if current := self._session.current:
             self._drafts[current.item.key] = self.exact()
             if self.exact() == current.item.note:
                 self.drop_draft(current.item.key)
 
     def _show_note(self) -> None:
-        item = self._desk.current.item if self._desk.current else None
+        item = self._session.current.item if self._session.current else None
         self._key = item.key if item else None
         note = self._drafts.get(item.key, item.note) if item else ""
         if note != self.exact():
@@ -83,18 +83,18 @@ class NoteBox(ExactEditor):
 
 
 class DecisionBar(QWidget):
-    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+    def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(parent)
-        self._desk, self._actions, self._selected = desk, actions, 0
+        self._session, self._actions, self._selected = session, actions, 0
         self._buttons = {
             do: actions.button(self, do, text) for do, text in (_VERDICTS | _OTHERS).items()
         }
-        self.note = NoteBox(self, desk)
+        self.note = NoteBox(self, session)
         self._bulk = actions.button(self, Do.BULK, "All with this cause…")
         self.setLayout(row(*self._buttons.values(), (self.note, 1), self._bulk))
         self.setMinimumWidth(300)
         actions[Do.NOTE].enabledChanged.connect(self.note.setEnabled)
-        for signal in (desk.current_changed, desk.refreshed, actions.keys_changed):
+        for signal in (session.current_changed, session.refreshed, actions.keys_changed):
             signal.connect(self._show)
         self._show()
 
@@ -107,8 +107,8 @@ class DecisionBar(QWidget):
         self._show()
 
     def _show(self) -> None:
-        desk, keyed = self._desk, self._keyed
-        item = desk.current.item if desk.current else None
+        session, keyed = self._session, self._keyed
+        item = session.current.item if session.current else None
         for do, text in (_VERDICTS | _OTHERS).items():
             self._buttons[do].setText(keyed(text, do))
         self._buttons[Do.REOPEN].setVisible(bool(item and item.state not in (None, State.OPEN)))
@@ -127,9 +127,9 @@ class DecisionBar(QWidget):
         is_narrow = self._characters() < _ROOM_FOR_WORDS
         if self._selected > 1:
             return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
-        cases = next((c.cases for c in self._desk.counts.open_causes if c.code == reason), 0)
+        cases = next((c.cases for c in self._session.counts.open_causes if c.code == reason), 0)
         # A search or filter may leave fewer, which only the dialog will have counted.
-        is_known = cases > 1 and browsing.covers_whole_causes(self._desk.query)
+        is_known = cases > 1 and browse.covers_whole_causes(self._session.query)
         return (
             f"All {f'{cases:,} ' if is_known else ''}{'alike' if is_narrow else 'with this cause'}…"
         )

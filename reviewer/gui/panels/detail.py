@@ -2,20 +2,20 @@
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from reviewer.gui import telling
+from reviewer.gui import case_text
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
-from reviewer.gui.desk import Current, Desk
 from reviewer.gui.icons import set_icon
 from reviewer.gui.panels import sides
 from reviewer.gui.panels.decision_bar import DecisionBar
+from reviewer.gui.session import Current, Session
 from reviewer.gui.widgets.banner import Banner
 from reviewer.gui.widgets.controls import column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
 from reviewer.model.words import count
-from reviewer.store import precedents, views
+from reviewer.store import precedents, queries
 from reviewer.store.precedents import Related
 
 _MOST_HINTS = 4
@@ -34,29 +34,29 @@ class _Hint(QWidget):
 
 
 class Detail(QWidget):
-    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+    def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(parent)
-        self._desk, self._actions = desk, actions
+        self._session, self._actions = session, actions
         self.related = _UNRELATED
         self.banner = Banner(self)
         self._hints = [_Hint(self) for _ in range(_MOST_HINTS)]
-        self.input, self.output = sides.InputSide(self, desk), sides.OutputSide(self)
-        self.bar = DecisionBar(self, desk, actions)
+        self.input, self.output = sides.InputSide(self, session), sides.OutputSide(self)
+        self.bar = DecisionBar(self, session, actions)
         top = column(self.banner, *self._hints, spacing=4)
         both = row((self.input, 1), (self.output, 1), spacing=12)
         self.setLayout(column(top, (both, 1), self.bar, margins=(16, 4, 16, 12)))
         self.restyle()
         actions.work_in(self.input, self.output)
-        actions.bind(Do.RECORD, lambda: self.input.toggle(sides.RECORD), lambda: desk.current)
-        actions.bind(Do.HISTORY, lambda: self.output.toggle(sides.HISTORY), lambda: desk.current)
+        actions.bind(Do.RECORD, lambda: self.input.toggle(sides.RECORD), lambda: session.current)
+        actions.bind(Do.HISTORY, lambda: self.output.toggle(sides.HISTORY), lambda: session.current)
         actions.bind(
             Do.CONTEXT,
             lambda: self.input.toggle(sides.PROMPT),
-            lambda: desk.current and desk.current.item.context,
+            lambda: session.current and session.current.item.context,
         )
-        for signal in (desk.current_changed, self.input.switched, self.output.switched):
+        for signal in (session.current_changed, self.input.switched, self.output.switched):
             signal.connect(self._show)
-        desk.query_changed.connect(self._show)
+        session.query_changed.connect(self._show)
         self._show()
 
     @property
@@ -68,17 +68,17 @@ class Detail(QWidget):
         self.setMinimumHeight(13 * self.fontMetrics().height())
 
     def _show(self) -> None:
-        current, hints = self._desk.current, []
+        current, hints = self._session.current, []
         self.related = _UNRELATED
         if current is None:
             self.banner.tell("plain", "", "No case is selected.")
         else:
-            item, result = current.item, telling.result_of(current.item)
+            item, result = current.item, case_text.result_of(current.item)
             self.banner.tell(
-                *telling.finding(result, item.expected, item.agrees, current.evaluator)
+                *case_text.finding(result, item.expected, item.agrees, current.evaluator)
             )
-            with self._desk.complaining():
-                self.related = precedents.related(self._desk.db, current.id)
+            with self._session.complaining():
+                self.related = precedents.related(self._session.db, current.id)
                 hints = self._hints_on(current)
         for number, hint in enumerate(self._hints):
             hint.setVisible(number < len(hints))
@@ -91,26 +91,26 @@ class Detail(QWidget):
     def _hints_on(self, current: Current) -> list[tuple[str, str]]:
         """Each with the name of its icon, the most pressing first."""
         item, (version, precedent) = current.item, self.related
-        hints = [("conflict", f"Conflict: {telling.decided(each)}") for each in item.conflict]
+        hints = [("conflict", f"Conflict: {case_text.decided(each)}") for each in item.conflict]
         if item.decision:
-            hints.append((item.decision.verdict.value, telling.decided(item.decision)))
+            hints.append((item.decision.verdict.value, case_text.decided(item.decision)))
         if item.earlier:
-            was = telling.decided(item.earlier)
+            was = case_text.decided(item.earlier)
             hints.append(("info", f"Its result has changed since it was decided. {was}"))
         elif version and version.decision:
             text = one_line(" · ".join(map(as_text, version.input.values())), 70)
-            hints.append(("info", f"Changed from “{text}”. {telling.decided(version.decision)}"))
+            hints.append(("info", f"Changed from “{text}”. {case_text.decided(version.decision)}"))
         if precedent and precedent.decision:
             apply = f"{key} applies it. " if (key := self._actions.key(Do.PRECEDENT)) else ""
             same = f"{precedent.label} has the same input"
             hints.append(
-                ("info", f"Precedent: {same}. {apply}{telling.decided(precedent.decision)}")
+                ("info", f"Precedent: {same}. {apply}{case_text.decided(precedent.decision)}")
             )
         if item.gone:
             hints.append(("file", f"{item.source.file} no longer has this case as it is here."))
         if item.flagged:
             hints.append(("flag", "Flagged for review."))
-        if (others := len(views.with_key(self._desk.db, bytes.fromhex(item.key))) - 1) > 0:
+        if (others := len(queries.with_key(self._session.db, bytes.fromhex(item.key))) - 1) > 0:
             same = f"{count(others, 'other case')} with the same id and input"
             hints.append(("info", f"Shares its decision with {same}."))
         if item.context:

@@ -21,7 +21,7 @@ _ROOT = QModelIndex()
 INSET = 8
 
 
-class Entry(NamedTuple):
+class SidebarEntry(NamedTuple):
     value: Any
     title: str
     cases: int
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 
 class _Entries(QAbstractListModel):
-    entries: Sequence[Entry] = ()
+    entries: Sequence[SidebarEntry] = ()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.entries)
@@ -99,13 +99,13 @@ class EntryList(QListView):
         self.clicked.connect(lambda index: self.chosen.emit(self.entries[index.row()]))
 
     @property
-    def entries(self) -> Sequence[Entry]:
+    def entries(self) -> Sequence[SidebarEntry]:
         return self._model.entries
 
     def entry_height(self) -> int:
         return round(self.fontMetrics().height() * 1.7) + (0 if self._most_rows else 7)
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[SidebarEntry]) -> None:
         was_active = [each.value for each in self.entries if each.is_active]
         if len(entries) == len(self.entries):
             self._model.entries = entries

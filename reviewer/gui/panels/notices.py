@@ -8,8 +8,8 @@ from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from reviewer.gui.actions import Actions
-from reviewer.gui.desk import Desk, Notice
 from reviewer.gui.icons import set_icon
+from reviewer.gui.session import Notice, Session
 from reviewer.gui.widgets.controls import button, column, empty, row, set_tone
 from reviewer.gui.widgets.labels import plain_label, readable
 
@@ -19,14 +19,14 @@ _MOST_SHOWN = 2
 class Notices(QWidget):
     closed = Signal()
 
-    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+    def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(parent)
         self._actions = actions
         self.waiting: dict[str, Notice] = {}
         self._frames = column(spacing=4, margins=(16, 6, 16, 8))
         self.setLayout(self._frames)
-        desk.noticed.connect(self.add)
-        desk.closing.connect(self._clear)
+        session.noticed.connect(self.add)
+        session.closing.connect(self._clear)
         self.hide()
 
     def add(self, notice: Notice) -> None:

@@ -5,12 +5,12 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.evaluators import BUILT_IN, Evaluator
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import Choice
 from reviewer.gui.widgets.labels import as_html
-from reviewer.model.reading import Plan
+from reviewer.model.read_options import Plan
+from reviewer.services import browse
 from reviewer.store import files
-from reviewer.workspace.review import browsing
 
 PER_RECORD = "Each record's own"
 _FROM_EXPORT = "These cases came from an export. Open their own file to evaluate them again."
@@ -20,28 +20,28 @@ _OPENING_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Ret
 class Picker(Choice):
     picked = Signal(object)  # an Evaluator, or None for the one that each record names
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self._run: int | None = None
         self.installed: list[Evaluator] = list(BUILT_IN.values())
         self.setMinimumContentsLength(16)
         self.activated.connect(self._pick)
-        for signal in (desk.current_changed, desk.query_changed, desk.refreshed):
+        for signal in (session.current_changed, session.query_changed, session.refreshed):
             signal.connect(self._follow)
-        desk.switched.connect(self.show_file)
+        session.switched.connect(self.show_file)
         self.show_file()
 
     def evaluators(self) -> list[Evaluator]:
         return [
             *self.installed,
-            *(browsing.kept_rules(self._desk.db) if self._desk.is_open else ()),
+            *(browse.kept_rules(self._session.db) if self._session.is_open else ()),
         ]
 
     def show_file(self) -> None:
-        run = self._desk.file
+        run = self._session.file
         self._run = run.id if run else None
-        plan = files.plan_of(self._desk.db, run.id) if run else None
+        plan = files.plan_of(self._session.db, run.id) if run else None
         options: dict[str, tuple[str, Evaluator | None]] = {
             each.name: (each.title, each) for each in self.evaluators()
         }
@@ -72,10 +72,10 @@ class Picker(Choice):
     def _name_in_use(self, plan: Plan | None) -> str | None:
         if plan:
             return PER_RECORD if plan.per_record else str(plan.evaluator["name"])
-        return self._desk.current.item.evaluator if self._desk.current else None
+        return self._session.current.item.evaluator if self._session.current else None
 
     def _follow(self) -> None:
-        run = self._desk.file
+        run = self._session.file
         if (run.id if run else None) != self._run or (run and run.merged):
             self.show_file()
 

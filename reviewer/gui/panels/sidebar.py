@@ -7,8 +7,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.gui.desk import Desk
-from reviewer.gui.panels.entries import INSET, Entry, EntryList
+from reviewer.gui.panels.entries import INSET, EntryList, SidebarEntry
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import column
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
@@ -30,9 +30,9 @@ class Sidebar(QWidget):
     chosen = Signal()
     file_menu_wanted = Signal(QPoint)
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self.views = self._list("Views", 7, self._choose_view)
         self.causes = self._list("Open cases by cause", None, self._choose_cause)
         self.files = self._list("Files", 5, self._choose_file)
@@ -49,21 +49,25 @@ class Sidebar(QWidget):
             )
         )
         self.setMinimumWidth(170)
-        desk.refreshed.connect(self._show)
-        desk.query_changed.connect(self._show)
+        session.refreshed.connect(self._show)
+        session.query_changed.connect(self._show)
 
     def show_view(self, view: View) -> None:
-        self._desk.ask(view=view, cause=None, state=None, stay=False)
+        self._session.ask(view=view, cause=None, state=None, stay=False)
 
     def step_cause(self, step: int) -> None:
         """Down or up the chart."""
-        codes = [cause.code for cause in self._desk.counts.open_causes]
+        codes = [cause.code for cause in self._session.counts.open_causes]
         if codes:
-            now = self._desk.query.cause
+            now = self._session.query.cause
             place = codes.index(now) + step if now in codes else min(0, step)
-            self._desk.ask(view=View.OPEN, cause=codes[place % len(codes)], state=None, stay=False)
+            self._session.ask(
+                view=View.OPEN, cause=codes[place % len(codes)], state=None, stay=False
+            )
 
-    def _list(self, name: str, rows: int | None, choose: Callable[[Entry], None]) -> EntryList:
+    def _list(
+        self, name: str, rows: int | None, choose: Callable[[SidebarEntry], None]
+    ) -> EntryList:
         made = EntryList(self, name, rows)
         made.chosen.connect(choose)
         made.chosen.connect(self.chosen)
@@ -75,45 +79,45 @@ class Sidebar(QWidget):
         return label
 
     def _show(self) -> None:
-        query, counts = self._desk.query, self._desk.counts
+        query, counts = self._session.query, self._session.counts
         on_conflicts = query.view is View.OPEN and query.state is State.CONFLICT
         views = [
-            Entry(view, title, counts.of(view), query.view is view and not on_conflicts)
+            SidebarEntry(view, title, counts.of(view), query.view is view and not on_conflicts)
             for view, title in VIEW_TITLES.items()
             if view is not View.GONE or counts.gone or query.view is view
         ]
         if counts.conflicts or on_conflicts:
-            views.append(Entry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
+            views.append(SidebarEntry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
         self.views.show_entries(views)
         most = max((cause.cases for cause in counts.open_causes), default=1)
         self.causes.show_entries(
             [
-                Entry(code, sentence(title, 120), cases, code == query.cause, cases / most)
+                SidebarEntry(code, sentence(title, 120), cases, code == query.cause, cases / most)
                 for code, title, cases in counts.open_causes
             ]
         )
         self._no_causes.setVisible(not counts.open_causes)
         self.files.show_entries(
             [
-                Entry(run.file, one_line(run.name), run.total, run.file == query.file)
-                for run in self._desk.runs
+                SidebarEntry(run.file, one_line(run.name), run.total, run.file == query.file)
+                for run in self._session.runs
             ]
         )
 
-    def _choose_view(self, entry: Entry) -> None:
+    def _choose_view(self, entry: SidebarEntry) -> None:
         if entry.value == _CONFLICTS:
-            self._desk.ask(view=View.OPEN, cause=None, state=State.CONFLICT, stay=False)
+            self._session.ask(view=View.OPEN, cause=None, state=State.CONFLICT, stay=False)
         else:
             self.show_view(entry.value)
 
-    def _choose_cause(self, entry: Entry) -> None:
+    def _choose_cause(self, entry: SidebarEntry) -> None:
         cause = None if entry.is_active else entry.value
-        self._desk.ask(view=View.OPEN, cause=cause, state=None, stay=entry.is_active)
+        self._session.ask(view=View.OPEN, cause=cause, state=None, stay=entry.is_active)
 
-    def _choose_file(self, entry: Entry) -> None:
-        self._desk.ask(file=None if entry.is_active else entry.value, stay=entry.is_active)
+    def _choose_file(self, entry: SidebarEntry) -> None:
+        self._session.ask(file=None if entry.is_active else entry.value, stay=entry.is_active)
 
     def _offer_file_menu(self, place: QPoint) -> None:
         if (index := self.files.indexAt(place)).isValid():
-            self._desk.ask(file=self.files.entries[index.row()].value)
+            self._session.ask(file=self.files.entries[index.row()].value)
             self.file_menu_wanted.emit(self.files.mapToGlobal(place))

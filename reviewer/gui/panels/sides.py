@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from reviewer.evaluators import BUILT_IN
-from reviewer.gui import telling
-from reviewer.gui.desk import Current, Desk
+from reviewer.gui import case_text
+from reviewer.gui.session import Current, Session
 from reviewer.gui.text import TextPane
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
-from reviewer.workspace.review import marking
+from reviewer.services import highlights
 
 INPUT, RECORD, PROMPT, EARLIER = "Input", "Record", "Prompt", "Earlier"
 OUTPUT, FIX, HISTORY = "Output", "Fix", "History"
@@ -58,10 +58,10 @@ class _Side(QWidget):
 
 
 class InputSide(_Side):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Raw input", (INPUT, RECORD, PROMPT, EARLIER))
-        self._desk = desk
-        self.evidence = Newest(self)
+        self._session = session
+        self.evidence = LatestRequest(self)
         self.evidence.done.connect(self._show_input)
 
     def show_case(self, current: Current | None, earlier: Item | None) -> None:
@@ -77,28 +77,28 @@ class InputSide(_Side):
             self.pane.show_fields(item.context or {})
         elif self.tab == EARLIER and earlier:
             self._title(f"EARLIER INPUT  ·  {earlier.source}")
-            changed = marking.changed_spans(earlier.input, item.input)[0]
+            changed = highlights.changed_spans(earlier.input, item.input)[0]
             self.pane.show_fields(earlier.input, changed)
         elif self.tab == RECORD or _is_unreadable(item):
             self._title(f"RAW RECORD  ·  {item.source}")
             self.pane.show_text(item.raw)
         else:
             self._title(f"RAW INPUT  ·  {item.source}")
-            result = telling.result_of(item)
+            result = case_text.result_of(item)
             if evaluator and evaluator.name in BUILT_IN:
-                self._show_input(marking.evidence_spans(evaluator, item.input, result))
+                self._show_input(highlights.evidence_spans(evaluator, item.input, result))
                 return
             self._show_input([])
             if evaluator:  # a user's pattern may take a second
-                find = partial(marking.evidence_spans, evaluator, item.input, result)
+                find = partial(highlights.evidence_spans, evaluator, item.input, result)
                 self.evidence.request(lambda _: find())
 
     def _show_input(self, evidence: list[Span]) -> None:
-        if current := self._desk.current:
+        if current := self._session.current:
             item, evaluator = current.item, current.evaluator
-            found = marking.found_spans(item.input, self._desk.query.search)
-            spans = marking.fault_spans(telling.result_of(item)) + evidence + found
-            absent = marking.absent_fields(evaluator, item.input) if evaluator else []
+            found = highlights.found_spans(item.input, self._session.query.search)
+            spans = highlights.fault_spans(case_text.result_of(item)) + evidence + found
+            absent = highlights.absent_fields(evaluator, item.input) if evaluator else []
             self.pane.show_fields(item.input, spans, absent)
 
 
@@ -120,13 +120,13 @@ class OutputSide(_Side):
             self.pane.show_message("")
         elif self.tab == HISTORY:
             self._title("HISTORY  ·  newest first")
-            self.pane.show_message(telling.history(item) or "Nobody has reviewed this case yet.")
+            self.pane.show_message(case_text.history(item) or "Nobody has reviewed this case yet.")
         elif self.tab == FIX:
             fix = fixes[-1]
             self._title(f"FIX  ·  {fix['outcome']}; the original stands beside it")
             results = {"output of the fix": fix["output"], "new expected value": fix["expected"]}
             fields = fix["input"] | {name: v for name, v in results.items() if v is not None}
-            self.pane.show_fields(fields, marking.changed_spans(item.input, fix["input"])[1])
+            self.pane.show_fields(fields, highlights.changed_spans(item.input, fix["input"])[1])
         else:
             self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
             self._show_output(item)

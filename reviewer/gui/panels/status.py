@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.labels import LineLabel, plain_label, sentence
-from reviewer.model.report import Progress
+from reviewer.model.progress import Progress
 from reviewer.model.words import count
 
 _STEPS = 1000
@@ -38,22 +38,24 @@ class Activity(QWidget):
 
 
 class Status(QWidget):
-    def __init__(self, parent: QWidget, desk: Desk, cancel_listing: Callable[[], None]) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, cancel_listing: Callable[[], None]
+    ) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self.message = LineLabel(self, role="dim")
         self.message.setAccessibleName("Status")
         self.listing = Activity(self, cancel_listing)
-        self.job = Activity(self, desk.jobs.cancel)
+        self.job = Activity(self, session.jobs.cancel)
         self._decided = plain_label(self, role="dim", wraps=False)
         self._bar = _bar(self, "Share of the queue that is decided")
         self._bar.setObjectName("decided")
         parts = (self.message, 1), self.listing, self.job, self._decided, self._bar
         self.setLayout(row(*parts, spacing=10, margins=(14, 0, 14, 0)))
-        desk.said.connect(lambda text: self.message.setText(sentence(text, 400)))
-        desk.jobs.progressed.connect(self.job.show_progress)
-        desk.refreshed.connect(self._show_counts)
-        desk.query_changed.connect(self._show_counts)
+        session.said.connect(lambda text: self.message.setText(sentence(text, 400)))
+        session.jobs.progressed.connect(self.job.show_progress)
+        session.refreshed.connect(self._show_counts)
+        session.query_changed.connect(self._show_counts)
         self._show_counts()
         self.restyle()
 
@@ -62,7 +64,7 @@ class Status(QWidget):
         self.setFixedHeight(self.fontMetrics().height() + 13)
 
     def _show_counts(self) -> None:
-        counts = self._desk.counts
+        counts = self._session.counts
         self._decided.setText(f"{counts.decided:,} of {counts.queued:,} decided")
         self._bar.setValue(_STEPS * counts.decided // max(1, counts.queued))
         for part in (self._decided, self._bar):

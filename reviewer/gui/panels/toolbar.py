@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
-from reviewer.gui.desk import Desk
 from reviewer.gui.panels.picker import Picker
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import row
 from reviewer.gui.widgets.labels import label_for
 
@@ -17,16 +17,16 @@ _TYPING_MS = 60
 class SearchBox(QLineEdit):
     left = Signal()  # for the table
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, clearButtonEnabled=True)
-        self._desk = desk
+        self._session = session
         self.setAccessibleName("Search cases")
         self.setToolTip("Searches ids, inputs and notes, in any letter case")
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.typing.timeout.connect(self._search)
         self.textEdited.connect(lambda: self.typing.start())
-        desk.query_changed.connect(self._show_query)
-        desk.switched.connect(self._show_query)
+        session.query_changed.connect(self._show_query)
+        session.switched.connect(self._show_query)
 
     def begin(self) -> None:
         self.setFocus()
@@ -45,24 +45,24 @@ class SearchBox(QLineEdit):
 
     def _search(self) -> None:
         self.typing.stop()
-        if self._desk.is_open and self.text() != self._desk.query.search:
-            self._desk.ask(search=self.text())
+        if self._session.is_open and self.text() != self._session.query.search:
+            self._session.ask(search=self.text())
 
     def _show_query(self) -> None:
-        if self.text() != self._desk.query.search and not self.typing.isActive():
-            self.setText(self._desk.query.search)
+        if self.text() != self._session.query.search and not self.typing.isActive():
+            self.setText(self._session.query.search)
 
 
 class Toolbar(QWidget):
-    def __init__(self, parent: QWidget, desk: Desk, actions: Actions) -> None:
+    def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(parent)
         self._actions = actions
         open = actions.button(self, Do.OPEN, "Open", "open")
-        self.picker = Picker(self, desk)
+        self.picker = Picker(self, session)
         explain = actions.button(self, Do.EXPLAIN, "", "info")
         explain.setProperty("role", "flat")
         run = actions.button(self, Do.RUN, "Run", "run")
-        self.search = SearchBox(self, desk)
+        self.search = SearchBox(self, session)
         self.search.setMaximumWidth(340)
         filter = actions.button(self, Do.FILTER, "Filter", "filter")
         export = actions.button(self, Do.EXPORT, "Export queue", "export")

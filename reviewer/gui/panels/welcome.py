@@ -11,7 +11,7 @@ from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
 from reviewer.gui.widgets.controls import button, column, empty, row
 from reviewer.gui.widgets.labels import as_html, as_title, plain_label
-from reviewer.workspace.home import examples, recent
+from reviewer.services.user_data import examples, recent
 
 _MOST_RECENT = 6
 _ABOUT = (

@@ -27,7 +27,7 @@ from reviewer.gui.rules.saving import save
 from reviewer.gui.rules.trial import TrialPanel
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.labels import label_for, plain_label, sentence
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import JsonObject
 
@@ -51,7 +51,7 @@ class RuleEditor(QDialog):
         self.evaluator: Evaluator | None = None
         self._start, self._input_for = start, input_for
         draft = starts.first_draft(start, input_for)
-        self._building = Newest(self)  # a large pattern or schema takes a while to compile
+        self._building = LatestRequest(self)  # a large pattern or schema takes a while to compile
         self._building.done.connect(self._show_rule)
         self._building.failed.connect(self._show_fault)
 
@@ -100,7 +100,7 @@ class RuleEditor(QDialog):
         except ReviewerError as error:
             self._say(problem=str(error))
 
-    def _work(self) -> list[Newest]:
+    def _work(self) -> list[LatestRequest]:
         return [self._building, self._trial.work, self._preview.work]
 
     def _make_head(self) -> QHBoxLayout:

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
 from reviewer.evaluators import Evaluator
 from reviewer.gui.widgets.controls import listing
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
-from reviewer.gui.work.newest import Newest
-from reviewer.model.effect import Change, Effect
-from reviewer.model.report import Progress, Watch
+from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.progress import Progress, ProgressCallback
+from reviewer.model.rule_impact import OutcomeChange, RuleImpact
 from reviewer.model.words import count
 
-Preview = Callable[[Evaluator, Watch], Effect]
+Preview = Callable[[Evaluator, ProgressCallback], RuleImpact]
 
 _PAUSE_MS = 350
 _WORKING = "Trying the rule on the loaded cases…"
@@ -24,7 +24,7 @@ class PreviewPanel(QWidget):
     def __init__(self, parent: QWidget, preview: Preview | None) -> None:
         super().__init__(parent)
         self._preview = preview
-        self.work = Newest(self, _PAUSE_MS)
+        self.work = LatestRequest(self, _PAUSE_MS)
         self.work.done.connect(self._show_effect)
         self.work.progressed.connect(self._show_progress)
         self._summary = plain_label(self)
@@ -50,12 +50,12 @@ class PreviewPanel(QWidget):
         done = f"{progress.done:,}" if progress.fraction is None else f"{progress.fraction:.0%}"
         self._summary.setText(f"{_WORKING} {done}")
 
-    def _show_effect(self, effect: Effect) -> None:
+    def _show_effect(self, effect: RuleImpact) -> None:
         self._summary.setText(_summary(effect))
         self._changes.addTopLevelItems([_row(change) for change in effect.changes])
 
 
-def _summary(effect: Effect) -> str:
+def _summary(effect: RuleImpact) -> str:
     changed = effect.cleared + effect.held + effect.invalid
     if not (changed or effect.changes):
         return f"No outcome changes in {count(effect.cases, 'case')}."
@@ -66,7 +66,7 @@ def _summary(effect: Effect) -> str:
     )
 
 
-def _row(change: Change) -> QTreeWidgetItem:
+def _row(change: OutcomeChange) -> QTreeWidgetItem:
     cells = (change.label, f"{change.before} → {change.after}", change.cause, change.text)
     row = QTreeWidgetItem([sentence(cell) for cell in cells])
     for column in range(len(cells)):

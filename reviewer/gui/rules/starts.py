@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.evaluators.rules.build import build
-from reviewer.evaluators.rules.nearest import nearest_table
 from reviewer.evaluators.rules.options import RuleError
+from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.gui.rules.draft import Draft
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.workspace.home.places import resource
+from reviewer.services.user_data.folders import resource
 
 InputFor = Callable[[Evaluator], JsonObject | None]
 

@@ -9,11 +9,11 @@ from reviewer.evaluators import Evaluator
 from reviewer.gui.rules.starts import InputFor
 from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.widgets.labels import label_for, plain_label
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Span
-from reviewer.workspace.review.marking import Trial, trial
+from reviewer.services.highlights import Trial, trial
 
 
 class TrialPanel(QWidget):
@@ -22,7 +22,7 @@ class TrialPanel(QWidget):
         self._input_for = input_for
         self._rule: Evaluator | None = None
         self._input: JsonObject = {}
-        self.work = Newest(self)
+        self.work = LatestRequest(self)
         self.work.done.connect(self._show_trial)
 
         self._heading = plain_label(self, "Current case", "heading")

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from reviewer.gui.widgets.labels import sentence
 from reviewer.model.case import FLAGGED, QUEUE_REASONS
-from reviewer.model.display import one_line
+from reviewer.model.display import one_line, preview
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import Row
 from reviewer.model.jsonvalue import as_text
-from reviewer.model.preview import preview
 from reviewer.model.result import Cause, Outcome
-from reviewer.workspace.review.marking import found_spans
+from reviewer.services.highlights import found_spans
 
 OUTPUT = "output."
 _LONGEST = 200

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.table import columns
 from reviewer.gui.table.columns import Column
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets.labels import as_title
 from reviewer.gui.widgets.menu import Menu
-from reviewer.workspace.home import settings
-from reviewer.workspace.review import browsing
+from reviewer.services import browse
+from reviewer.services.user_data import settings
 
 _INPUT = "input"
 
@@ -20,9 +20,9 @@ _INPUT = "input"
 class Header(QObject):
     """Widths are kept in characters, so that they follow the text size."""
 
-    def __init__(self, table: CaseTable, desk: Desk) -> None:
+    def __init__(self, table: CaseTable, session: Session) -> None:
         super().__init__(table)
-        self._table, self._desk, self._header = table, desk, table.horizontalHeader()
+        self._table, self._session, self._header = table, session, table.horizontalHeader()
         self._shown = settings.get("columns", list[str], [each.name for each in columns.USUAL])
         self._widths = settings.get("column_widths", dict[str, int], {})
         self._widths.pop(_INPUT, None)
@@ -40,8 +40,8 @@ class Header(QObject):
         header.sectionEntered.disconnect()
         table.viewport().installEventFilter(self)
         table.cases.modelReset.connect(self._arrange)
-        desk.query_changed.connect(self._show_sort)
-        for signal in (desk.switched, desk.runs_changed):
+        session.query_changed.connect(self._show_sort)
+        for signal in (session.switched, session.runs_changed):
             signal.connect(self._choose_columns)
         self._choose_columns()
 
@@ -62,8 +62,8 @@ class Header(QObject):
         for title, name in (("File order", None), *sorts):
             action = menu.addAction(as_title(title))
             action.setCheckable(True)
-            action.setChecked(name == self._desk.query.sort)
-            action.setEnabled(self._desk.has_cases)
+            action.setChecked(name == self._session.query.sort)
+            action.setEnabled(self._session.has_cases)
             action.triggered.connect(partial(self._sort_by, name))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -72,7 +72,7 @@ class Header(QObject):
         return False
 
     def _available(self) -> list[Column]:
-        fields = browsing.output_fields(self._desk.db) if self._desk.is_open else []
+        fields = browse.output_fields(self._session.db) if self._session.is_open else []
         return [*columns.USUAL, *columns.OPTIONAL, *map(columns.of_output, fields)]
 
     def _choose_columns(self) -> None:
@@ -100,14 +100,14 @@ class Header(QObject):
 
     def _sort_by(self, name: str | None, *_: object) -> None:
         """Up, then down, then in file order again."""
-        query = self._desk.query
+        query = self._session.query
         is_again = name is not None and query.sort == name
         if is_again and query.descending:
             name, is_again = None, False
-        self._desk.ask(sort=name, descending=is_again, stay=name is None)
+        self._session.ask(sort=name, descending=is_again, stay=name is None)
 
     def _show_sort(self) -> None:
-        query, names = self._desk.query, [each.name for each in self._table.cases.columns]
+        query, names = self._session.query, [each.name for each in self._table.cases.columns]
         order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
         self._header.setSortIndicator(names.index(query.sort) if query.sort in names else -1, order)
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.table.view import CaseTable
-from reviewer.gui.work.newest import Newest
+from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.progress import Progress
 from reviewer.model.query import Query, View
-from reviewer.model.report import Progress
-from reviewer.workspace.review import browsing
-from reviewer.workspace.review.browsing import Reached, Stretch
+from reviewer.services import browse
+from reviewer.services.browse import Reached, RowChunk
 
 _SEARCH_WAIT, _FILTER_WAIT = 0.02, 0.05  # seconds
 _NOTHING = {
@@ -41,27 +41,27 @@ class Listing(QObject):
     changed = Signal()
     progressed = Signal(object)
 
-    def __init__(self, table: CaseTable, desk: Desk) -> None:
+    def __init__(self, table: CaseTable, session: Session) -> None:
         super().__init__(table)
-        self._table, self._desk = table, desk
+        self._table, self._session = table, session
         # A step moves on from its own row, so the rows must outlast it.
-        self._work = Newest(self, is_held=lambda: desk.is_waiting)
+        self._work = LatestRequest(self, is_held=lambda: session.is_waiting)
         self._work.progressed.connect(self._follow)
         self._work.done.connect(self._finish)
         self._work.failed.connect(self._fail)
-        self._arrived: deque[Stretch] = deque()
+        self._arrived: deque[RowChunk] = deque()
         self._reached: Reached = {}
         self._asked_of: list[int] = []  # the runs that there were at the latest request
-        self._shown = desk.query  # the query whose rows are on screen
+        self._shown = session.query  # the query whose rows are on screen
         self._is_stale = self._is_behind = self._is_placing = False
         self._aim = _Aim()
         self._next_aim: int | None = None
         self.has_moved = False
         table.moved.connect(self._moved)
-        desk.query_changed.connect(self.start)
-        desk.runs_changed.connect(self._follow_runs)
-        desk.refreshed.connect(self._repaint)
-        desk.closing.connect(self._clear)
+        session.query_changed.connect(self.start)
+        session.runs_changed.connect(self._follow_runs)
+        session.refreshed.connect(self._repaint)
+        session.closing.connect(self._clear)
 
     @property
     def is_busy(self) -> bool:
@@ -70,7 +70,7 @@ class Listing(QObject):
     @property
     def is_outdated(self) -> bool:
         """Whether the rows on screen still answer an earlier query."""
-        return self._is_stale and self._shown != self._desk.query
+        return self._is_stale and self._shown != self._session.query
 
     def start(self, stay: bool = True) -> None:
         """The old rows stay until the first new ones have come."""
@@ -78,7 +78,7 @@ class Listing(QObject):
         self._next_aim = None
         self._is_stale, self.has_moved = True, False
         self._request({})
-        query = self._desk.query
+        query = self._session.query
         # A filter is soon done, and drawing half of it first would double the wait.
         self._work.hurry(_SEARCH_WAIT if query.search or query.sort else _FILTER_WAIT)
         if self.is_outdated:
@@ -92,9 +92,9 @@ class Listing(QObject):
         self._work.cancel()
         self.progressed.emit(None)
         if self._is_stale:
-            self._desk.set_query(self._shown)
+            self._session.set_query(self._shown)
         else:
-            self._desk.say("Stopped. The list is not complete.")
+            self._session.say("Stopped. The list is not complete.")
 
     def go_to_id(self, id: int) -> bool:
         with suppress(ValueError):
@@ -105,20 +105,20 @@ class Listing(QObject):
     def _aim_at(self, id: int | None) -> None:
         table = self._table
         lines = table.row - table.rowAt(0) if id and table.row >= 0 else None
-        self._aim = _Aim(id, self._desk.query.view is not View.ALL, lines)
+        self._aim = _Aim(id, self._session.query.view is not View.ALL, lines)
 
     def _request(self, reached: Reached) -> None:
-        self._asked_of = [run.id for run in self._desk.runs]
-        arrived = self._arrived = deque[Stretch]()
+        self._asked_of = [run.id for run in self._session.runs]
+        arrived = self._arrived = deque[RowChunk]()
         self._is_behind = False
-        work = partial(browsing.list_rows, self._desk.query, dict(reached), arrived.append)
-        self._work.request(self._desk.reading(work))
+        work = partial(browse.list_rows, self._session.query, dict(reached), arrived.append)
+        self._work.request(self._session.reading(work))
 
     def _follow_runs(self) -> None:
-        desk = self._desk
-        has_same_runs = self._asked_of == [run.id for run in desk.runs]
-        can_append = not self._is_stale and browsing.has_only_grown(
-            desk.db, desk.query, self._reached
+        session = self._session
+        has_same_runs = self._asked_of == [run.id for run in session.runs]
+        can_append = not self._is_stale and browse.has_only_grown(
+            session.db, session.query, self._reached
         )
         if self._work.is_busy and (can_append or has_same_runs):
             self._is_behind = True  # begun anew for each batch of an import, it would never end
@@ -131,18 +131,18 @@ class Listing(QObject):
 
     def _current_anew(self) -> int | None:
         """The case in hand has another id once its file has been read again."""
-        current = self._desk.current
-        return current and browsing.row_like(self._desk.db, current.id, current.item)
+        current = self._session.current
+        return current and browse.row_like(self._session.db, current.id, current.item)
 
     def _can_sort_later(self) -> bool:
         """During an import, a sorted list is made again only when the cases have doubled."""
-        desk = self._desk
-        is_sorted_early = desk.db.preview and desk.query.sort and not self._is_stale
-        return bool(is_sorted_early) and desk.counts.cases < 2 * sum(self._reached.values())
+        session = self._session
+        is_sorted_early = session.db.preview and session.query.sort and not self._is_stale
+        return bool(is_sorted_early) and session.counts.cases < 2 * sum(self._reached.values())
 
     def _follow(self, progress: Progress) -> None:
         self._take_arrivals()
-        self.progressed.emit(progress._replace(doing=_doing(self._desk.query)))
+        self.progressed.emit(progress._replace(doing=_doing(self._session.query)))
 
     def _finish(self, reached: Reached) -> None:
         self._reached = reached
@@ -157,7 +157,7 @@ class Listing(QObject):
 
     def _fail(self, message: str) -> None:
         self.progressed.emit(None)
-        self._desk.complain(message)
+        self._session.complain(message)
 
     def _take_arrivals(self) -> None:
         while self._arrived:
@@ -173,10 +173,10 @@ class Listing(QObject):
             self.changed.emit()
 
     def _show(self, ids: "array[int]") -> None:
-        self._is_stale, self._shown = False, self._desk.query
+        self._is_stale, self._shown = False, self._session.query
         self._table.cases.replace(ids)
         if not ids:
-            self._desk.take(None)
+            self._session.take(None)
 
     def _place(self, ids: "array[int]", before: int, first_open: int | None) -> None:
         aim, table, row = self._aim, self._table, None
@@ -197,16 +197,16 @@ class Listing(QObject):
     def _moved(self) -> None:
         if not self._is_placing:
             self._aim, self.has_moved = _Aim(), True
-        self._desk.take(self._table.current_id)
+        self._session.take(self._table.current_id)
 
     def _repaint(self) -> None:
-        query = self._desk.query
-        message = _NOTHING.get(query.view, "") if self._desk.has_cases else ""
-        if self._desk.whole.gone and not self._desk.runs:
+        query = self._session.query
+        message = _NOTHING.get(query.view, "") if self._session.has_cases else ""
+        if self._session.whole.gone and not self._session.runs:
             message = "No file is loaded. The reviewed cases are under “Gone or replaced”."
-        if browsing.is_filtered(query):
+        if browse.is_filtered(query):
             message = "No case in this view matches the search and filters."
-        if self._desk.jobs.is_busy:
+        if self._session.jobs.is_busy:
             message = "Reading…"
         self._table.cases.forget_rows()
         self._table.show_message(message)

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from reviewer.gui.desk import Desk
+from reviewer.gui.session import Session
 from reviewer.gui.table.columns import USUAL, Cell, Column, Room
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.errors import ReviewerError
@@ -23,9 +23,9 @@ _ROOT = QModelIndex()
 
 
 class CaseModel(QAbstractTableModel):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
         self.ids = array("q")
         self.columns: Sequence[Column] = USUAL
         self._room = 60
@@ -64,11 +64,11 @@ class CaseModel(QAbstractTableModel):
     def _fetch(self, number: int) -> list[list[Cell]]:
         ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
         try:
-            rows = items.table_rows(self._desk.db, ids)
+            rows = items.table_rows(self._session.db, ids)
         except ReviewerError as error:
-            self._desk.complain(error)
+            self._session.complain(error)
             rows = {}
-        room = Room(self._room, self._desk.query.search)
+        room = Room(self._room, self._session.query.search)
         return [
             [column.cell(rows[id], room) if id in rows else Cell() for column in self.columns]
             for id in ids

@@ -14,13 +14,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from reviewer.gui.text.formats import Ink, char_format, label_font
-from reviewer.gui.text.part import Part
+from reviewer.gui.text.part import TextPart
 from reviewer.gui.theme import colours
 from reviewer.model.words import count
 
 
 def write(
-    document: QTextDocument, parts: Sequence[Part], *, editable: bool, typed: int | None
+    document: QTextDocument, parts: Sequence[TextPart], *, editable: bool, typed: int | None
 ) -> None:
     cursor = QTextCursor(document)
     cursor.beginEditBlock()
@@ -36,7 +36,7 @@ def write(
     cursor.endEditBlock()
 
 
-def _write_part(cursor: QTextCursor, part: Part, editable: bool, typed: int | None) -> None:
+def _write_part(cursor: QTextCursor, part: TextPart, editable: bool, typed: int | None) -> None:
     theme = colours()
     part.top = cursor.position()
     if part.label:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 from reviewer.gui.text.clipboard import pasted_text, text_of
 from reviewer.gui.text.edits import Edit, Edits
 from reviewer.gui.text.navigation import Key, Modifier, NavigableView, Standard, add_action
-from reviewer.gui.text.part import Part
+from reviewer.gui.text.part import TextPart
 from reviewer.model.markers import marker
 from reviewer.model.result import Span
 
@@ -57,7 +57,7 @@ class ExactEditor(NavigableView):
     def set_exact(self, text: str) -> None:
         """Start again from this text, with no marks and nothing to undo. `edited` is not sent."""
         self._edits, self._typed = Edits(), None
-        part = Part(text)
+        part = TextPart(text)
         self._show([part], part)
 
     def exact(self) -> str:
@@ -113,7 +113,7 @@ class ExactEditor(NavigableView):
         super().inputMethodEvent(QInputMethodEvent(event.preeditString(), event.attributes()))
 
     @property
-    def _part(self) -> Part:
+    def _part(self) -> TextPart:
         return self._parts[0]
 
     def _command(self, event: QKeyEvent) -> Callable[[], None] | None:

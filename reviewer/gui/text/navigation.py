@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QKeyCombination, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
-from reviewer.gui.text.part import Part
+from reviewer.gui.text.part import TextPart
 from reviewer.gui.text.view import ExactView
 from reviewer.gui.widgets.menu import Menu
 
@@ -173,13 +173,13 @@ class NavigableView(ExactView):
             part = self._parts[self._parts.index(part) + 1]
         self._go(part, len(part.text))
 
-    def _show_more(self, part: Part, *, back: bool) -> None:
+    def _show_more(self, part: TextPart, *, back: bool) -> None:
         edge = part.stretch[0 if back else 1]
         part.centre_on(edge)
         self._draw()
         self._go(part, edge)
 
-    def _slide(self, part: Part, *, back: bool, with_caret: bool = False) -> None:
+    def _slide(self, part: TextPart, *, back: bool, with_caret: bool = False) -> None:
         """Draw what lies past one end of the stretch, leaving that end where it is on screen."""
         edge = part.stretch[0 if back else 1]
         height = self._rect(part.position(edge)).top()

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from reviewer.gui.text.formats import Ink
 from reviewer.gui.text.navigation import NavigableView
-from reviewer.gui.text.part import URGENCY, Part
-from reviewer.gui.text.strips import Entry, Strip
+from reviewer.gui.text.part import URGENCY, TextPart
+from reviewer.gui.text.strips import Strip, StripEntry
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json
 from reviewer.model.result import Span
@@ -44,30 +44,30 @@ class TextPane(NavigableView):
             _field(name, value, [span for span in spans if span.field == name])
             for name, value in fields.items()
         ]
-        parts += [Part("", name, placeholder="absent", absent=True) for name in absent]
+        parts += [TextPart("", name, placeholder="absent", absent=True) for name in absent]
         if len(parts) == 1 and not (parts[0].is_json or parts[0].absent):
             parts[0].labelled = False
-        self._present(parts or [Part("", placeholder="no fields", absent=True)])
+        self._present(parts or [TextPart("", placeholder="no fields", absent=True)])
 
     def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self._present([_field("", text, spans)])
 
     def show_json(self, value: Json, marked: Collection[str] = ()) -> None:
-        self._present([Part.of_json(value, marked=marked)])
+        self._present([TextPart.of_json(value, marked=marked)])
 
     def show_comparison(self, output: Json, expected: Json, marked: Collection[str]) -> None:
-        actual = Part.of_json(output, "Output", marked)
+        actual = TextPart.of_json(output, "Output", marked)
         actual.labelled = False
-        self._present([actual, Part.of_json(expected, "Expected", marked)])
+        self._present([actual, TextPart.of_json(expected, "Expected", marked)])
 
     def show_message(self, text: str) -> None:
-        self._present([Part(text, ink=Ink.DIM)])
+        self._present([TextPart(text, ink=Ink.DIM)])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._pin()
 
-    def _present(self, parts: Sequence[Part]) -> None:
+    def _present(self, parts: Sequence[TextPart]) -> None:
         self._stop_aiming()
         self._show(parts, min(parts, key=_urgency))
 
@@ -87,7 +87,7 @@ class TextPane(NavigableView):
         above, below, view = [], [], self.viewport().geometry()
         if len(self._parts) > 1 and self.verticalScrollBar().maximum():
             for part in self._parts:
-                entry = Entry(one_line(part.name, 30), part, 0, len(part.text))
+                entry = StripEntry(one_line(part.name, 30), part, 0, len(part.text))
                 if self._rect(part.last).top() < 0:
                     above.append(entry)
                 elif self._rect(part.first).bottom() > view.height():
@@ -110,32 +110,32 @@ class TextPane(NavigableView):
         covered_above = max(0, self.pinned_above.needed_height() - caret.top())
         bar.setValue(bar.value() - covered_above + max(0, caret.bottom() - floor))
 
-    def _go_to_entry(self, entry: Entry) -> None:
+    def _go_to_entry(self, entry: StripEntry) -> None:
         self._go(entry.part, entry.start)
 
 
-def _field(name: str, value: Json, spans: Sequence[Span]) -> Part:
+def _field(name: str, value: Json, spans: Sequence[Span]) -> TextPart:
     if isinstance(value, str):
-        return Part(value, name, spans, placeholder="empty")
-    return Part.of_json(value, name)
+        return TextPart(value, name, spans, placeholder="empty")
+    return TextPart.of_json(value, name)
 
 
-def _urgency(part: Part) -> int:
+def _urgency(part: TextPart) -> int:
     span = part.chief_span()
     return URGENCY.index(span.role) if span else len(URGENCY)
 
 
-def _legend(parts: Sequence[Part]) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def _legend(parts: Sequence[TextPart]) -> list[StripEntry]:
+    entries: dict[str, StripEntry] = {}
     for part in parts:
         for span in part.spans:
             if span.label and span.label not in entries:
                 label = one_line(span.label, 30)
-                entries[span.label] = Entry(label, part, span.start, span.end, span.role)
+                entries[span.label] = StripEntry(label, part, span.start, span.end, span.role)
     legend = list(entries.values())[:_MOST_IN_LEGEND]
     chief = min(parts, key=lambda part: (not part.is_cut, _urgency(part)))
     if chief.is_cut:
         shown = len(chief.text) - chief.hidden_before - chief.hidden_after
         note = f"{shown:,} of {len(chief.text):,} characters shown"
-        legend.append(Entry(note, chief, chief.focus(), chief.focus()))
+        legend.append(StripEntry(note, chief, chief.focus(), chief.focus()))
     return legend

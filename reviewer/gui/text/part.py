@@ -7,7 +7,7 @@ from typing import Self
 
 from reviewer.gui.text import pretty
 from reviewer.gui.text.formats import Ink
-from reviewer.gui.text.stretch import stretch_around
+from reviewer.gui.text.visible_range import stretch_around
 from reviewer.model.display import Display, one_line
 from reviewer.model.jsonvalue import Json
 from reviewer.model.result import Role, Span
@@ -18,7 +18,7 @@ _INKS = tuple(Ink)
 
 
 @dataclass(eq=False)
-class Part:
+class TextPart:
     """Offsets count code points of `text`; positions count UTF-16 units of the document."""
 
     text: str

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from reviewer.gui.text.formats import Ink, char_format, label_font
-from reviewer.gui.text.part import Part
+from reviewer.gui.text.part import TextPart
 from reviewer.gui.theme import colours, mono_font
 from reviewer.model.display import MARKER, one_line, utf16_length
 from reviewer.model.result import Role
@@ -25,11 +25,11 @@ _PADDING = 5
 _LONGEST = 200
 
 
-class Entry(NamedTuple):
+class StripEntry(NamedTuple):
     """A label and the text that it names. A click leads to `start`."""
 
     label: str
-    part: Part
+    part: TextPart
     start: int
     end: int
     role: Role | None = None
@@ -50,12 +50,12 @@ class Strip(QWidget):
 
     def __init__(self, parent: QWidget, margin: int, *, at_top: bool) -> None:
         super().__init__(parent)
-        self.entries: Sequence[Entry] = ()
+        self.entries: Sequence[StripEntry] = ()
         self._margin, self._at_top = margin, at_top
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.hide()
 
-    def set_entries(self, entries: Sequence[Entry]) -> None:
+    def set_entries(self, entries: Sequence[StripEntry]) -> None:
         if entries != self.entries:
             self.entries = entries
             self.setAccessibleName(", ".join(f"{e.label}: {e.excerpt(60)}" for e in entries))
@@ -82,7 +82,7 @@ class Strip(QWidget):
         x = max(event.position().x(), self._margin)
         self.chosen.emit([entry for entry, left, _, _ in self._arranged() if left <= x][-1])
 
-    def _arranged(self) -> list[tuple[Entry, int, int, str]]:
+    def _arranged(self) -> list[tuple[StripEntry, int, int, str]]:
         """Each entry with the places of its label and its excerpt. Short excerpts stay whole."""
         prose, mono = QFontMetrics(label_font()), QFontMetrics(mono_font())
         em = mono.horizontalAdvance("m")
@@ -106,7 +106,9 @@ class Strip(QWidget):
         return arranged
 
 
-def _paint_excerpt(painter: QPainter, excerpt: str, entry: Entry, left: int, baseline: int) -> None:
+def _paint_excerpt(
+    painter: QPainter, excerpt: str, entry: StripEntry, left: int, baseline: int
+) -> None:
     pieces = [(0, len(excerpt), Ink.TEXT if entry.part.text else Ink.ASIDE)]
     pieces += [(*found.span(), Ink.MARKER) for found in MARKER.finditer(excerpt)]
     ranges = []

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QTextEdit, QWidget
 from reviewer.gui.text import document
 from reviewer.gui.text.clipboard import copy_text, mime_of
 from reviewer.gui.text.formats import role_colour
-from reviewer.gui.text.part import Part
+from reviewer.gui.text.part import TextPart
 from reviewer.gui.theme import colours, mono_font
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.markers import escape_unseen
@@ -28,7 +28,7 @@ class ExactView(QTextEdit):
 
     def __init__(self, parent: QWidget | None, name: str, margin: int) -> None:
         super().__init__(parent)
-        self._parts = [Part("")]
+        self._parts = [TextPart("")]
         self._typed: int | None = None
         self._aim: int | None = None  # a position to keep in view until the user moves
         self.setAccessibleName(name)
@@ -79,7 +79,7 @@ class ExactView(QTextEdit):
         super().resizeEvent(event)
         self._follow_aim()
 
-    def _chosen(self) -> list[tuple[Part, str]]:
+    def _chosen(self) -> list[tuple[TextPart, str]]:
         cursor = self.textCursor()
         start, end = cursor.selectionStart(), cursor.selectionEnd()
         selected = [
@@ -90,10 +90,10 @@ class ExactView(QTextEdit):
         part = self._part_at(cursor.position())
         return [chosen for chosen in selected or [(part, part.text)] if not chosen[0].absent]
 
-    def _part_at(self, position: int) -> Part:
+    def _part_at(self, position: int) -> TextPart:
         return next((part for part in self._parts if position <= part.last), self._parts[-1])
 
-    def _place(self, position: int) -> tuple[Part, int]:
+    def _place(self, position: int) -> tuple[TextPart, int]:
         part = self._part_at(position)
         return part, part.offset(position)
 
@@ -138,14 +138,14 @@ class ExactView(QTextEdit):
         if self._aim is not None:
             self._aim = position
 
-    def _show(self, parts: Sequence[Part], chief: Part) -> None:
+    def _show(self, parts: Sequence[TextPart], chief: TextPart) -> None:
         self._parts = list(parts)
         for part in parts:
             part.centre_on(part.focus())
         self._draw()
         self._go(chief, chief.focus())
 
-    def _go(self, part: Part, offset: int) -> None:
+    def _go(self, part: TextPart, offset: int) -> None:
         """Put the caret at a stored offset and bring it into view."""
         if not part.shows(offset):
             part.centre_on(offset)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from reviewer.model.errors import CancelledError, ReviewerError
-from reviewer.model.report import Progress
-from reviewer.workspace.worker import Answer, Work, Worker
+from reviewer.model.progress import Progress
+from reviewer.services.job_worker import JobResult, JobWorker, Work
 
 _POLL_MS = 15
 _GRACE_SECONDS = 1.5  # for a cancelled job to stop by itself
@@ -31,7 +31,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._worker: Worker | None = None
+        self._worker: JobWorker | None = None
         self._waiting: deque[tuple[Path, Job]] = deque()
         self._running: Job | None = None
         self._deadline: float | None = None
@@ -83,7 +83,7 @@ class Jobs(QObject):
             self._end_worker()
             return
         workspace, self._running = self._waiting.popleft()
-        self._worker = self._worker or Worker()
+        self._worker = self._worker or JobWorker()
         self._worker.begin(workspace, self._running.work)
         self._poll.start()
         if not self._running.is_chore:
@@ -95,15 +95,15 @@ class Jobs(QObject):
         job, news = self._running, self._worker and self._worker.news()
         if job is None:
             return
-        if not isinstance(news, Answer) and self._deadline and time.monotonic() > self._deadline:
+        if not isinstance(news, JobResult) and self._deadline and time.monotonic() > self._deadline:
             self._end_worker()
-            news = Answer(None, CancelledError("Cancelled."))
-        if isinstance(news, Answer):
+            news = JobResult(None, CancelledError("Cancelled."))
+        if isinstance(news, JobResult):
             self._finish(job, news)
         elif news and not job.is_chore:
             self.progressed.emit(news)
 
-    def _finish(self, job: Job, answer: Answer) -> None:
+    def _finish(self, job: Job, answer: JobResult) -> None:
         self._running = self._deadline = None
         if self._worker and not self._worker.is_alive:
             self._end_worker()

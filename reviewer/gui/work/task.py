@@ -5,7 +5,7 @@ from threading import Thread
 from typing import Generic, TypeVar
 
 from reviewer.model.errors import CancelledError
-from reviewer.model.report import Progress, Watch
+from reviewer.model.progress import Progress, ProgressCallback
 
 T = TypeVar("T")
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 class Task(Generic[T]):
     value: T
 
-    def __init__(self, work: Callable[[Watch], T]) -> None:
+    def __init__(self, work: Callable[[ProgressCallback], T]) -> None:
         self._work = work
         self.is_wanted = True
         self.progress: Progress | None = None

@@ -9,7 +9,7 @@ from reviewer.model.record import Record
 from reviewer.readers import faults
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     id: Json
     answer: str | None = None
     prompt: Json = None

@@ -1,7 +1,7 @@
 """The samples of an Inspect AI log."""
 
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
-from reviewer.readers.logs.entry import Entry, dig, message_of, text_of
+from reviewer.readers.logs.entry import LogEntry, dig, message_of, text_of
 
 _ATTACHED = "attachment://"
 
@@ -12,13 +12,13 @@ def recognises(sample: JsonObject) -> bool:
     )
 
 
-def entry(sample: JsonObject) -> Entry:
+def entry(sample: JsonObject) -> LogEntry:
     output = sample.get("output")
     # A sample that has no output at all still has an empty `completion`.
     completion = text_of(dig(output, "completion")) or None
     answer = completion or _text(dig(output, "choices", 0, "message", "content"), sample)
     error = sample.get("error") or dig(output, "error")
-    return Entry(
+    return LogEntry(
         f"{as_text(sample.get('id'))}_epoch_{as_text(sample.get('epoch', 1))}",
         _attached(answer, sample),
         _prompt(sample),

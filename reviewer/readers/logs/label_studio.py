@@ -1,7 +1,7 @@
 """The tasks that Label Studio exports."""
 
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.readers.logs.entry import Entry, dig
+from reviewer.readers.logs.entry import LogEntry, dig
 
 _OWN_KEYS = {"annotations", "predictions", "completions", "total_annotations"}
 
@@ -10,12 +10,12 @@ def recognises(task: JsonObject) -> bool:
     return isinstance(task.get("data"), dict) and bool(_OWN_KEYS & task.keys())
 
 
-def entry(task: JsonObject) -> Entry:
+def entry(task: JsonObject) -> LogEntry:
     """Where `data` holds several texts, the user has to name the one to check."""
     data = task.get("data")
     values = data.values() if isinstance(data, dict) else ()
     texts = [value for value in values if isinstance(value, str)]
-    return Entry(
+    return LogEntry(
         task.get("id"),
         texts[0] if len(texts) == 1 else None,
         dig(data, "prompt"),

@@ -1,7 +1,7 @@
 """The output of an OpenAI batch."""
 
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
-from reviewer.readers.logs.entry import Entry, dig, message_of, text_of
+from reviewer.readers.logs.entry import LogEntry, dig, message_of, text_of
 
 
 def recognises(row: JsonObject) -> bool:
@@ -13,9 +13,9 @@ def recognises(row: JsonObject) -> bool:
     return response is None and "error" in row
 
 
-def entry(row: JsonObject) -> Entry:
+def entry(row: JsonObject) -> LogEntry:
     body = dig(row, "response", "body")
-    found = Entry(row.get("custom_id"), _answer(body), model=dig(body, "model"))
+    found = LogEntry(row.get("custom_id"), _answer(body), model=dig(body, "model"))
     if error := row.get("error") or dig(body, "error"):
         return found._replace(failure=message_of(error))
     status = dig(row, "response", "status_code")

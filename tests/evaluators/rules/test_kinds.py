@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reviewer.evaluators import BUILT_IN
 from reviewer.evaluators.rules.build import build
 from reviewer.evaluators.rules.json_places import places
-from reviewer.evaluators.rules.nearest import nearest_table
+from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.model.result import Outcome
 
 TICKET = {"kind": "grammar", "pattern": r"(?P<key>[A-Z]+)-(?P<n>[0-9]+): (?P<payload>\w+)\."}

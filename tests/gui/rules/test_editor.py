@@ -22,10 +22,10 @@ from reviewer.evaluators import BUILT_IN, find, rebuild
 from reviewer.evaluators.rules.build import KINDS
 from reviewer.gui.rules import RuleEditor
 from reviewer.gui.rules.entries import from_lines, to_lines
-from reviewer.model.effect import Change, Effect
 from reviewer.model.errors import CancelledError, RefusedError
-from reviewer.model.report import Progress
+from reviewer.model.progress import Progress
 from reviewer.model.result import Outcome
+from reviewer.model.rule_impact import OutcomeChange, RuleImpact
 
 ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "tests/samples/v1/rule.toml"
@@ -237,7 +237,7 @@ def test_edits_are_not_discarded_or_applied_by_a_stray_key(qtbot):
 def test_the_newest_preview_wins_and_closing_stops_it(qtbot):
     started, stopped = [], []
 
-    def preview(rule, watch):
+    def preview(rule, on_progress):
         assert threading.current_thread() is not threading.main_thread()
         started.append(rule.name)
         if rule.name == "refused":
@@ -245,12 +245,12 @@ def test_the_newest_preview_wins_and_closing_stops_it(qtbot):
         try:
             while rule.name == "slow":
                 threading.Event().wait(0.01)
-                watch(Progress("Trying", 1, 0.5))
+                on_progress(Progress("Trying", 1, 0.5))
         except CancelledError:
             stopped.append(rule.name)
             raise
-        return Effect(
-            1200, 2, 1, 0, [Change("7", "a\xa0b", Outcome.HELD, Outcome.CLEAR, rule.name)]
+        return RuleImpact(
+            1200, 2, 1, 0, [OutcomeChange("7", "a\xa0b", Outcome.HELD, Outcome.CLEAR, rule.name)]
         )
 
     user = User(qtbot, preview=preview)
@@ -271,7 +271,7 @@ def test_the_newest_preview_wins_and_closing_stops_it(qtbot):
 
 
 def test_every_control_of_every_kind_is_named_and_reached_by_tab(qtbot):
-    user = User(qtbot, preview=lambda *_: Effect(0, 0, 0, 0, []))
+    user = User(qtbot, preview=lambda *_: RuleImpact(0, 0, 0, 0, []))
     user.control("Kind").setFocus()
     user.press(Key.Key_Home)
     for kind in KINDS.values():

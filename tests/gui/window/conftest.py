@@ -19,7 +19,7 @@ def launch(qtbot, tmp_path, monkeypatch):
     yield launch
     for user in users:
         if user.window:
-            user.desk.jobs.stop()  # or the window would ask before it closes
+            user.session.jobs.stop()  # or the window would ask before it closes
             user.leave()
     QApplication.instance().setStyleSheet("")
     QApplication.setFont(font)

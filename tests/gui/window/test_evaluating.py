@@ -59,7 +59,7 @@ def test_a_runaway_pattern_can_be_cancelled(launch, tmp_path):
     user.window.opening.open_paths([tmp_path / "slow.toml"])
     user.click("Cancel")
     assert user.status == "Cancelled."
-    assert user.desk.current.item.evaluator == "csv-fence"
+    assert user.session.current.item.evaluator == "csv-fence"
 
 
 def test_a_plug_in_runs_and_a_broken_one_is_reported(launch, tmp_path):

@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from reviewer.model.reading import Reading
-from reviewer.workspace import opening
+from reviewer.model.read_options import ReadOptions
+from reviewer.services import workspaces
 from tests.support import CLEAR, NESTED, OTHER_VERB, WORKED, write_held, write_lines
 
 SHEET = f"Ticket;Message\n7;{CLEAR}\n8;{OTHER_VERB}\n"
@@ -19,7 +19,7 @@ def test_the_welcome_view_offers_the_examples(launch):
     user.press("R")
     user.menu("F", "Examples", "Status records")
     assert user.column("Case")
-    assert {item.evaluator for item in [user.desk.current.item]} == {"status-channel"}
+    assert {item.evaluator for item in [user.session.current.item]} == {"status-channel"}
     user.press("Ctrl+W")
     user.click("Examples")
     assert user.verdicts() == {"nested-unrecognised": "reject"}
@@ -48,7 +48,7 @@ def test_an_unusable_file_is_explained_and_leaves_nothing(launch, tmp_path):
     assert "picture.csv: " in user.notices
     assert user.window.welcome.isVisible()
     user.leave()
-    assert not list(opening.default_folder().glob("*.review"))
+    assert not list(workspaces.default_folder().glob("*.review"))
 
 
 def test_a_broken_record_is_shown_raw_and_the_report_stays(launch, tmp_path):
@@ -90,7 +90,7 @@ def test_a_field_can_be_a_nested_path_or_a_constant(launch, tmp_path):
         user.press("Tab")
         user.type(typed)
     user.press("Return")
-    assert user.desk.current.item.input == {"term": "North", "draft": "Ask north desk"}
+    assert user.session.current.item.input == {"term": "North", "draft": "Ask north desk"}
 
 
 def test_declining_to_map_changes_nothing(user, tmp_path):
@@ -132,9 +132,9 @@ def test_pasted_text_becomes_cases(launch):
 
 def test_a_tool_log_shows_its_prompt_and_model(launch, shared):
     log = next((shared / "real").rglob("*.eval"))
-    user = launch(log, reading=Reading("csv-fence"))
+    user = launch(log, reading=ReadOptions("csv-fence"))
     user.press("5", "X")
-    context = user.desk.current.item.context
+    context = user.session.current.item.context
     assert user.detail.hints[-1].startswith(f"Model: {context['model']}")
     assert context["model"] in user.detail.input.pane.toPlainText()
 
@@ -158,7 +158,7 @@ def test_the_offer_to_reload_is_gone_during_a_reload_and_back_if_that_is_cancell
     write_held(monday, 400_000)
     user.until(lambda: "changed on disk" in user.notices)
     user.press("Ctrl+Shift+R", wait=False)
-    assert (user.desk.jobs.is_busy, user.notices) == (True, "")
+    assert (user.session.jobs.is_busy, user.notices) == (True, "")
     user.click("Cancel")
     user.until(lambda: "changed on disk" in user.notices)
 
@@ -176,7 +176,7 @@ def test_rows_can_be_decided_during_an_import_that_is_then_cancelled(user, tmp_p
     user.window.opening.open_paths([many])
     user.until(lambda: user.table.cases.rowCount() > 5)
     user.press("End", "R", wait=False)
-    assert user.desk.jobs.is_busy
+    assert user.session.jobs.is_busy
     user.click("Cancel")
     assert (user.status, user.counts("files")) == ("Cancelled.", {"monday.jsonl": 7})
     assert list(user.verdicts("gone").values()) == ["reject"]

@@ -8,20 +8,20 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from reviewer.evaluators import BUILT_IN
-from reviewer.model.reading import Reading, Source
-from reviewer.model.report import Progress
-from reviewer.store import filling, items, views
+from reviewer.model.progress import Progress
+from reviewer.model.read_options import ReadOptions, Source
+from reviewer.pipeline import case_stream, sources
+from reviewer.services import browse, imports, review, selection
+from reviewer.store import items, queries, run_writer
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
-from reviewer.workspace.intake import batching, loading, sources, stream
-from reviewer.workspace.review import browsing, deciding, gathering
 from tests.support import write_held
 
 
 @contextmanager
 def answering_the_wait(user, key):
     """Another program holds the lock until the window has said so and got this key."""
-    other, seen = Database(user.desk.db.path), []
+    other, seen = Database(user.session.db.path), []
     other.run("BEGIN IMMEDIATE")
 
     def answer():
@@ -59,13 +59,13 @@ def test_escape_cancels_any_step(user, key):
 
 @pytest.mark.parametrize("key", ["R", "Shift+R", "B", "F", "G"])
 def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch, key):
-    may_go, stretches, before = Event(), views.stretches, user.stored()
+    may_go, stretches, before = Event(), queries.stretches, user.stored()
 
     def held_back(*arguments):
         may_go.wait(30)
         return stretches(*arguments)
 
-    monkeypatch.setattr(views, "stretches", held_back)
+    monkeypatch.setattr(queries, "stretches", held_back)
     user.press("/", "F", "L", "O", "Return", key, wait=False)
     said, dialog = user.status, user.dialog
     may_go.set()
@@ -77,7 +77,7 @@ def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch
 
 @pytest.mark.parametrize(
     ("key", "owner", "slow"),
-    [("B", gathering, "open_in"), ("Ctrl+C", items, "items"), ("Shift+J", browsing, "next_open")],
+    [("B", selection, "open_in"), ("Ctrl+C", items, "items"), ("Shift+J", browse, "next_open")],
 )
 def test_escape_cancels_a_slow_read(user, monkeypatch, key, owner, slow):
     def endless(db, *_):
@@ -92,28 +92,28 @@ def test_escape_cancels_a_slow_read(user, monkeypatch, key, owner, slow):
 @pytest.fixture
 def importing(launch, tmp_path, monkeypatch):
     """A window on a file that gains a few rows each time that `more` is called."""
-    monkeypatch.setattr(stream, "_BATCH_RECORDS", 1)
+    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 1)
     user = launch(write_held(tmp_path / "first.jsonl", 1))
     source = Source("more.jsonl", write_held(tmp_path / "more.jsonl", 1000))
     with (
-        Database(user.desk.db.path) as db,
-        sources.open_cases(source, Reading()) as cases,
-        filling.filling(db, source.name, source.path, cases.plan) as run,
+        Database(user.session.db.path) as db,
+        sources.open_cases(source, ReadOptions()) as cases,
+        run_writer.filling(db, source.name, source.path, cases.plan) as run,
     ):
         batches = cases.digests(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
 
         def more():
-            run.add(next(batches))
-            user.desk.jobs.progressed.emit(Progress("Reading", cases.done, None, run.id))
+            run.add(next(digests))
+            user.session.jobs.progressed.emit(Progress("Reading", cases.done, None, run.id))
 
-        monkeypatch.setattr(batching, "_HANDFUL_RECORDS", 4)
+        monkeypatch.setattr(batches, "_HANDFUL_RECORDS", 4)
         more()
         user.wait()
         yield user, more
 
 
 def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeypatch):
-    (user, more), may_go, stretches, begun = importing, Event(), views.stretches, []
+    (user, more), may_go, stretches, begun = importing, Event(), queries.stretches, []
 
     def held_back(*arguments):
         begun.append(arguments)
@@ -123,8 +123,8 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
     for _ in range(4):
         more()
     user.wait()
-    monkeypatch.setattr(views, "stretches", held_back)
-    user.desk.ask(sort="id", descending=True)
+    monkeypatch.setattr(queries, "stretches", held_back)
+    user.session.ask(sort="id", descending=True)
     user.until(lambda: begun)
     more()
     may_go.set()
@@ -139,8 +139,8 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
 
 
 def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user, monkeypatch):
-    may_go, stretches = Event(), views.stretches
-    monkeypatch.setattr(views, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    may_go, stretches = Event(), queries.stretches
+    monkeypatch.setattr(queries, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
     user.press("F5", "Down", "Down", wait=False)
     may_go.set()
     user.wait()
@@ -149,18 +149,18 @@ def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user,
 
 def _reload_unseen(user):
     """As the worker does, before the window has heard of it."""
-    with Database(user.desk.db.path) as db:
-        loading.load(db, Source("held.jsonl", user.desk.file.path), Reading())
+    with Database(user.session.db.path) as db:
+        imports.load(db, Source("held.jsonl", user.session.file.path), ReadOptions())
 
 
 def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
     launch, tmp_path, monkeypatch
 ):
     user = launch(write_held(tmp_path / "held.jsonl", 6))
-    may_go, stretches = Event(), views.stretches
-    monkeypatch.setattr(views, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    may_go, stretches = Event(), queries.stretches
+    monkeypatch.setattr(queries, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
     _reload_unseen(user)
-    user.desk.refresh()
+    user.session.refresh()
     user.press("Down", "Down", "R", wait=False)
     may_go.set()
     user.wait()
@@ -168,17 +168,17 @@ def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
 
 
 def test_a_verdict_moves_on_though_a_reload_ends_while_it_is_saved(launch, tmp_path, monkeypatch):
-    user, decide = launch(write_held(tmp_path / "held.jsonl", 6)), deciding.decide
+    user, decide = launch(write_held(tmp_path / "held.jsonl", 6)), review.decide
     has_ended = Event()
 
     def end_the_reload():
         _reload_unseen(user)
-        user.desk.refresh()
+        user.session.refresh()
         user.qtbot.wait(100)  # time for the new list to arrive
         has_ended.set()
 
     user.press("Down", "Down")
-    monkeypatch.setattr(deciding, "decide", lambda *a, **k: has_ended.wait(30) and decide(*a, **k))
+    monkeypatch.setattr(review, "decide", lambda *a, **k: has_ended.wait(30) and decide(*a, **k))
     QTimer.singleShot(0, end_the_reload)
     user.press("R")
     user.press("E")

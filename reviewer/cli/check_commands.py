@@ -1,0 +1,189 @@
+"""Commands that need no workspace."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from operator import eq
+
+import click
+
+from reviewer.cli import options, terminal
+from reviewer.cli.terminal import say
+from reviewer.model.comparison import PairChange
+from reviewer.model.display import one_line, preview
+from reviewer.model.errors import RefusedError, UnusableFileError
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import dumps_text
+from reviewer.model.read_options import ReadOptions, Source
+from reviewer.model.words import count
+from reviewer.pipeline import sources, worker_pool
+from reviewer.services.file_check import FileCheck, Summary
+
+_SHOWN = 5
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@options.reading
+@options.format("text", "jsonl", "junit")
+@click.option("--fail-on-held", is_flag=True, help="Exit with 1 for a held case too.")
+def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held: bool) -> int:
+    """Evaluate files, folders or standard input (-) and report.
+
+    Exits with 1 if a case differs from its expected value, is invalid, or has an empty term that
+    was not expected.
+
+    \b
+    Examples:
+      reviewer check monday.jsonl
+      reviewer check answers.json -e csv-fence --map text=output --format jsonl
+      reviewer check fixtures --format junit --fail-on-held > report.xml
+    """
+    worker_pool.collect_rarely()
+    found = named_sources(files)
+    named = list(zip(found, sources.short_names(found), strict=True))
+    unusable: list[UnusableFileError] = []
+    with terminal.progress() as on_progress:
+        run = FileCheck(reading, on_progress)
+
+        def items() -> Iterator[Item]:
+            for source, name in named:
+                with noting(unusable):
+                    yield from run.items(source, name)
+
+        if format == "jsonl":
+            terminal.json_lines(item.to_json() for item in items())
+        elif format == "junit":
+            from reviewer.writers.junit import write_junit
+
+            write_junit(
+                sys.stdout.buffer,
+                items(),
+                lambda item: run.fails(item) or (fail_on_held and item.cause is not None),
+                unusable,
+            )
+        else:
+            for source, name in named:
+                with noting(unusable):
+                    run.count(source, name, share=True)
+    for report in run.reports:
+        terminal.warn_of(report)
+    has_failed = bool(run.summary.failed or (fail_on_held and run.summary.held))
+    if format == "text" and run.reports:
+        for report in run.reports:
+            say(str(report))
+        _say_summary(run.summary)
+        passed = "Passed." + " Held cases fail only with --fail-on-held." * bool(run.summary.held)
+        say(f"\n{'Failed.' if has_failed or unusable else passed}")
+    for error in unusable:
+        terminal.complain(error)
+    return 2 if unusable else int(has_failed)
+
+
+def named_sources(names: Sequence[str]) -> list[Source]:
+    found, notices = sources.sources_of(names)
+    for notice in notices:
+        terminal.tell(f"Warning: {notice}")
+    return found
+
+
+@contextmanager
+def noting(unusable: list[UnusableFileError]) -> Iterator[None]:
+    """One unusable file does not keep the others from being read."""
+    try:
+        yield
+    except UnusableFileError as error:
+        unusable.append(error)
+
+
+def _say_summary(summary: Summary) -> None:
+    clear = summary.cases - summary.held - summary.invalid
+    outcomes = f"{clear:,} clear, {summary.held:,} held, {summary.invalid:,} invalid"
+    say(f"\n{count(summary.cases, 'case')}: {outcomes}")
+    if compared := summary.agree + summary.differ:
+        agreement = f"{summary.agree:,} agree, {summary.differ:,} differ"
+        say(f"{compared:,} with an expected value: {agreement}")
+    if summary.causes:
+        say("\nBy cause:")
+        rows = [(f"{n:,}", code, title) for (code, title), n in summary.causes.most_common()]
+        terminal.table(rows, indent="  ", right=[0])
+    examples = summary.first_failed or summary.first_held
+    if examples:
+        total = f"{summary.failed:,} failed" if summary.failed else f"{summary.held:,} held"
+        say(f"\nFirst {len(examples)} of {total}:")
+    for item in examples:
+        say(f"\n  {one_line(item.label, 60)} ({item.source})")
+        say(f"    {preview(item.input, item.cause, item.raw, 110)}")
+        if item.cause:
+            say(f"    {item.cause.title}. {item.cause.message}")
+        if item.agrees is False:
+            expected, output = dumps_text(item.expected), dumps_text(item.output)
+            alike = sum(1 for _ in takewhile(bool, map(eq, expected, output)))
+            say(f"    expected {one_line(expected, 120, alike)}")
+            say(f"    output   {one_line(output, 120, alike)}")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@options.reading
+@options.format("text", "jsonl")
+def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
+    """Compare two case files by id. Exits with 1 for a regression.
+
+    \b
+    Examples:
+      reviewer compare monday.jsonl tuesday.jsonl
+      reviewer compare old.json new.json -e csv-fence --map text=output --format jsonl
+    """
+    from reviewer.services.comparisons import compare_files, paired_items
+
+    worker_pool.collect_rarely()
+    sides = [named_sources([name]) for name in (old, new)]
+    if any(len(side) != 1 for side in sides):
+        raise RefusedError("Compare takes two files, not folders of them.")
+    with (
+        terminal.progress() as on_progress,
+        compare_files(sides[0][0], sides[1][0], reading, on_progress) as (db, comparison, reports),
+    ):
+        for report in reports:
+            terminal.warn_of(report)
+        if format == "jsonl":
+            for shift in PairChange:
+                terminal.json_lines(
+                    {
+                        "id": next(side.id for side in (before, after) if side),
+                        "change": shift.value,
+                        "old": before and before.to_json(),
+                        "new": after and after.to_json(),
+                    }
+                    for before, after in paired_items(db, comparison, shift)
+                )
+        else:
+            unpaired = (PairChange.REPEATED_ID, PairChange.MISSING_ID)
+            shown = [
+                shift for shift in PairChange if comparison.size(shift) or shift not in unpaired
+            ]
+            terminal.table([(f"{comparison.size(s):,}", s.words) for s in shown], right=[0])
+            for shift in PairChange:
+                if shift is not PairChange.UNCHANGED and (size := comparison.size(shift)):
+                    _say_pairs(shift, size, paired_items(db, comparison, shift))
+        return int(comparison.size(PairChange.REGRESSED) > 0)
+
+
+def _say_pairs(
+    shift: PairChange, size: int, pairs: Iterator[tuple[Item | None, Item | None]]
+) -> None:
+    say(
+        f"\n{shift.words.capitalize()}"
+        + (f", first {_SHOWN} of {size:,}:" if size > _SHOWN else ":")
+    )
+    for _, pair in zip(range(_SHOWN), pairs, strict=False):
+        sides = [(side, item) for side, item in zip(("old", "new"), pair, strict=True) if item]
+        say(f"  {one_line(sides[0][1].label, 60)}")
+        rows = [
+            (side, item.reason or item.outcome, preview(item.input, item.cause, item.raw, 90))
+            for side, item in sides
+        ]
+        terminal.table(rows, indent="    ")

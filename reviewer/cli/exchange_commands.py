@@ -1,0 +1,118 @@
+"""Commands that take decisions out of a workspace and bring them back in."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from reviewer.cli import options, terminal
+from reviewer.cli.terminal import say
+from reviewer.model.errors import StorageError
+from reviewer.model.query import Query, View
+from reviewer.pipeline import worker_pool
+from reviewer.services import backups, exports, merges, workspaces
+from reviewer.services.user_data import settings
+from reviewer.store.database import Database
+from reviewer.writers import WRITERS
+
+
+@click.command()
+@options.workspace
+@click.option("-o", "--output", type=options.PATH, help="Default: standard output.")
+@click.option(
+    "--scope",
+    type=click.Choice(exports.SCOPES),
+    default="queue",
+    show_default=True,
+    help="Which cases to write.",
+)
+@click.option("--format", type=click.Choice(list(WRITERS)), help="Default: by -o, or else json.")
+@click.option("--parts", type=click.IntRange(1, 999), default=1, metavar="N", help="Share it out.")
+def export(
+    workspace: Path, output: Path | None, scope: str, format: str | None, parts: int
+) -> None:
+    """Write the queue with its decisions.
+
+    \b
+    Examples:
+      reviewer export -w week.review -o queue.json
+      reviewer export -w week.review --scope open --parts 3 -o share.json
+      reviewer export -w week.review --format cases -o fixtures.jsonl
+    """
+    worker_pool.collect_rarely()
+    target = sys.stdout.buffer if output is None or output == Path("-") else output
+    with workspaces.opened(workspace) as db, terminal.progress() as on_progress:
+        query, format = Query(View(scope)), format or exports.format_of(output)
+        done = exports.export(db, query, format, target, parts, on_progress)
+    terminal.tell(str(done))
+
+
+@click.command()
+@click.argument("exports", nargs=-1, required=True, type=options.PATH)
+@options.workspace
+@options.reviewer
+def merge(exports: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
+    """Take colleagues' exports into a workspace, new or not.
+
+    \b
+    Example:
+      reviewer merge queue.json -w team.review
+    """
+    worker_pool.collect_rarely()
+    with terminal.progress() as on_progress:
+        incoming = merges.read_exports(exports, on_progress)
+    names = [path.name for path in exports]
+    with workspaces.opened_or_made(workspace) as db:
+        with terminal.progress() as on_progress:
+            merged = merges.merge(
+                db, incoming, names, reviewer or settings.reviewer_name(), on_progress
+            )
+        say(str(merged))
+        _back_up(db)
+
+
+@click.command()
+@click.option("-w", "--workspace", type=options.PATH, metavar="WS", help="Where to restore to.")
+@click.option(
+    "--from",
+    "origin",
+    type=options.PATH,
+    help="A backup file, or the path of a lost or damaged workspace. Default: WS.",
+)
+@click.option("--list", "only_list", is_flag=True, help="Show the backups, and restore nothing.")
+@options.reviewer
+def restore(
+    workspace: Path | None, origin: Path | None, only_list: bool, reviewer: str | None
+) -> None:
+    """Bring decisions back from the automatic backups.
+
+    \b
+    Examples:
+      reviewer restore --list
+      reviewer restore -w week.review
+      reviewer restore -w rescued.review --from week.review
+    """
+    if only_list:
+        found = backups.available(origin or workspace)
+        terminal.table([(f"{b.at:%Y-%m-%d %H:%M}", str(b.workspace), str(b.file)) for b in found])
+        if not found:
+            terminal.tell("There are no backups.")
+        return
+    if workspace is None:
+        raise click.UsageError("Name the workspace to restore to with -w, or use --list.")
+    with workspaces.opened_or_made(workspace) as db:
+        is_backup = origin is not None and origin.suffix == ".jsonl"
+        file = origin if origin and is_backup else backups.newest(origin or workspace, db).file
+        with terminal.progress() as on_progress:
+            restored = backups.restore(db, file, reviewer or settings.reviewer_name(), on_progress)
+        say(restored)
+        _back_up(db)
+
+
+def _back_up(db: Database) -> None:
+    try:
+        with terminal.progress() as on_progress:
+            backups.update(db, on_progress)
+    except StorageError as error:
+        terminal.tell(f"Warning: {error}")

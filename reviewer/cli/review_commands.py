@@ -1,0 +1,126 @@
+"""Commands that change the state of cases."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from reviewer.api import WatchedWorkspace, Workspace
+from reviewer.cli import options, terminal
+from reviewer.cli.terminal import say
+from reviewer.model.errors import StillHeldError
+from reviewer.model.history import Verdict
+from reviewer.model.jsonvalue import Json
+
+
+@click.command()
+@click.argument("verdict", type=click.Choice([verdict.value for verdict in Verdict]))
+@options.workspace
+@options.id
+@options.case
+@click.option("--cause", metavar="CODE", help="Every open case with this cause, as one step.")
+@click.option("--note", metavar="TEXT", help="Default: the note that the case already has.")
+@options.reviewer
+@click.option(
+    "--input", metavar="JSON", callback=options.parse_json, help="For fix: the corrected fields."
+)
+@click.option(
+    "--expected", metavar="JSON", callback=options.parse_json, help="For fix: the right output."
+)
+@click.option("-y", "--yes", is_flag=True, help="For fix: keep it although it is still held.")
+def decide(
+    verdict: str,
+    workspace: Path,
+    id: str | None,
+    case: int | None,
+    cause: str | None,
+    note: str | None,
+    reviewer: str | None,
+    input: Json,
+    expected: Json,
+    yes: bool,
+) -> None:
+    """Accept, reject, fix or escalate queued cases.
+
+    \b
+    Examples:
+      reviewer decide reject -w week.review --id case-1040 --note "Two levels of quoting"
+      reviewer decide accept -w week.review --cause text-after-bracket
+      reviewer decide fix -w week.review --case 3 --input '{"line": "Ada reports [Bo: go]"}'
+    """
+    if input is not None and not isinstance(input, dict):
+        raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
+    chosen = partial(Workspace.decide, verdict=verdict, id=id, case=case, cause=cause, note=note)
+    try:
+        _step(workspace, reviewer, partial(chosen, input=input, expected=expected, confirm=yes))
+    except StillHeldError as error:
+        raise StillHeldError(f"{error} Add --yes to keep this fix all the same.") from error
+
+
+@click.command()
+@options.workspace
+@options.id
+@options.case
+@click.option("--remove", is_flag=True, help="Take the flag away.")
+@options.reviewer
+def flag(
+    workspace: Path, id: str | None, case: int | None, remove: bool, reviewer: str | None
+) -> None:
+    """Bring a clear case into the queue.
+
+    \b
+    Example:
+      reviewer flag -w week.review --id case-1002
+    """
+    _step(workspace, reviewer, partial(Workspace.flag, id=id, case=case, flagged=not remove))
+
+
+@click.command()
+@options.workspace
+@options.id
+@options.case
+@options.reviewer
+def reopen(workspace: Path, id: str | None, case: int | None, reviewer: str | None) -> None:
+    """Make a decided case open again.
+
+    \b
+    Example:
+      reviewer reopen -w week.review --id case-1040
+    """
+    _step(workspace, reviewer, partial(Workspace.reopen, id=id, case=case))
+
+
+@click.command()
+@options.workspace
+@options.reviewer
+def undo(workspace: Path, reviewer: str | None) -> None:
+    """Take back your latest step.
+
+    \b
+    Example:
+      reviewer undo -w week.review
+    """
+    _step(workspace, reviewer, Workspace.undo)
+
+
+@click.command()
+@options.workspace
+@options.reviewer
+def redo(workspace: Path, reviewer: str | None) -> None:
+    """Bring back the step that you undid last.
+
+    \b
+    Example:
+      reviewer redo -w week.review
+    """
+    _step(workspace, reviewer, Workspace.redo)
+
+
+def _step(workspace: Path, reviewer: str | None, act: Callable[[Workspace], str]) -> None:
+    with (
+        terminal.progress() as on_progress,
+        WatchedWorkspace(workspace, reviewer, on_progress) as opened,
+    ):
+        said = act(opened)
+    say(said)

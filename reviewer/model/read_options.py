@@ -1,0 +1,37 @@
+"""Where cases come from, and the user's choices about how to read them."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from reviewer.model.jsonvalue import JsonObject
+
+
+class Source(Struct, frozen=True):
+    """A file, or text that has no lasting path: standard input or the clipboard."""
+
+    name: str
+    path: Path | None = None  # None with no `data` means standard input
+    data: bytes | None = None
+
+
+class ReadOptions(Struct, frozen=True):
+    """Whatever is left unset is worked out from the file."""
+
+    evaluator: str | None = None
+    paths: dict[str, str] = {}  # --map
+    constants: dict[str, str] = {}  # --set
+    encoding: str | None = None
+    sheet: str | None = None
+    format: str | None = None
+
+
+class Plan(Struct, frozen=True):
+    """How one file's records become cases, with nothing left to work out."""
+
+    reading: ReadOptions
+    evaluator: JsonObject  # its name, version and options, from which it can be rebuilt
+    per_record: bool = False  # a record's own `evaluator` key comes first
+    # Expected values count only under the evaluator that the file was opened with.
+    opened_with: str = ""
+    opened_per_record: bool = False

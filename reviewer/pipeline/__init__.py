@@ -1,0 +1,1 @@
+"""From a file to batches of evaluated cases: plan, mapping, evaluation and worker processes."""

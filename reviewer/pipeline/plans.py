@@ -1,0 +1,117 @@
+"""Which evaluator a file is meant for, judged by its first records."""
+
+from collections.abc import Iterable, Sequence
+
+from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
+from reviewer.model.errors import RefusedError, UnclearFieldsError, UnusableFileError
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.read_options import Plan, ReadOptions
+from reviewer.model.record import Record
+from reviewer.model.words import listed
+from reviewer.pipeline.mapping import ABSENT, Mapper, member
+
+_BESIDE_CONTENTS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
+
+
+def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
+    needed = [field.name for field in evaluator.fields if field.is_text]
+    return all(name in input for name in needed) if needed else bool(input)
+
+
+def field_paths(sample: Iterable[Record]) -> list[str]:
+    """What --map could name in these records, in the order first seen."""
+    paths: dict[str, None] = {}
+    for record in sample:
+        if isinstance(record.value, dict):
+            for key, value in record.value.items():
+                paths[key] = None
+                if isinstance(value, dict):
+                    paths.update((f"{key}.{inner}", None) for inner in value)
+    return list(paths)
+
+
+def describe_fields(sample: Iterable[Record]) -> str:
+    paths = field_paths(sample)
+    return f"Its fields are {listed(paths)}." if paths else "Its records have no named fields."
+
+
+def choose_plan(
+    name: str, sample: Sequence[Record], reading: ReadOptions, evaluator: Evaluator | None
+) -> Plan:
+    """Settle the evaluator: the one given, else the records' own, else by their fields."""
+    per_record = False
+    if evaluator is None:
+        faults = [record.fault for record in sample if record.fault]
+        if faults and len(faults) == len(sample):
+            raise UnusableFileError(f"{name}: no record can be read. {faults[0].message}")
+        own = [member(record, "evaluator") for record in sample]
+        named = [each for each in own if isinstance(each, str) and each in BUILT_IN]
+        if not named and (other := next((e for e in own if isinstance(e, str) and e), None)):
+            raise UnclearFieldsError(
+                f"{name}: its records name the evaluator “{other[:60]}”, which is not built in."
+            )
+        per_record = bool(named)
+        unnamed = [record for record in sample if member(record, "evaluator") is ABSENT]
+        fitting = fitting_evaluators(unnamed or sample, reading)
+        if len(fitting) == 1 and (unnamed or not named):
+            evaluator = fitting[0]
+        elif named or not sample:
+            evaluator = BUILT_IN[named[0]] if named else next(iter(BUILT_IN.values()))
+        else:
+            raise UnclearFieldsError(_why_unclear(name, sample, fitting))
+    return Plan(reading, evaluator.definition(), per_record, evaluator.name, per_record)
+
+
+def fits(plan: Plan, sample: Iterable[Record]) -> bool:
+    return any(has_fields(case.input, case.evaluator) for case in map(Mapper(plan), sample))
+
+
+def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[Evaluator]:
+    """Those whose fields occur. One that needs no field fits only where nothing else does."""
+    mapper = Mapper(Plan(reading, next(iter(BUILT_IN.values())).definition()))
+    fitting = [
+        evaluator
+        for evaluator in BUILT_IN.values()
+        if any(has_fields(mapper.input(record, evaluator), evaluator) for record in sample)
+    ]
+    chosen = (reading.paths.keys() | reading.constants.keys()) - {"id", "expected"}
+    fitting = [e for e in fitting if chosen <= {field.name for field in e.fields}] or fitting
+    specific = [e for e in fitting if any(field.is_text for field in e.fields)]
+    return specific if specific or (not chosen and all(map(_is_container, sample))) else fitting
+
+
+def _is_container(record: Record) -> bool:
+    """Whether its `data` is another tool's name for its contents, and no sign of a status."""
+    keys = record.value.keys() if isinstance(record.value, dict) else set[str]()
+    return "status" not in keys and bool(keys & _BESIDE_CONTENTS)
+
+
+def _why_unclear(name: str, sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
+    if fitting:
+        choices = listed((evaluator.name for evaluator in fitting), "or")
+        return f"{name}: its records fit more than one evaluator. Choose {choices}."
+    needs = "; ".join(
+        f"{evaluator.name} reads {listed(field.name for field in evaluator.fields)}"
+        for evaluator in BUILT_IN.values()
+    )
+    return f"{name}: no evaluator fits its records ({needs}). {describe_fields(sample)}"
+
+
+def check_names(reading: ReadOptions, plan: Plan) -> None:
+    """Refuse a --map or --set that nothing would read, which is most likely a typing error."""
+    evaluators = BUILT_IN.values() if plan.per_record else [rebuild(plan.evaluator)]
+    known = [*(field.name for each in evaluators for field in each.fields), "id", "expected"]
+    for name in (*reading.paths, *reading.constants):
+        if name not in known:
+            raise RefusedError(
+                f"{plan.evaluator['name']} has no field “{name}”. Use {listed(known, 'or')}."
+            )
+        if name in reading.paths and name in reading.constants:
+            raise RefusedError(f"“{name}” is both mapped and set. Choose one.")
+
+
+def why_unfit(name: str, plan: Plan, sample: Iterable[Record]) -> str:
+    evaluator, paths = rebuild(plan.evaluator), plan.reading.paths
+    wanted = [field.name for field in evaluator.fields if field.name not in plan.reading.constants]
+    fields = listed(f"“{paths.get(field, field)}”" for field in wanted)
+    return f"{name}: no record has what {evaluator.name} reads: {fields}. {describe_fields(sample)}"

@@ -1,0 +1,143 @@
+"""Work shared with spawned processes, which end when their parent does."""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from reviewer.model.errors import ReviewerError
+from reviewer.pipeline import import_throttle
+from reviewer.pipeline.import_throttle import ImportThrottle
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+_MOST_WORKERS = 3  # one process stores what they make, and cannot keep up with more
+_GIVEN_AHEAD = 4  # tasks to each worker, so that it has work while the parent waits for the disk
+# Answers that the parent makes and keeps while an earlier one is due. With no more than a worker
+# is given, it would stand idle for a tenth of the time.
+_DONE_AHEAD = _GIVEN_AHEAD + 2
+
+
+def spare_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (cores or 1) - 1
+
+
+class _Done(NamedTuple, Generic[Answer]):
+    answer: Answer
+
+
+class _Worker:
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(work, far_end, import_throttle.respected), daemon=True
+        )
+        self._process.start()
+        far_end.close()
+        self._has_started = False
+
+    def has_started(self) -> bool:
+        if not self._has_started and self.has_answered():
+            self._has_started = self.answer()
+        return self._has_started
+
+    def give(self, task: object) -> None:
+        with suppress(OSError):  # `answer` tells of a process that has died
+            self._pipe.send(task)
+
+    def has_answered(self) -> bool:
+        try:
+            return self._pipe.poll()
+        except OSError:
+            return True
+
+    def answer(self) -> Any:
+        try:
+            answer = self._pipe.recv()
+        except (EOFError, OSError):
+            raise ReviewerError("A worker process stopped unexpectedly.") from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
+
+
+def shared_map(
+    work: Callable[[Task], Answer], tasks: Iterable[Task]
+) -> Generator[Answer, None, None]:
+    """The answers in order. This process does a task itself whenever it would have to wait."""
+    workers: list[_Worker] = []
+    due: deque[_Worker | _Done[Answer]] = deque()
+    try:
+        workers += (_Worker(work) for _ in range(min(spare_cores(), _MOST_WORKERS)))
+        waiting = deque(tasks)
+        while waiting or due:
+            for worker in filter(_Worker.has_started, workers):
+                while waiting and due.count(worker) < _GIVEN_AHEAD:
+                    worker.give(waiting.popleft())
+                    due.append(worker)
+            is_ready = due and (isinstance(due[0], _Done) or due[0].has_answered())
+            if not is_ready and waiting and sum(isinstance(d, _Done) for d in due) < _DONE_AHEAD:
+                due.append(_Done(work(waiting.popleft())))
+            else:
+                next_due = due.popleft()
+                yield next_due.answer if isinstance(next_due, _Done) else next_due.answer()
+    finally:
+        for worker in workers:
+            worker.end()
+
+
+def _serve(work: Callable[[Any], Any], pipe: Connection, way: ImportThrottle | None) -> None:
+    become_worker(way)
+    # A thread sends, so that the next task is begun before the parent takes an answer.
+    outbox: SimpleQueue[bytes] = SimpleQueue()
+    sys.setswitchinterval(0.0002)
+    threading.Thread(target=_send, args=(outbox, pipe), daemon=True).start()
+    outbox.put(pickle.dumps(True))
+    with suppress(EOFError, OSError):
+        while True:
+            task = pipe.recv()
+            try:
+                outbox.put(pickle.dumps(work(task)))
+            except Exception as error:
+                outbox.put(pickle.dumps(error))
+
+
+def _send(outbox: SimpleQueue[bytes], pipe: Connection) -> None:
+    with suppress(OSError):
+        while True:
+            pipe.send_bytes(outbox.get())
+
+
+def become_worker(way: ImportThrottle | None) -> None:
+    import_throttle.respected = way
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    collect_rarely()
+
+
+def collect_rarely() -> None:
+    """Cases form no cycles, and looking for some after every 700 objects slows a long job."""
+    gc.set_threshold(200_000)
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

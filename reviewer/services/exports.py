@@ -1,0 +1,192 @@
+"""Writing the cases of a query to a file, as they were at one moment."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from reviewer.model.errors import RefusedError
+from reviewer.model.history import State
+from reviewer.model.item import Item
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.query import Query, View
+from reviewer.model.words import count, listed
+from reviewer.services.review import now
+from reviewer.store import files, items, queries, targets
+from reviewer.store.counts import counts
+from reviewer.store.database import Database
+from reviewer.store.encoding import chunks
+from reviewer.writers import WRITERS, Heading
+from reviewer.writers.atomic import drafting
+
+SCOPES = ("queue", "open", "all", "gone")
+
+
+class Contents(NamedTuple):
+    items: int
+    open: int
+    decided: int
+    conflict: int
+    decisions_left_out: int
+
+    def __str__(self) -> str:
+        states = {"open": self.open, "decided": self.decided, "in conflict": self.conflict}
+        parts = ", ".join(f"{cases:,} {state}" for state, cases in states.items() if cases)
+        return count(self.items, "case") + (f" ({parts})" if parts else "")
+
+
+class Export(NamedTuple):
+    contents: Contents
+    left_out: Counter[str]  # cases that the format has no place for, by reason
+    paths: list[Path]
+
+    def __str__(self) -> str:
+        what = str(self.contents)
+        where = f" to {listed((path.name for path in self.paths), most=3)}" if self.paths else ""
+        if self.left_out:
+            what = count(self.contents.items - self.left_out.total(), "case")
+            reasons = listed(f"{cases:,} {reason}" for reason, cases in self.left_out.items())
+            where += f", without {reasons}"
+        others = self.contents.decisions_left_out
+        rest = f" It leaves out {count(others, 'decision')} on other cases." if others else ""
+        return f"Exported {what}{where}.{rest}"
+
+
+def format_of(path: Path | None) -> str:
+    return {".jsonl": "jsonl", ".csv": "csv"}.get(path.suffix.lower() if path else "", "json")
+
+
+def contents(db: Database, query: Query) -> Contents:
+    with db.reading():
+        return _contents(db, queries.select(db, replace(query, sort=None)))
+
+
+def _contents(db: Database, ids: Sequence[int]) -> Contents:
+    states, whole = queries.count_states(db, ids), counts(db)
+    decided, conflict = states[State.DECIDED], states[State.CONFLICT]
+    left_out = whole.decided + whole.conflicts + whole.gone_decided - decided - conflict
+    return Contents(len(ids), states[State.OPEN], decided, conflict, left_out)
+
+
+def export(
+    db: Database,
+    query: Query,
+    format: str,
+    target: Path | BinaryIO,
+    parts: int = 1,
+    on_progress: ProgressCallback = ignore_progress,
+) -> Export:
+    if format not in WRITERS:
+        raise RefusedError(f"There is no format “{format}”. Choose {listed(WRITERS, 'or')}.")
+    query = replace(query, sort=None, descending=False)
+    left_out: Counter[str] = Counter()
+    with db.reading():
+        ids = queries.select(db, query)
+        whole = _contents(db, ids)
+
+        def write(file: BinaryIO, some: Sequence[int], part: JsonObject | None) -> None:
+            heading = _heading(db, query, _contents(db, some) if part else whole, part)
+            left_out.update(WRITERS[format](file, heading, _listed(db, heading, some, on_progress)))
+
+        if not isinstance(target, Path):
+            if parts != 1:
+                raise RefusedError("An export in parts needs a file name.")
+            write(target, ids, None)
+            target.flush()  # a full disk must show before anyone is told "exported"
+            return Export(whole, left_out, [])
+        shares = _shares(db, ids, parts)
+        paths = part_paths(target, parts)
+        for path in paths:
+            refuse_if_precious(db, path)
+        with drafting() as drafts:
+            for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
+                with drafts.of(path) as file:
+                    write(file, some, {"number": number, "of": parts} if parts > 1 else None)
+    return Export(whole, left_out, paths)
+
+
+def part_paths(path: Path, parts: int) -> list[Path]:
+    if parts == 1:
+        return [path]
+    return [path.with_stem(f"{path.stem}-{n}-of-{parts}") for n in range(1, parts + 1)]
+
+
+def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]:
+    """Even stretches of the file. Cases that share a decision go to the same person."""
+    if parts == 1:
+        return [ids]
+    if parts < 1:
+        raise RefusedError("An export has at least one part.")
+    rows = {
+        target.id: target.key for some in chunks(ids, 10_000) for target in targets.read(db, some)
+    }
+    order = {key: n for n, key in enumerate(dict.fromkeys(rows.values()))}
+    shares: list[list[int]] = [[] for _ in range(parts)]
+    for id in ids:
+        shares[order[rows[id]] * parts // len(order)].append(id)
+    return list(shares)
+
+
+def _listed(
+    db: Database, heading: Heading, ids: Sequence[int], on_progress: ProgressCallback
+) -> Iterator[Item]:
+    """Where versions of a rule share a name, an item says which one holds from there on."""
+    versions = Counter(definition["name"] for definition in heading.evaluators)
+    stated: dict[str, JsonObject | None] = {}
+    for done, (id, item) in enumerate(items.items(db, ids)):
+        if done % 1000 == 0:
+            on_progress(Progress("Exporting", done, done / len(ids)))
+        if versions[item.evaluator] > 1:
+            definition = files.definition_of_row(db, id)
+            if stated.get(item.evaluator) != definition:
+                stated[item.evaluator] = definition
+                item = replace(item, definition=definition)
+        yield item
+
+
+def _heading(db: Database, query: Query, held: Contents, part: JsonObject | None) -> Heading:
+    runs = queries.runs_of(db, query)
+    used = {id for run in runs for id in run.evaluators}
+    filters = msgspec.to_builtins(replace(query, view=View.ALL))
+    if query.file is not None:
+        filters["file"] = next((run.name for run in runs), None)
+    scope = query.view.value
+    if scope not in SCOPES:
+        scope, filters["view"] = "queue", scope
+    definitions = [definition for id, definition in files.definitions(db).items() if id in used]
+    fields = files.field_names(db, used)
+    return Heading(
+        now(), db.path.name, scope, filters or None, part, held._asdict(), definitions, fields
+    )
+
+
+def refuse_if_precious(db: Database, path: Path) -> None:
+    real = Path(os.path.realpath(path))
+    if any(_is_same(real, source) for source in files.source_paths(db)):
+        raise RefusedError(f"{path} is a source of these cases, and is never written over.")
+    # Ours is known by name: closing any other handle on it would drop SQLite's locks.
+    is_ours = _is_same(real, db.path) or str(real).startswith(f"{db.path}-")
+    if is_ours or real.suffix.lower() == ".review" or _is_database(real):
+        raise RefusedError(f"{path} is the name of a workspace, and is never written over.")
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    try:
+        return one == other or one.samefile(other)
+    except OSError:
+        return False
+
+
+def _is_database(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False

@@ -1,0 +1,128 @@
+"""Evaluating files without a workspace."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+
+from msgspec.structs import replace
+
+from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case
+from reviewer.model.case_batch import CaseBatch
+from reviewer.model.item import Item
+from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.read_options import ReadOptions, Source
+from reviewer.model.report import Report
+from reviewer.model.result import Outcome
+from reviewer.pipeline.case_stream import CaseStream
+from reviewer.pipeline.sources import open_cases
+
+_EXAMPLES = 5
+_HELD, _INVALID = Outcome.HELD, Outcome.INVALID  # Python 3.11 is slow to look up a member
+
+
+@dataclass
+class Summary:
+    cases: int = 0
+    held: int = 0
+    invalid: int = 0
+    agree: int = 0
+    differ: int = 0
+    failed: int = 0  # differs, is invalid, or shows an unexpected fault of the answer key
+    causes: Counter[tuple[str, str]] = field(default_factory=Counter)  # by code and title
+    first_failed: list[Item] = field(default_factory=list)
+    first_held: list[Item] = field(default_factory=list)
+
+    def add(self, other: "Summary") -> None:
+        self.cases += other.cases
+        self.held += other.held
+        self.invalid += other.invalid
+        self.agree += other.agree
+        self.differ += other.differ
+        self.failed += other.failed
+        self.causes.update(other.causes)
+        self.first_failed = (self.first_failed + other.first_failed)[:_EXAMPLES]
+        self.first_held = (self.first_held + other.first_held)[:_EXAMPLES]
+
+
+class FileCheck:
+    """One check of any number of files, whose cases are numbered through."""
+
+    def __init__(
+        self, reading: ReadOptions, on_progress: ProgressCallback = ignore_progress
+    ) -> None:
+        self._reading, self._watch = reading, on_progress
+        self._repairs: dict[str, frozenset[str]] = {}
+        self.summary = Summary()
+        self.reports: list[Report] = []
+
+    def count(self, source: Source, name: str, *, share: bool = False) -> None:
+        """Add a file to the summary, which is quicker than listing its items."""
+        with open_cases(source, self._reading) as stream:
+            self._learn(stream)
+            whole = Summary()
+            for summary in stream.digests(partial(_summarise, self._repairs, name), share=share):
+                for items in (summary.first_failed, summary.first_held):
+                    items[:] = [_moved(item, whole.cases) for item in items]
+                whole.add(summary)
+                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            self.summary.add(whole)
+            self.reports.append(stream.report(name))
+
+    def items(self, source: Source, name: str) -> Iterator[Item]:
+        with open_cases(source, self._reading) as stream:
+            self._learn(stream)
+            before = self.summary.cases
+            for batch in stream.digests(list[CaseBatch]):
+                self.summary.add(_summarise(self._repairs, name, batch))
+                cases = chain.from_iterable(batch)
+                yield from (Item.of(case, before + case.position, name) for case in cases)
+                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            self.reports.append(stream.report(name))
+
+    def fails(self, item: Item) -> bool:
+        return _fails(self._repairs, item)
+
+    def _learn(self, stream: CaseStream) -> None:
+        self._repairs |= {name: e.needs_repair for name, e in stream.evaluation.evaluators.items()}
+
+
+def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
+    result = case.result if isinstance(case, Case) else case
+    needs_repair = case.reason in repairs[case.evaluator] and not case.agrees
+    return needs_repair or case.agrees is False or result.outcome is _INVALID
+
+
+def _summarise(
+    repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[CaseBatch]
+) -> Summary:
+    summary = Summary()
+
+    def notable() -> Iterator[tuple[int, Case]]:
+        for cases in batch:
+            yield from [(summary.cases + 1 + index, case) for index, case in cases.whole.items()]
+            summary.cases += len(cases)
+
+    for position, case in notable():
+        cause = case.result.cause
+        if case.agrees is not None:
+            summary.agree += case.agrees
+            summary.differ += not case.agrees
+        if cause is None and case.agrees is not False:
+            continue
+        summary.held += case.result.outcome is _HELD
+        summary.invalid += case.result.outcome is _INVALID
+        summary.causes[
+            (cause.code, cause.title) if cause else (DIFFERS, QUEUE_REASONS[DIFFERS])
+        ] += 1
+        fails = _fails(repairs, case)
+        summary.failed += fails
+        examples = summary.first_failed if fails else summary.first_held
+        if len(examples) < _EXAMPLES:
+            examples.append(Item.of(replace(case, position=position), position, file))
+    return summary
+
+
+def _moved(item: Item, records: int) -> Item:
+    return replace(item, source=item.source._replace(record=item.source.record + records))

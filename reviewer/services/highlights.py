@@ -1,0 +1,66 @@
+"""The stretches of an input to mark: its fault, its evidence, search hits and changes."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from reviewer.evaluators import Evaluator
+from reviewer.model.differences import differences
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.query import pattern_for
+from reviewer.model.result import Outcome, Result, Role, Span
+
+_MOST_FOUND = 200
+
+
+class Trial(NamedTuple):
+    input: JsonObject
+    absent: list[str]
+    result: Result
+    spans: list[Span]
+
+
+def trial(evaluator: Evaluator, input: JsonObject) -> Trial:
+    result = evaluator.evaluate(input)
+    spans = fault_spans(result) + evidence_spans(evaluator, input, result)
+    return Trial(input, absent_fields(evaluator, input), result, spans)
+
+
+def absent_fields(evaluator: Evaluator, input: JsonObject) -> list[str]:
+    return [field.name for field in evaluator.fields if field.name not in input]
+
+
+def fault_spans(result: Result) -> list[Span]:
+    cause = result.cause
+    if cause and cause.field and cause.start is not None and cause.end is not None:
+        return [Span(cause.field, cause.start, cause.end, Role.FAULT)]
+    return []
+
+
+def evidence_spans(evaluator: Evaluator, input: JsonObject, result: Result) -> list[Span]:
+    """A held line shows no half-parsed roles. A rule's checks that passed do show theirs."""
+    is_partly_clear = evaluator.is_editable and result.outcome is Outcome.HELD
+    if result.outcome is Outcome.CLEAR or is_partly_clear:
+        return evaluator.evidence(input, result.output)
+    return []
+
+
+def found_spans(input: JsonObject, search: str) -> list[Span]:
+    if not search:
+        return []
+    pattern = pattern_for(search)
+    return [
+        Span(name, *match.span(), Role.FOUND)
+        for name, value in input.items()
+        if isinstance(value, str)
+        for match in islice(pattern.finditer(value), _MOST_FOUND)
+    ]
+
+
+def changed_spans(old: JsonObject, new: JsonObject) -> tuple[list[Span], list[Span]]:
+    """Where the texts of two inputs differ, in each of them."""
+    marked: tuple[list[Span], list[Span]] = [], []
+    for name, text in old.items():
+        if isinstance(text, str) and isinstance(new.get(name), str):
+            for spans, ranges in zip(marked, differences(text, new[name]), strict=True):
+                spans += [Span(name, *each, Role.FOUND) for each in ranges]
+    return marked

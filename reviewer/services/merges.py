@@ -1,0 +1,160 @@
+"""Merging exports: the union of their events, and the cases that the workspace lacks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.evaluators import rebuild
+from reviewer.model.agreement import Agreement, agreements
+from reviewer.model.errors import ReviewerError
+from reviewer.model.history import DecisionHistory, State
+from reviewer.model.jsonvalue import JsonObject, dumps
+from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.words import count, listed
+from reviewer.services.export_reader import Incoming, one_for_each_key, parse_items, read_export
+from reviewer.store import events, files, merge_log, review_queue
+from reviewer.store.database import Database
+from reviewer.store.merge_log import Newcomer, Variant
+
+
+class Merge(NamedTuple):
+    cases: int  # that the workspace did not have
+    events: int
+    conflicts: int  # among the merged cases, afterwards
+    agreements: list[Agreement]
+
+    def __str__(self) -> str:
+        added = f"{count(self.cases, 'new case')}, {count(self.events, 'new event')}"
+        lines = [f"Merged {added}; {count(self.conflicts, 'conflict')}."]
+        return "\n".join(lines + [f"{agreement}." for agreement in self.agreements])
+
+
+def read_exports(
+    paths: Sequence[Path], on_progress: ProgressCallback = ignore_progress
+) -> list[list[Incoming]]:
+    shares = stages(on_progress, *[1] * len(paths))
+    return [read_export(path, share) for path, share in zip(paths, shares, strict=True)]
+
+
+def merge(
+    db: Database,
+    exports: Sequence[Sequence[Incoming]],
+    names: Sequence[str],
+    reviewer: str,
+    on_progress: ProgressCallback = ignore_progress,
+) -> Merge:
+    keys = {incoming.key for export in exports for incoming in export}
+    comparing, bringing, counting = stages(on_progress, 1, 6, 1, doing="Merging")
+    with db.writing():
+        news = _news(db, exports, comparing)
+        if news:
+            summary = f"Merged {listed(names, most=3)}"
+            _bring(db, events.begin_step(db, reviewer, summary, is_merge=True), news, bringing)
+        tracks = [
+            DecisionHistory(history, track)
+            for some in in_parts(sorted(keys), counting)
+            for history in events.histories(db, some).values()
+            for track in {event.result_hash for event in history}
+        ]
+    return Merge(
+        sum(is_new for _, is_new in news),
+        sum(len(incoming.history) for incoming, _ in news),
+        sum(track.state is State.CONFLICT for track in tracks),
+        agreements(track.side_by_side for track in tracks),
+    )
+
+
+def _news(
+    db: Database, exports: Sequence[Sequence[Incoming]], on_progress: ProgressCallback
+) -> list[tuple[Incoming, bool]]:
+    """The items that bring something, with only their new events, and whether the case is new."""
+    keys = {incoming.key for export in exports for incoming in export}
+    read, merged = merge_log.variants(db, keys)
+    known = {
+        (event.key, event.id)
+        for some in in_parts(sorted(keys), on_progress)
+        for history in events.histories(db, some).values()
+        for event in history
+    }
+    news = []
+    for export in exports:
+        for incoming, is_new in zip(export, _lacking(export, read, merged), strict=True):
+            fresh = {e.id: e for e in incoming.history if (e.key, e.id) not in known}
+            known.update((incoming.key, id) for id in fresh)
+            if is_new or fresh:
+                news.append((incoming._replace(history=list(fresh.values())), is_new))
+    return news
+
+
+def _lacking(
+    export: Sequence[Incoming], read: Counter[Variant], merged: Counter[Variant]
+) -> Iterator[bool]:
+    """Whether each item needs a row, which is then counted into `merged`.
+
+    A file may hold a case twice: it is here as often as any one export has it. A case that was
+    read here stands in for its key under any result. One that was merged stands only for itself,
+    or else the first export to arrive would win.
+    """
+    wanted = [Variant.of(i.key, i.case.result.output, i.case.expected, i.gone) for i in export]
+    stand_ins = Counter(variant.key for variant in (read - Counter(wanted)).elements())
+    copies: Counter[Variant] = Counter()
+    for variant in wanted:
+        copies[variant] += 1
+        is_lacking = copies[variant] > read[variant] + merged[variant]
+        if is_lacking and stand_ins[variant.key]:
+            stand_ins[variant.key] -= 1
+            copies[variant] -= 1
+            is_lacking = False
+        merged[variant] += is_lacking
+        yield is_lacking
+
+
+def _bring(
+    db: Database, step: int, news: Sequence[tuple[Incoming, bool]], on_progress: ProgressCallback
+) -> None:
+    appending, adding, remembering = stages(on_progress, 2, 5, 1)
+    review_queue.append(db, step, [e for incoming, _ in news for e in incoming.history], appending)
+    arriving = [incoming for incoming, is_new in news if is_new]
+    evaluators: dict[bytes, int] = {}
+    newcomers = []
+    for incoming in arriving:
+        definition = incoming.definition
+        if (spelled := dumps(definition)) not in evaluators:
+            evaluators[spelled] = files.evaluator_id(db, definition, _fields(definition, arriving))
+        place = incoming.number, incoming.file, incoming.gone
+        newcomers.append(Newcomer(incoming.case, *place, evaluators[spelled]))
+    added = iter(merge_log.add_cases(db, newcomers, adding))
+    brought = [(i.key, next(added) if is_new else None, _whole(i)) for i, is_new in news]
+    merge_log.remember(db, step, brought, remembering)
+
+
+def _fields(definition: JsonObject, arriving: Sequence[Incoming]) -> list[str]:
+    try:
+        return [field.name for field in rebuild(definition).fields]
+    except ReviewerError:  # a plug-in that is not installed here
+        inputs = (each.case.input for each in arriving if each.definition == definition)
+        return list(dict.fromkeys(name for input in inputs for name in input))
+
+
+def _whole(incoming: Incoming) -> JsonObject:
+    return {**incoming.item, "definition": incoming.definition}
+
+
+def take_back(db: Database, step: int, on_progress: ProgressCallback) -> tuple[list[bytes], int]:
+    """Undo a merge. Returns the keys taken back, and how many were kept for later decisions."""
+    kept = merge_log.built_on(db, step)
+    keys = merge_log.keys_of(db, step) - kept
+    merge_log.take_back(db, step, keys, on_progress)
+    return sorted(keys), len(kept)
+
+
+def bring_again(db: Database, step: int, on_progress: ProgressCallback) -> list[bytes]:
+    first, second, comparing, bringing = stages(on_progress, 1, 1, 1, 4)
+    with_cases = parse_items(db.path.name, merge_log.remembered(db, step, first, added=True))
+    events_only = parse_items(db.path.name, merge_log.remembered(db, step, second, added=False))
+    # These found their case here the first time. Should it have left since, one row is enough.
+    news = _news(db, [with_cases, one_for_each_key(events_only)], comparing)
+    _bring(db, step, news, bringing)
+    merge_log.unshelve(db, step)
+    return [incoming.key for incoming, _ in news]

@@ -1,0 +1,93 @@
+"""What an evaluator or mapping would make of a file, without storing anything."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from reviewer.evaluators import Evaluator
+from reviewer.model.case import Case
+from reviewer.model.display import preview
+from reviewer.model.item import label_of
+from reviewer.model.jsonvalue import as_text
+from reviewer.model.progress import Progress, ProgressCallback
+from reviewer.model.read_options import Plan, ReadOptions
+from reviewer.model.record import Record, raw_text
+from reviewer.model.result import Outcome
+from reviewer.model.rule_impact import MOST_CHANGES, OutcomeChange, RuleImpact
+from reviewer.pipeline.case_stream import take_sample
+from reviewer.pipeline.evaluation import Evaluation
+from reviewer.pipeline.mapping import Mapper
+from reviewer.pipeline.plans import field_paths
+from reviewer.pipeline.sources import Sample
+from reviewer.services.imports import run_with_records
+from reviewer.store import cases, files, outcomes
+from reviewer.store.database import Database
+
+
+def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
+    """The same file under another evaluator. None lets each record name its own."""
+    if evaluator is None:
+        return replace(plan, per_record=True)
+    return replace(plan, evaluator=evaluator.definition(), per_record=False)
+
+
+def stored_plan(db: Database, file: int) -> Plan:
+    plan = files.plan_of(db, run_with_records(db, file).id)
+    if plan is None:
+        raise db.damaged()
+    return plan
+
+
+def example_values(sample: Sequence[Record]) -> dict[str, str]:
+    """Each path that can be mapped, with the first value that it has."""
+    examples = dict.fromkeys(field_paths(sample), "")
+    for record in reversed(sample[:20]):
+        for key, value in record.value.items() if isinstance(record.value, dict) else ():
+            inner = value if isinstance(value, dict) else {}
+            members = {key: value} | {f"{key}.{name}": each for name, each in inner.items()}
+            examples |= {path: as_text(v)[:100] for path, v in members.items() if v != ""}
+    return examples
+
+
+def is_found(plan: Plan, sample: Sequence[Record], name: str) -> bool:
+    """Whether a field, `id` or `expected` is there without being mapped."""
+    mapped = map(Mapper(replace(plan, reading=ReadOptions())), sample)
+    beside = (each.input | {"id": each.id, "expected": each.expected} for each in mapped)
+    return any(values.get(name) is not None for values in beside)
+
+
+def cases_of(plan: Plan, sample: Sequence[Record], on_progress: ProgressCallback) -> list[Case]:
+    evaluation, found = Evaluation(plan), []
+    for position, record in enumerate(sample, 1):
+        on_progress(Progress("Evaluating", position))
+        found.append(evaluation.case(record, position))
+    return found
+
+
+def stored_sample(db: Database, file: int) -> Sample:
+    return Sample(
+        take_sample(cases.records(db, run_with_records(db, file))), "", None, None, [], []
+    )
+
+
+def effect(
+    db: Database, file: int, evaluator: Evaluator, on_progress: ProgressCallback
+) -> RuleImpact:
+    changes: list[OutcomeChange] = []
+    became: Counter[Outcome] = Counter()
+    with db.reading():
+        run = run_with_records(db, file)
+        evaluation = Evaluation(plan_with(stored_plan(db, file), evaluator))
+        pairs = zip(cases.records(db, run), outcomes.of_run(db, run), strict=True)
+        for position, (record, before) in enumerate(pairs, 1):
+            on_progress(Progress("Trying the rule", position, position / run.total))
+            case = evaluation.case(record, position)
+            after, cause = case.result.outcome, case.result.cause
+            became[after] += after is not before
+            if after is not before and len(changes) < MOST_CHANGES:
+                text = preview(case.input, cause, raw_text(record.raw[:400]), 120)
+                label, why = label_of(case.id, position), cause.title if cause else ""
+                changes.append(OutcomeChange(label, text, before, after, why))
+    cleared, held, invalid = (became[outcome] for outcome in Outcome)
+    return RuleImpact(run.total, cleared, held, invalid, changes)

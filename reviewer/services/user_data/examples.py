@@ -1,0 +1,23 @@
+"""The cases that come with Reviewer, and the workspace that they are opened in."""
+
+from pathlib import Path
+
+from reviewer.services import workspaces
+from reviewer.services.user_data import folders
+
+TITLES = {
+    "worked-cases.jsonl": "The twelve worked cases",
+    "reported-speech.jsonl": "Reported speech",
+    "required-phrase.jsonl": "Required phrases",
+    "csv-fence.jsonl": "Fenced CSV answers",
+    "status-channel.jsonl": "Status records",
+}
+
+
+def path_of(name: str) -> Path:
+    return folders.resource("examples") / name
+
+
+def workspace() -> Path:
+    """In a folder of its own, where no user's file can be given the same name."""
+    return (workspaces.default_folder() / "examples" / f"Examples{workspaces.SUFFIX}").resolve()

@@ -1,0 +1,42 @@
+"""The fields that a user chose for one file, kept for later files with the same columns or keys."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
+from reviewer.model.jsonvalue import dumps
+from reviewer.model.read_options import Plan, ReadOptions
+from reviewer.model.record import Record, Shape
+from reviewer.pipeline import plans
+from reviewer.services.user_data import settings
+
+_MOST = 50
+
+
+def remember(sample: Sequence[Record], plan: Plan) -> None:
+    """Records with no named fields have no shape to be known by."""
+    if shape := _shape(sample):
+        # Sheet and encoding belong to the one file.
+        reading = ReadOptions(None, plan.reading.paths, plan.reading.constants)
+        others = [each for each in _known().items() if each[0] != shape][1 - _MOST :]
+        settings.put(shapes={**dict(others), shape: replace(plan, reading=reading)})
+
+
+def recall(sample: Sequence[Record]) -> Plan | None:
+    plan = _known().get(_shape(sample) or "")
+    return plan if plan and plans.fits(plan, sample) else None
+
+
+def _known() -> dict[str, Plan]:
+    return settings.get("shapes", dict[str, Plan], {})
+
+
+def _shape(sample: Sequence[Record]) -> str | None:
+    names = {
+        name.strip().casefold() if record.shape is Shape.ROW else name
+        for record in sample
+        if isinstance(record.value, dict)
+        for name in record.value
+    }
+    return xxh3_64_hexdigest(dumps(sorted(names))) if names else None

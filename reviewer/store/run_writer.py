@@ -1,0 +1,145 @@
+"""Filling a run in short transactions, making it current, and sweeping up what it replaced."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reviewer.model.errors import CancelledError, StorageError
+from reviewer.model.progress import Progress, ProgressCallback, stages
+from reviewer.model.read_options import Plan
+from reviewer.model.report import Report
+from reviewer.store import events, files, locks, queueing, records, reloading, results, review_queue
+from reviewer.store.batches import Batch
+from reviewer.store.database import Database
+from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
+from reviewer.store.files import Run, RunState
+
+_PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
+_STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's, which take about a millisecond
+_SWEPT_AT_ONCE = {"queue": 1000, "results": 10_000, "key_starts": 100, "records": 200}
+
+
+class RunWriter:
+    """A run that nobody but its owner sees until `finish`."""
+
+    def __init__(self, db: Database, id: int, file: int, again: Run | None) -> None:
+        self._db, self.id, self._file, self._again = db, id, file, again
+        self._rows, self._begun = 0, events.latest(db)
+        self.has_own_records = again is None
+
+    def add(self, batch: Batch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
+        """Whether it was added. It gives up at once if it is in the way of a decision."""
+        if not batch:  # a stretch of blank lines
+            return True
+        db, first = self._db, id_range(self.id)[0] + self._rows + 1
+        try:
+            with db.writing(durable=False), db.stopping_when(is_in_the_way, _STEPS_BETWEEN_LOOKS):
+                insert(db, range(first, first + len(batch)), batch)
+                db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
+        except CancelledError:
+            return False
+        self._rows += len(batch)
+        time.sleep(_PAUSE_SECONDS)
+        return True
+
+    def finish(self, report: Report, stamp: str | None) -> Report:
+        """Take the place of the file's current run, all at once."""
+        db = self._db
+        while True:
+            # Comparing is slow, so it happens first, while others can still write.
+            old = files.current_run(db, self._file)
+            if self._again and (old is None or old.records != self._again.records):
+                raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
+            compared = reloading.compare(db, self._file, old, self.id, self._begun)
+            with db.writing():
+                if files.current_run(db, self._file) != old:
+                    continue
+                reloading.replace(db, old, self.id, compared, same_records=bool(self._again))
+                report = replace(report, reload=compared.reload)
+                if self._again is None:
+                    number_cases(db, self.id)
+                db.run(
+                    "UPDATE runs SET state = 'current', owner = NULL, report = ?, stamp = ?"
+                    " WHERE id = ?",
+                    *(files.encode(report), stamp, self.id),
+                )
+                return report
+
+
+@contextmanager
+def filling(
+    db: Database, name: str, path: Path | None, plan: Plan, again: Run | None = None
+) -> Iterator[RunWriter]:
+    """With `again`, the run evaluates the records that an earlier one stored."""
+    try:
+        with locks.new_owner(db.path) as owner:
+            with db.writing(durable=False):
+                file = again.file if again else files.file_for(db, name, path)
+                base = again.base if again else None
+                id = files.add_run(db, file, RunState.LOADING, base=base, owner=owner)
+                db.run(
+                    "UPDATE runs SET plan = ?, records = ? WHERE id = ?",
+                    *(files.encode(plan), again.records if again else id, id),
+                )
+            yield RunWriter(db, id, file, again)
+    finally:
+        with suppress(StorageError):  # whoever writes next will do it
+            retire_abandoned(db)
+
+
+def insert(db: Database, ids: Sequence[int], batch: Batch) -> None:
+    """Add rows to one run, under ids that rise."""
+    queued = batch.queue.copy()
+    queued[:: queueing.COLUMNS] = [ids[index] for index in queued[:: queueing.COLUMNS]]
+    records.insert(db, {ids[index]: block for index, block in batch.blocks.items()})
+    results.insert(db, ids, batch.results)
+    queueing.add(db, queued)
+    db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
+    files.note_rows(db, ids[0] >> RUN_SHIFT, len(ids), ids[-1] & LAST_POSITION, batch.evaluators)
+    if db.value("SELECT 1 FROM events LIMIT 1"):
+        review_queue.settle_new_rows(db, ids[0], ids[-1])
+
+
+def number_cases(db: Database, run: int) -> None:
+    """Give a run's cases numbers that no other case has had."""
+    db.run("UPDATE runs SET base = (SELECT cases_numbered FROM workspace) WHERE id = ?", run)
+    db.run("UPDATE workspace SET cases_numbered = (SELECT base + span FROM runs WHERE id = ?)", run)
+
+
+def retire_abandoned(db: Database) -> None:
+    """End the imports that were cancelled or killed, keeping the cases decided meanwhile."""
+    for id, owner in db.rows("SELECT id, owner FROM runs WHERE state = 'loading'"):
+        if locks.is_gone(db.path, owner):
+            with db.writing():
+                run = next((run for run in files.all_runs(db) if run.id == id), None)
+                if run and run.state is RunState.LOADING:
+                    kept = reloading.retire(db, run)
+                    if kept and run.records == run.id:
+                        number_cases(db, kept)
+
+
+def sweep(db: Database, on_progress: ProgressCallback) -> None:
+    """Delete the rows of discarded runs, a few at a time so that no decision waits."""
+    for run in files.all_runs(db):
+        if run.state is not RunState.DISCARDED:
+            continue
+        sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
+        spans = [("queue", run.id), ("results", run.id), ("key_starts", run.id)]
+        spans += [] if db.value(sql, run.records) else [("records", run.records)]
+        for (table, owner), stage in zip(
+            spans, stages(on_progress, *[1] * len(spans)), strict=True
+        ):
+            first, last = id_range(owner)
+            some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE[table]}"
+            while end := db.value(f"SELECT max(id) FROM ({some})", first, last):
+                with db.writing(durable=False):
+                    db.run(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", first, end)
+                stage(Progress("Freeing space", 0, (end - first) / max(run.span, end - first)))
+                time.sleep(_PAUSE_SECONDS)
+        with db.writing(durable=False):
+            db.run("DELETE FROM tally WHERE run = ?", run.id)
+            db.run("DELETE FROM runs WHERE id = ?", run.id)
+            db.run("DELETE FROM files WHERE id NOT IN (SELECT file FROM runs)")

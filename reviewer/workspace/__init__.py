@@ -1,1 +1,0 @@
-"""The use cases: load, evaluate, browse, decide and export."""

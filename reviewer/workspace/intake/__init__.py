@@ -1,1 +1,0 @@
-"""From files to evaluated cases: sources, fields, batches, checks and imports."""

@@ -1,1 +1,0 @@
-"""What a reviewer does: finding cases, deciding, fixing and undoing."""

@@ -1,1 +1,0 @@
-"""Work that leaves or joins a workspace: exports, merges, comparisons and backups."""
