@@ -17,12 +17,12 @@ from reviewer.model.errors import CancelledError, RefusedError, ReviewerError
 from reviewer.model.item import Item
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.query import Counts, Query, View
+from reviewer.model.run import Run
 from reviewer.services import fixes, workspaces
 from reviewer.store import files, items
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.store.encoding import RUN_SHIFT
-from reviewer.store.files import Run
 
 T = TypeVar("T")
 

@@ -11,13 +11,13 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, stages
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
+from reviewer.model.run import Run
 from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.import_throttle import give_way, is_claimed
 from reviewer.store import cases, files, reloading, run_writer
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
-from reviewer.store.files import Run
 
 
 def load(

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.read_options import ReadOptions, Source
+from reviewer.model.run import Run
 from reviewer.pipeline import sources
 from reviewer.services import workspaces
 from reviewer.store import files
 from reviewer.store.database import Database
-from reviewer.store.files import Run
 
 _EXPORT = re.compile(rb'\s*\{\s*"format"\s*:\s*"reviewer-export"')
 

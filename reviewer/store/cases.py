@@ -6,6 +6,7 @@ from reviewer.model.case import Case
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import Record
 from reviewer.model.result import Outcome, Result
+from reviewer.model.run import Run
 from reviewer.store import records as blocks
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
@@ -16,7 +17,6 @@ from reviewer.store.encoding import (
     decode_json,
     text,
 )
-from reviewer.store.files import Run
 
 JOINED = f"""results r JOIN runs ON runs.id = r.id >> {RUN_SHIFT}
     JOIN evaluators e ON e.id = r.evaluator LEFT JOIN queue q ON q.id = r.id"""

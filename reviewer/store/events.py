@@ -74,6 +74,10 @@ def next_step(db: Database, reviewer: str, state: StepState) -> Step | None:
     return next((Step(id, text(summary), bool(merge)) for id, summary, merge in rows), None)
 
 
+def describe_step(db: Database, step: int, summary: str) -> None:
+    db.run("UPDATE steps SET summary = ? WHERE id = ?", blob(summary), step)
+
+
 def mark_step(db: Database, step: Step, state: StepState) -> None:
     db.run("UPDATE steps SET state = ? WHERE id = ?", state, step.id)
 

@@ -2,54 +2,25 @@
 
 import os
 from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
+from reviewer.model.run import Run, RunState
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import blob, text
 
 T = TypeVar("T")
 
 
-class RunState(StrEnum):
-    LOADING = "loading"  # seen only by its owner
-    CURRENT = "current"
-    GONE = "gone"  # holds the queued cases that a later run no longer has
-    DISCARDED = "discarded"  # waits to be swept away
-
-
 _STATES = {state.value: state for state in RunState}
 # Python 3.11 is slow to look up a member.
 _CURRENT, _LOADING, _GONE = RunState.CURRENT, RunState.LOADING, RunState.GONE
 _IS_SHOWN = "state = 'current' AND total"
-
-
-class Run(Struct, frozen=True):
-    """One evaluation of one file."""
-
-    id: int
-    file: int
-    name: str
-    stored_path: bytes | None
-    merged: bool  # its cases came from exports, so there are no records to evaluate again
-    state: RunState
-    evaluators: list[int]
-    records: int
-    base: int
-    total: int
-    span: int
-    stamp: str | None  # the size and time of the file when it was read
-
-    @property
-    def path(self) -> Path | None:
-        return None if self.stored_path is None else Path(os.fsdecode(self.stored_path))
 
 
 def all_runs(db: Database) -> list[Run]:

@@ -17,6 +17,7 @@ from reviewer.model.item import Item, Row, label_of
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import raw_text
 from reviewer.model.result import Outcome
+from reviewer.model.run import Run, RunState
 from reviewer.store import cases, events, records
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
@@ -26,7 +27,7 @@ from reviewer.store.encoding import (
     reason_title,
     text,
 )
-from reviewer.store.files import Run, RunState, all_runs
+from reviewer.store.files import all_runs
 
 _GONE = RunState.GONE  # Python 3.11 is slow to look up a member
 

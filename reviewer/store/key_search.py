@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import compress, count
 
+from reviewer.model.run import Run, RunState
 from reviewer.store import files
 from reviewer.store.database import Database
 from reviewer.store.encoding import IDS, chunks, id_list, id_range
@@ -29,7 +30,7 @@ def rows_with(db: Database, keys: Set[bytes]) -> list[tuple[int, bytes]]:
     found = []
     find = _finder(keys)
     for run in files.all_runs(db) if keys else ():
-        if run.state is files.RunState.DISCARDED:
+        if run.state is RunState.DISCARDED:
             continue
         for ids in chunks(_candidates(db, run, find), _READ_AT_ONCE):
             rows = db.rows(f"SELECT id, key FROM results WHERE id IN {IDS}", id_list(ids))
@@ -37,7 +38,7 @@ def rows_with(db: Database, keys: Set[bytes]) -> list[tuple[int, bytes]]:
     return sorted(found)
 
 
-def _candidates(db: Database, run: files.Run, find: Finder) -> Sequence[int]:
+def _candidates(db: Database, run: Run, find: Finder) -> Sequence[int]:
     first = id_range(run.id)[0] + 1
     if not db.value("SELECT 1 FROM key_starts WHERE id = ?", first):  # gone or merged cases
         return db.column("SELECT id FROM results WHERE id BETWEEN ? AND ?", *id_range(run.id))

@@ -10,11 +10,11 @@ from reviewer.model.case_batch import CaseBatch
 from reviewer.model.history import DecisionHistory, Event
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.progress import ProgressCallback, in_parts, stages
+from reviewer.model.run import RunState
 from reviewer.store import events, files, key_search, reloading, review_queue, run_writer
 from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import IDS, RUN_SHIFT, chunks, decode_json, id_list, id_range
-from reviewer.store.files import RunState
 
 
 class Newcomer(NamedTuple):

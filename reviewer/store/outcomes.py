@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reviewer.model.result import Outcome
+from reviewer.model.run import Run
 from reviewer.store.database import Database
 from reviewer.store.encoding import id_range
-from reviewer.store.files import Run
 
 _AT_ONCE = 5000
 

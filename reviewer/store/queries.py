@@ -12,10 +12,11 @@ from reviewer.model.history import State
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
+from reviewer.model.run import Run
 from reviewer.store import search
 from reviewer.store.database import Database, marks
 from reviewer.store.encoding import IN_ANY_ZONE, RUN_SHIFT, blob, chunks, id_list, id_range
-from reviewer.store.files import Run, gone_runs, shown_runs
+from reviewer.store.files import gone_runs, shown_runs
 
 Ids: TypeAlias = "array[int]"
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
 from reviewer.model.report import Reload
+from reviewer.model.run import Run, RunState
 from reviewer.store import events, files, queueing, records
 from reviewer.store.database import Database, marks
 from reviewer.store.encoding import IDS, IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_list, id_range
-from reviewer.store.files import Run, RunState
 
 _TEMP_CACHE_KIB = 32_000
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"

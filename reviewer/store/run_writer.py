@@ -11,11 +11,11 @@ from reviewer.model.errors import CancelledError, StorageError
 from reviewer.model.progress import Progress, ProgressCallback, stages
 from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
+from reviewer.model.run import Run, RunState
 from reviewer.store import events, files, locks, queueing, records, reloading, results, review_queue
 from reviewer.store.batches import Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
-from reviewer.store.files import Run, RunState
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
 _STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's, which take about a millisecond

@@ -18,13 +18,13 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.rule_impact import RuleImpact
+from reviewer.model.run import Run
 from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews
 from reviewer.services.user_data import recent
 from reviewer.store import cases
 from reviewer.store.database import Database
-from reviewer.store.files import Run
 
 _AFTER_START_MS = 300
 

@@ -20,10 +20,10 @@ from reviewer.model.errors import ReviewerError, UnclearFieldsError, UnusableFil
 from reviewer.model.query import Query, View
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
+from reviewer.model.run import Run
 from reviewer.model.words import count
 from reviewer.pipeline import sources
 from reviewer.services import imports, jobs, previews
-from reviewer.store.files import Run
 
 _LOOK_MS = 1500
 

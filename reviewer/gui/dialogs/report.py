@@ -4,10 +4,10 @@ from reviewer.gui.session import Session
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.facts import Facts
 from reviewer.model.display import one_line
+from reviewer.model.run import Run
 from reviewer.model.words import count, listed
 from reviewer.readers import FORMATS
 from reviewer.store import files
-from reviewer.store.files import Run
 
 
 class ReportDialog(Dialog):

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.progress import Progress
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.pipeline import case_stream, sources
+from reviewer.pipeline import batches, case_stream, sources
 from reviewer.services import browse, imports, review, selection
 from reviewer.store import items, queries, run_writer
 from reviewer.store.batches import encode_cases
@@ -100,7 +100,7 @@ def importing(launch, tmp_path, monkeypatch):
         sources.open_cases(source, ReadOptions()) as cases,
         run_writer.filling(db, source.name, source.path, cases.plan) as run,
     ):
-        batches = cases.digests(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
+        digests = cases.digests(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
 
         def more():
             run.add(next(digests))
