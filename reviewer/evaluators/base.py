@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
-from reviewer.model.result import Cause, Outcome, Result, Span
+from reviewer.model.result import Cause, Outcome, Result, ResultBatch, Span
 
 _CLEAR, _HELD = Outcome.CLEAR, Outcome.HELD  # Python 3.11 is slow to look up a member
 
@@ -59,6 +59,10 @@ class Evaluator(ABC):
         output = self.interpret(input)
         cause = self.diagnose(input, output)
         return Result(output, _CLEAR if cause is None else _HELD, cause)
+
+    def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
+        """Evaluate the first inputs: at least one, and all of them unless that is slow."""
+        return ResultBatch(len(inputs), *self.evaluate_each(inputs))
 
     def evaluate_each(self, inputs: Sequence[JsonObject]) -> Evaluated:
         """What `evaluate` says, with fewer calls."""

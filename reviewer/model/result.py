@@ -1,5 +1,6 @@
-"""What an evaluator says about one input."""
+"""What an evaluator says about one input, and about a batch of them."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -34,14 +35,39 @@ class Cause(Struct, frozen=True, gc=False):
         }
 
 
+class Finding(Cause, frozen=True, gc=False):
+    """One fault of a case, and the check that found it."""
+
+    check: str = ""
+    group: str | None = None  # what was found, in a few words that many cases share
+
+    def as_cause(self) -> Cause:
+        return Cause(self.code, self.title, self.message, self.field, self.start, self.end)
+
+
+class CheckStatus(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    SKIPPED = "skipped"  # it does not apply
+    NOT_RUN = "not-run"  # it applies, but gave no answer
+
+
+class CheckResult(Struct, frozen=True, gc=False):
+    name: str
+    status: CheckStatus
+
+
 class Result(Struct, frozen=True, gc=False):
     output: Json
     outcome: Outcome
-    cause: Cause | None = None
+    cause: Cause | None = None  # the first finding
+    # Both are empty in a result that no evaluator made: a broken record's, or a stored one.
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
 
 class Role(StrEnum):
-    """What a marked stretch of text is, which decides how it is drawn."""
+    """What a marked span of text is, which decides how it is drawn."""
 
     FAULT = "fault"
     EVIDENCE = "evidence"
@@ -50,10 +76,27 @@ class Role(StrEnum):
 
 
 class Span(Struct, frozen=True, gc=False):
-    """A stretch of an input field, in code points. An empty one marks a place between them."""
+    """A range of an input field, in code points. An empty one marks a position between two."""
 
     field: str
     start: int
     end: int
     role: Role
     label: str = ""
+
+
+class ResultBatch(Struct, gc=False):
+    """The results of consecutive inputs. Most are clear, and need no object each."""
+
+    size: int  # how many of the inputs were evaluated, counted from the first
+    outputs: Callable[[], list[Json]]  # made on request, since a summary needs none
+    not_clear: dict[int, Result]  # by index, in order
+    clear_checks: tuple[CheckResult, ...] = ()  # the checks of each clear case
+    evidence: Callable[[int], list[Span]] = lambda index: []  # what a case's output rests on
+
+    def results(self) -> list[Result]:
+        clear = Outcome.CLEAR
+        return [
+            self.not_clear.get(index) or Result(output, clear, None, self.clear_checks)
+            for index, output in enumerate(self.outputs())
+        ]
