@@ -1,16 +1,25 @@
 """What every evaluator provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
-from reviewer.model.result import Cause, Outcome, Result, ResultBatch, Span
+from reviewer.model.result import (
+    CheckResult,
+    CheckStatus,
+    Finding,
+    Outcome,
+    Result,
+    ResultBatch,
+    Span,
+)
 
-_CLEAR, _HELD = Outcome.CLEAR, Outcome.HELD  # Python 3.11 is slow to look up a member
+BATCH_SECONDS = 0.25  # slow work ends its batch after this, so that the caller can cancel
 
-Evaluated = tuple[Callable[[], list[Json]], dict[int, Result]]
-"""The outputs of several inputs when they are asked for, and by index what is not clear."""
+_Match = TypeVar("_Match")
 
 
 class Field(NamedTuple):
@@ -41,51 +50,77 @@ class Evaluator(ABC):
         return {"name": self.name, "version": self.version, "options": {}}
 
     @abstractmethod
-    def interpret(self, input: JsonObject) -> Json:
-        """The rule itself."""
+    def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
+        """Evaluate the first inputs: at least one, and all of them unless that is slow.
 
-    @abstractmethod
-    def diagnose(self, input: JsonObject, output: Json) -> Cause | None:
-        """Why this output holds the case, or None when it is clear."""
-
-    @abstractmethod
-    def evidence(self, input: JsonObject, output: Json) -> list[Span]:
-        """The labelled parts of a clear case's input that its output rests on."""
+        A case that meets the time limit is the last of its batch.
+        """
 
     def evaluate(self, input: JsonObject) -> Result:
-        for name, _, is_text, _ in self.fields:
-            if is_text and not isinstance(input.get(name), str):
-                return Result(None, Outcome.INVALID, unusable_field(name, input))
-        output = self.interpret(input)
-        cause = self.diagnose(input, output)
-        return Result(output, _CLEAR if cause is None else _HELD, cause)
+        return self.evaluate_batch([input]).results()[0]
 
-    def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
-        """Evaluate the first inputs: at least one, and all of them unless that is slow."""
-        return ResultBatch(len(inputs), *self.evaluate_each(inputs))
+    def evidence(self, input: JsonObject) -> list[Span]:
+        return self.evaluate_batch([input]).evidence(0)
 
-    def evaluate_each(self, inputs: Sequence[JsonObject]) -> Evaluated:
-        """What `evaluate` says, with fewer calls."""
-        texts = [field.name for field in self.fields if field.is_text]
-        is_sound = {type(input.get(name)) for name in texts for input in inputs} <= {str}
-        if is_sound and type(self).evaluate is Evaluator.evaluate:
-            return self._evaluate_sound(inputs)
-        results = list(map(self.evaluate, inputs))
-        return [r.output for r in results].copy, {i: r for i, r in enumerate(results) if r.cause}
-
-    def _evaluate_sound(self, inputs: Sequence[JsonObject]) -> Evaluated:
-        interpret, diagnose = self.interpret, self.diagnose
-        outputs = [interpret(input) for input in inputs]
-        return outputs.copy, {
-            index: Result(output, _HELD, cause)
-            for index, output in enumerate(outputs)
-            if (cause := diagnose(inputs[index], output)) is not None
+    def unusable_inputs(self, inputs: Sequence[JsonObject]) -> dict[int, Result]:
+        """By index, the invalid result of each input that lacks one of the texts."""
+        return {
+            index: Result.invalid(replace(unusable_field(name, input), check=self.name))
+            for name, _, is_text, _ in reversed(self.fields)  # the first field's fault wins
+            if is_text
+            for index, input in enumerate(inputs)
+            if not isinstance(input.get(name), str)
         }
 
 
-def unusable_field(name: str, input: JsonObject) -> Cause:
+class BuiltIn(Evaluator, Generic[_Match]):
+    """One fixed check. Only its matching runs for every case; the rest is made when needed."""
+
+    @abstractmethod
+    def matches(self, inputs: Sequence[JsonObject]) -> list[_Match | None]:
+        """What the rule matches in each input, or None where it holds the case."""
+
+    @abstractmethod
+    def output(self, input: JsonObject, match: _Match | None) -> Json: ...
+
+    @abstractmethod
+    def explain(self, input: JsonObject) -> Finding:
+        """Why an input has no match."""
+
+    @abstractmethod
+    def spans(self, input: JsonObject, match: _Match) -> list[Span]:
+        """The labelled parts of the input that a match rests on."""
+
+    def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
+        if invalid := self.unusable_inputs(inputs):
+            empty = {field.name: "" for field in self.fields}  # keeps the indexes in step
+            inputs = [empty if index in invalid else input for index, input in enumerate(inputs)]
+        matches = self.matches(inputs)
+        held, failed = Outcome.HELD, (CheckResult(self.name, CheckStatus.FAIL),)
+        not_clear = dict(invalid)
+        for index in [at for at, match in enumerate(matches) if match is None]:
+            if index not in invalid:
+                finding = replace(self.explain(inputs[index]), check=self.name)
+                output = self.output(inputs[index], None)
+                not_clear[index] = Result(output, held, finding.as_cause(), failed, (finding,))
+
+        def outputs() -> list[Json]:
+            made = list(map(self.output, inputs, matches))
+            for index in invalid:
+                made[index] = None
+            return made
+
+        def evidence(index: int) -> list[Span]:
+            match = matches[index]
+            return [] if match is None or index in invalid else self.spans(inputs[index], match)
+
+        passed = (CheckResult(self.name, CheckStatus.PASS),)
+        return ResultBatch(len(inputs), outputs, dict(sorted(not_clear.items())), passed, evidence)
+
+
+def unusable_field(name: str, input: JsonObject) -> Finding:
     if name not in input:
         message = f"Expected text in “{name}”; the record has no such field."
-        return Cause(f"{name}-missing", f"No “{name}” field", message, name)
+        return Finding(f"{name}-missing", f"No “{name}” field", message, name)
     message = f"Expected text in “{name}”; found {kind_of(input[name])}."
-    return Cause(f"{name}-not-text", f"“{name}” is not text", message, name)
+    return Finding(f"{name}-not-text", f"“{name}” is not text", message, name)

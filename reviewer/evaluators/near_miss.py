@@ -4,19 +4,17 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
-from reviewer.evaluators.folding import Folded, skeleton
+from reviewer.evaluators.characters import Bounds, Folded, skeleton
 
 _LOOK_ALIKES_TRIED = 50
-_PIECE_PLACES_TRIED = 5000
+_PIECE_OCCURRENCES_TRIED = 5000
 _ALIGNMENTS_TRIED = 400
 _LONGEST_MISSPELLED = 10_000
 _LENGTHS_THAT_ALLOW_AN_EDIT = (4, 9, 20)
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # from Thai on, words need not be set apart
 
-Stretch = tuple[int, int]
 
-
-def find(phrase: str, text: str) -> Stretch | None:
+def find(phrase: str, text: str) -> Bounds | None:
     """The closest thing to the phrase: in another case, else of the same look, else misspelled."""
     caseless, wanted = Folded(text, str.casefold), phrase.casefold()
     start = caseless.text.find(wanted)
@@ -40,14 +38,14 @@ def shared_length(left: str, right: str) -> int:
     return low
 
 
-def _look_alike(phrase: str, text: str) -> Stretch | None:
+def _look_alike(phrase: str, text: str) -> Bounds | None:
     wanted = skeleton(phrase)
     if not wanted:
         return None
     bare = Folded(text, skeleton)
-    # Each further place costs the phrase's length again.
+    # Each further occurrence costs the phrase's length again.
     tries = _LOOK_ALIKES_TRIED if len(wanted) <= _LONGEST_MISSPELLED else 1
-    for at in islice(_places(wanted, bare.text), tries):
+    for at in islice(_occurrences(wanted, bare.text), tries):
         start, end = bare.origin(at, at + len(wanted))
         # With blanks ignored, “No” would be found in “in order”.
         if _is_word_edge(text, start):
@@ -59,7 +57,7 @@ def _look_alike(phrase: str, text: str) -> Stretch | None:
     return None
 
 
-def _misspelling(phrase: str, text: str) -> Stretch | None:
+def _misspelling(phrase: str, text: str) -> Bounds | None:
     allowed = sum(len(phrase) >= length for length in _LENGTHS_THAT_ALLOW_AN_EDIT)
     if not allowed or len(phrase) > _LONGEST_MISSPELLED:
         return None
@@ -80,7 +78,7 @@ def _likely_starts(phrase: str, text: str, edits: int) -> Iterator[int]:
     pieces = [(phrase[at : at + step - 1], at) for at in range(0, step * (edits + 1), step)]
     seen = set()
     for piece, offset in sorted(pieces, key=lambda piece: text.count(piece[0])):
-        for at in islice(_places(piece, text), _PIECE_PLACES_TRIED):
+        for at in islice(_occurrences(piece, text), _PIECE_OCCURRENCES_TRIED):
             for start in range(max(at - offset - edits, 0), min(at - offset + edits, at) + 1):
                 if start not in seen and _is_word_edge(text, start) and not text[start].isspace():
                     seen.add(start)
@@ -108,7 +106,7 @@ def _align(phrase: str, text: str, start: int, allowed: int) -> tuple[int, int] 
     return None
 
 
-def _places(part: str, text: str) -> Iterator[int]:
+def _occurrences(part: str, text: str) -> Iterator[int]:
     at = text.find(part)
     while at >= 0:
         yield at

@@ -1,21 +1,13 @@
-"""Finding an evaluator by its name, or by the definition that a workspace kept."""
+"""Evaluators by name or stored definition. Rules and plug-ins load slowly, so only on demand."""
 
 from functools import lru_cache
 from pathlib import Path
 
 from reviewer.evaluators.base import Evaluator
-from reviewer.evaluators.csv_fence import CsvFence
-from reviewer.evaluators.reported_speech import ReportedSpeech
-from reviewer.evaluators.required_phrase import RequiredPhrase
-from reviewer.evaluators.status_channel import StatusChannel
+from reviewer.evaluators.builtin import BUILT_IN
 from reviewer.model.errors import RefusedError
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.words import listed
-
-BUILT_IN: dict[str, Evaluator] = {
-    evaluator.name: evaluator
-    for evaluator in (ReportedSpeech(), RequiredPhrase(), CsvFence(), StatusChannel())
-}
 
 
 def installed() -> tuple[dict[str, Evaluator], list[str]]:

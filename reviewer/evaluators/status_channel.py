@@ -1,11 +1,12 @@
 """The state of an operation, read from its status and from nothing else."""
 
-from reviewer.evaluators import blanks
-from reviewer.evaluators.base import Evaluator, Field
-from reviewer.evaluators.fault import Fault
-from reviewer.evaluators.wording import describe, quote
+from collections.abc import Sequence
+
+from reviewer.evaluators.base import BuiltIn, Field
+from reviewer.evaluators.characters import trim_blanks
+from reviewer.evaluators.diagnosis import Fault, describe, quote
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
-from reviewer.model.result import Cause, Role, Span
+from reviewer.model.result import Finding, Role, Span
 
 # A tuple, because a status can be a list or an object, which a set cannot look up.
 _STATES = ("pending", "complete", "rejected")
@@ -17,7 +18,7 @@ CASE_OR_PADDING = Fault("status-case-or-padding", "Status case or padding", "sta
 UNKNOWN = Fault("unknown-status", "Unknown status", "status")
 
 
-class StatusChannel(Evaluator):
+class StatusChannel(BuiltIn[str]):
     name = "status-channel"
     title = "Status channel"
     rule = (
@@ -33,30 +34,36 @@ class StatusChannel(Evaluator):
     main_field = None
     output_fields = ("operationState",)
 
-    def interpret(self, input: JsonObject) -> Json:
+    def matches(self, inputs: Sequence[JsonObject]) -> list[str | None]:
+        return [status if (status := input.get("status")) in _STATES else None for input in inputs]
+
+    def output(self, input: JsonObject, match: str | None) -> Json:
+        return {"operationState": match or "unresolved"}
+
+    def spans(self, input: JsonObject, match: str) -> list[Span]:
+        return [Span("status", 0, len(match), Role.EVIDENCE, "status")]
+
+    def explain(self, input: JsonObject) -> Finding:
         status = input.get("status")
-        return {"operationState": status if status in _STATES else "unresolved"}
-
-    def diagnose(self, input: JsonObject, output: Json) -> Cause | None:
-        if output["operationState"] != "unresolved":
-            return None
-        if "status" not in input:
-            return ABSENT.cause(f"{_EXPECTED}; the record has no status.")
-        status = input["status"]
         if not isinstance(status, str):
-            return NOT_TEXT.cause(f"{_EXPECTED}; found {kind_of(status)}.")
+            return explain_no_text(input, "status", _EXPECTED)
         value = describe(status) if status else "empty text"
-        return _untidy(status) or UNKNOWN.cause(f"{_EXPECTED}; found {value}.", 0, len(status))
-
-    def evidence(self, input: JsonObject, output: Json) -> list[Span]:
-        if output["operationState"] == "unresolved":
-            return []
-        return [Span("status", 0, len(input["status"]), Role.EVIDENCE, "status")]
+        return _case_or_padding(status) or UNKNOWN.finding(
+            f"{_EXPECTED}; found {value}.", 0, len(status)
+        )
 
 
-def _untidy(status: str) -> Cause | None:
+def explain_no_text(input: JsonObject, field: str, expected: str) -> Finding:
+    """The finding for a status that is missing, or is not text."""
+    if field not in input:
+        return Finding(ABSENT.code, ABSENT.title, f"{expected}; the record has no status.", field)
+    message = f"{expected}; found {kind_of(input[field])}."
+    return Finding(NOT_TEXT.code, NOT_TEXT.title, message, field)
+
+
+def _case_or_padding(status: str) -> Finding | None:
     """A known status, but for its letter case or blank characters around it."""
-    lead, tail = blanks.trim(status, 0, len(status))
+    lead, tail = trim_blanks(status, 0, len(status))
     state = status[lead:tail].lower()
     if state not in _STATES:
         return None
@@ -68,4 +75,4 @@ def _untidy(status: str) -> Cause | None:
     else:
         start, end = tail, len(status)
     message = f"Expected exactly “{state}”; found {quote(status)}"
-    return CASE_OR_PADDING.cause(f"{message}, which differs at column {start + 1}.", start, end)
+    return CASE_OR_PADDING.finding(f"{message}, which differs at column {start + 1}.", start, end)

@@ -49,7 +49,7 @@ class CheckStatus(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     SKIPPED = "skipped"  # it does not apply
-    NOT_RUN = "not-run"  # it applies, but gave no answer
+    NOT_RUN = "not-run"  # it needs code, a model or a service
 
 
 class CheckResult(Struct, frozen=True, gc=False):
@@ -61,9 +61,13 @@ class Result(Struct, frozen=True, gc=False):
     output: Json
     outcome: Outcome
     cause: Cause | None = None  # the first finding
-    # Both are empty in a result that no evaluator made: a broken record's, or a stored one.
+    # Both are empty in a stored result and in a broken record's. An invalid case has no checks.
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
+
+    @classmethod
+    def invalid(cls, finding: Finding) -> "Result":
+        return cls(None, Outcome.INVALID, finding.as_cause(), (), (finding,))
 
 
 class Role(StrEnum):
@@ -92,7 +96,7 @@ class ResultBatch(Struct, gc=False):
     outputs: Callable[[], list[Json]]  # made on request, since a summary needs none
     not_clear: dict[int, Result]  # by index, in order
     clear_checks: tuple[CheckResult, ...] = ()  # the checks of each clear case
-    evidence: Callable[[int], list[Span]] = lambda index: []  # what a case's output rests on
+    evidence: Callable[[int], list[Span]] = lambda index: []  # the spans behind an output
 
     def results(self) -> list[Result]:
         clear = Outcome.CLEAR

@@ -49,7 +49,8 @@ class Evaluation:
 
     def _plain_cases(self, records: list[Record], first: int, columns: Columns) -> CaseBatch:
         ids, inputs, expected = columns
-        outputs, results = self.evaluator.evaluate_each(inputs)
+        batch = self.evaluator.evaluate_batch(inputs)
+        outputs, results = batch.outputs, batch.not_clear
         if expected.count(None) < len(expected):
             made = outputs()
             results = {at: results.get(at) or Result(each, _CLEAR) for at, each in enumerate(made)}

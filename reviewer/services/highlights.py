@@ -20,8 +20,9 @@ class Trial(NamedTuple):
 
 
 def trial(evaluator: Evaluator, input: JsonObject) -> Trial:
-    result = evaluator.evaluate(input)
-    spans = fault_spans(result) + evidence_spans(evaluator, input, result)
+    batch = evaluator.evaluate_batch([input])
+    [result] = batch.results()
+    spans = fault_spans(result) + (batch.evidence(0) if _shows_evidence(evaluator, result) else [])
     return Trial(input, absent_fields(evaluator, input), result, spans)
 
 
@@ -37,11 +38,13 @@ def fault_spans(result: Result) -> list[Span]:
 
 
 def evidence_spans(evaluator: Evaluator, input: JsonObject, result: Result) -> list[Span]:
+    return evaluator.evidence(input) if _shows_evidence(evaluator, result) else []
+
+
+def _shows_evidence(evaluator: Evaluator, result: Result) -> bool:
     """A held line shows no half-parsed roles. A rule's checks that passed do show theirs."""
     is_partly_clear = evaluator.is_editable and result.outcome is Outcome.HELD
-    if result.outcome is Outcome.CLEAR or is_partly_clear:
-        return evaluator.evidence(input, result.output)
-    return []
+    return result.outcome is Outcome.CLEAR or is_partly_clear
 
 
 def found_spans(input: JsonObject, search: str) -> list[Span]:

@@ -5,12 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from reviewer.evaluators import BUILT_IN, fence_faults, phrase_faults, speech_faults, status_channel
-from reviewer.evaluators.fault import Fault
+from reviewer.evaluators import (
+    BUILT_IN,
+    csv_fence,
+    reported_speech,
+    required_phrase,
+    status_channel,
+)
+from reviewer.evaluators.diagnosis import Fault
 
 FAULTS = [
     fault
-    for module in (speech_faults, phrase_faults, fence_faults, status_channel)
+    for module in (reported_speech, required_phrase, csv_fence, status_channel)
     for fault in vars(module).values()
     if isinstance(fault, Fault)
 ]

@@ -8,7 +8,7 @@ from reviewer.evaluators import BUILT_IN
 def evidence(name, **input):
     result = BUILT_IN[name].evaluate(input)
     assert result.outcome == "clear"
-    spans = BUILT_IN[name].evidence(input, result.output)
+    spans = BUILT_IN[name].evidence(input)
     return [(span.label, span.role, input[span.field][span.start : span.end]) for span in spans]
 
 
@@ -38,7 +38,7 @@ def test_the_matched_phrase_even_where_it_is_half_an_emoji(term, draft, marked):
 
 @pytest.mark.parametrize("draft", ["\u00d8\u3d00", "\u3d00\u00d8", "\u0d83\ud000"])
 def test_half_an_emoji_is_not_pieced_together_from_two_characters(draft):
-    assert BUILT_IN["required-phrase"].interpret({"term": "\ud83d", "draft": draft}) == {
+    assert BUILT_IN["required-phrase"].evaluate({"term": "\ud83d", "draft": draft}).output == {
         "matched": False
     }
 

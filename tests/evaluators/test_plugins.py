@@ -124,7 +124,7 @@ def test_an_answer_outside_the_protocol_makes_the_case_invalid(answer):
     plugin = scripted(lambda _: answer)
     result = plugin.evaluate({"answer": "yes"})
     assert (result.outcome, result.cause.code) == ("invalid", "scripted::bad-answer")
-    assert plugin.evidence({"answer": "yes"}, None) == []
+    assert plugin.evidence({"answer": "yes"}) == []
 
 
 def test_a_plugin_gives_evidence_and_cannot_alter_the_case():
@@ -132,7 +132,7 @@ def test_a_plugin_gives_evidence_and_cannot_alter_the_case():
         return {"output": input["extra"].pop(), "evidence": [{"start": 0, "end": 1, "label": "y"}]}
 
     input = {"answer": "yes", "extra": [1]}
-    assert scripted(act).evidence(input, 1) == [Span("answer", 0, 1, Role.EVIDENCE, "y")]
+    assert scripted(act).evidence(input) == [Span("answer", 0, 1, Role.EVIDENCE, "y")]
     assert input["extra"] == [1]
     assert find("scripted").definition() == {"name": "scripted", "version": 3, "options": {}}
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewer.evaluators import BUILT_IN
-from reviewer.evaluators.blanks import is_visible
+from reviewer.evaluators.characters import is_visible
 
 ODD = [
     *"\n\r\t \xa0\u2028\x85\u200b\ufeff\ufe0f\0[]:`éß\u0301\u0130\u212aﬁ😀1aA",
@@ -56,9 +56,9 @@ INPUTS = {
 def test_diagnosis_changes_nothing_and_marks_only_what_is_there(name, data):
     evaluator, input = BUILT_IN[name], data.draw(INPUTS[name])
     original = deepcopy(input)
-    output = evaluator.interpret(input)
+    output = evaluator.output(input, evaluator.matches([input])[0])
     result = evaluator.evaluate(input)
-    evidence = evaluator.evidence(input, result.output)
+    evidence = evaluator.evidence(input)
     assert (input, result.output) == (original, output)
 
     is_held = "error" in output or output in ({"matched": False}, {"operationState": "unresolved"})
@@ -84,5 +84,5 @@ def test_a_phrase_is_matched_unit_by_unit(part, text):
     for term in (part, part[0], "\ud83d", "\ude00" + part[0]):
         wanted, there = units(term), units(text)
         matched = any(there[at : at + len(wanted)] == wanted for at in range(len(there)))
-        output = BUILT_IN["required-phrase"].interpret({"term": term, "draft": text})
+        output = BUILT_IN["required-phrase"].evaluate({"term": term, "draft": text}).output
         assert output == {"matched": matched}

@@ -108,7 +108,7 @@ def test_a_torn_last_line_is_invalid_and_fails_the_check(file):
 
 def test_emoji_do_not_shift_the_highlight(file):
     (case,) = cases(file("emoji.jsonl"))
-    spans = BUILT_IN[case.evaluator].evidence(case.input, case.result.output)
+    spans = BUILT_IN[case.evaluator].evidence(case.input)
     marked = [case.input["draft"][s.start : s.end] for s in spans if s.field == "draft"]
     assert (marked, case.result.output["matched"]) == (["Gate"], True)
 

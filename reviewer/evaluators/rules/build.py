@@ -1,12 +1,14 @@
-"""From a rule's keys and values, wherever they were written, to its evaluator."""
+"""Validation of a rule's keys and values, and the evaluator built from them."""
 
 import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from reviewer.evaluators.registry import BUILT_IN
+from reviewer.evaluators.builtin import BUILT_IN
+from reviewer.evaluators.diagnosis import quote
 from reviewer.evaluators.rules.check import Check
 from reviewer.evaluators.rules.csv_text import CsvText
 from reviewer.evaluators.rules.fence import Fence
@@ -24,11 +26,10 @@ from reviewer.evaluators.rules.options import (
 from reviewer.evaluators.rules.phrase import Phrase
 from reviewer.evaluators.rules.rule import Rule
 from reviewer.evaluators.rules.status import Status
-from reviewer.evaluators.wording import quote
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.limits import RECORD_BYTES
 
-KINDS: dict[str, type[Check]] = {
+KINDS: dict[str, type[Check[Any]]] = {
     kind.kind: kind for kind in (Grammar, Phrase, Fence, Status, JsonText, CsvText)
 }
 
@@ -74,7 +75,7 @@ def build(table: JsonObject, origin: str, folder: Path | None = None) -> Rule:
     table = well_formed(table, origin)
     checks = []
     for values in table["check"]:
-        with _placed(origin, f"check {quote(values['name'])}"):
+        with _error_context(origin, f"check {quote(values['name'])}"):
             if "schema" in values and "schema-files" not in values and folder is not None:
                 values |= _embedded_schema(values["schema"], folder)
             checks.append(KINDS[values["kind"]](values))
@@ -83,7 +84,7 @@ def build(table: JsonObject, origin: str, folder: Path | None = None) -> Rule:
 
 def well_formed(table: JsonObject, origin: str) -> JsonObject:
     """A copy with known keys and values of the right types. Patterns and schemas are not tried."""
-    with _placed(origin):
+    with _error_context(origin):
         for key in table:
             if key not in _RULE_KEYS:
                 raise OptionError(key, f"there is no such key. {suggestion(key, _RULE_KEYS)}")
@@ -97,17 +98,19 @@ def well_formed(table: JsonObject, origin: str) -> JsonObject:
     checks: list[JsonObject] = []
     for number, each in enumerate(tables, 1):
         name = each.get("name")
-        with _placed(origin, f"check {quote(name) if name and isinstance(name, str) else number}"):
+        with _error_context(
+            origin, f"check {quote(name) if name and isinstance(name, str) else number}"
+        ):
             checks.append(_check_values(each, [check["name"] for check in checks]))
     return {**values, "check": checks}
 
 
 @contextmanager
-def _placed(*places: str) -> Iterator[None]:
+def _error_context(*context: str) -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        raise RuleError(", ".join(filter(None, [*places, str(error)]))) from None
+        raise RuleError(", ".join(filter(None, [*context, str(error)]))) from None
 
 
 def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:

@@ -1,74 +1,29 @@
-"""What every kind of check provides, and what it reads and returns."""
+"""The base class of every kind of check. A new kind is a subclass, and an entry in `KINDS`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Generic, TypeVar
 
+from msgspec import Struct
 from xxhash import xxh32_hexdigest
 
-from reviewer.evaluators import wording
 from reviewer.evaluators.base import Field
-from reviewer.evaluators.rules.budget import Budget
+from reviewer.evaluators.diagnosis import Subject
 from reviewer.evaluators.rules.options import Option, is_name
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject, dumps
-from reviewer.model.result import Cause, Role
+from reviewer.model.result import Finding, Span
 
 MAIN_FIELD = "text"
 
-
-class Subject(NamedTuple):
-    """The text that a check reads: a whole field, or a payload that lies within one."""
-
-    field: str
-    text: str = ""
-    raw: str = ""  # the whole field
-    offset: int = 0
-
-    def part(self, start: int, end: int) -> "Subject":
-        return Subject(self.field, self.text[start:end], self.raw, self.offset + start)
-
-    def place(self, index: int) -> str:
-        return wording.place(self.raw, self.offset + index)
-
-    def found(self, start: int, end: int) -> str:
-        """The second half of a cause's sentence, with the place as the raw text counts it."""
-        if start < len(self.text):
-            what = wording.describe(self.text[start : max(end, start + 1)])
-        else:
-            what = f"the end of the {'text' if len(self.text) == len(self.raw) else 'payload'}"
-        return f"found {what} at {self.place(start)}"
-
-    def expected(self, code: str, title: str, what: str, start: int, end: int) -> "Finding":
-        return Finding(code, title, f"Expected {what}; {self.found(start, end)}.", (start, end))
+_Match = TypeVar("_Match")
 
 
-class Finding(NamedTuple):
-    """A cause as a check sees it: the code is its own, and the span lies in its subject."""
+class CheckRun(Struct, Generic[_Match], gc=False):
+    """What one check made of one subject."""
 
-    code: str
-    title: str
-    message: str
-    span: tuple[int, int] | None = None
-    field: str | None = None  # where it is not the subject's
-
-    @classmethod
-    def of(cls, cause: Cause) -> "Finding":
-        span = None if cause.start is None or cause.end is None else (cause.start, cause.end)
-        return cls(cause.code, cause.title, cause.message, span)
-
-
-class Mark(NamedTuple):
-    start: int
-    end: int
-    label: str
-    role: Role = Role.EVIDENCE
-
-
-class Verdict(NamedTuple):
-    details: JsonObject
-    finding: Finding | None = None
-    marks: Sequence[Mark] = ()
-    payload: Subject | None = None  # what later checks read, where it is not the subject
+    subject: Subject
+    match: _Match  # whatever the check needs to make details, spans and payload later
+    finding: Finding | None = None  # None if it passed. The rule prefixes its code and title
 
 
 class UncheckableError(Exception):
@@ -78,7 +33,7 @@ class UncheckableError(Exception):
         self.finding = finding
 
 
-class Check(ABC):
+class Check(ABC, Generic[_Match]):
     kind: ClassVar[str]
     label: ClassVar[str]
     options: ClassVar[tuple[Option, ...]]
@@ -88,7 +43,7 @@ class Check(ABC):
     other_fields: tuple[Field, ...] = ()
 
     def __init__(self, values: JsonObject) -> None:
-        """Raises OptionError where values that are sound by themselves make no sense."""
+        """Raises OptionError where values of the right types cannot be used."""
         self.values = values
         self.name: str = values["name"]
         self.after: str | None = values.get("after")
@@ -102,7 +57,20 @@ class Check(ABC):
         """What it asks of its subject, as the end of a sentence that names the subject."""
 
     @abstractmethod
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict: ...
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Match]:
+        """Runs for every case, so it leaves to the methods below whatever can wait."""
+
+    @abstractmethod
+    def details(self, match: _Match) -> JsonObject:
+        """The check's part of the output."""
+
+    def spans(self, subject: Subject, match: _Match) -> list[Span]:
+        """The evidence for a pass."""
+        return []
+
+    def payload(self, subject: Subject, match: _Match) -> Subject:
+        """What the checks that come `after` a pass will read."""
+        return subject
 
 
 def tag(text: str) -> str:

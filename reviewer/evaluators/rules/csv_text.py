@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import Check, Finding, Mark, Subject, Verdict
+from reviewer.evaluators.diagnosis import Subject, quote
+from reviewer.evaluators.rules.check import Check, CheckRun
 from reviewer.evaluators.rules.options import Option, Type
-from reviewer.evaluators.wording import quote
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.result import Finding, Span
 from reviewer.model.words import count, listed
 
 # The csv module reads the same cells, but cannot say where they are.
@@ -15,6 +16,7 @@ _CELL = re.compile(r'"((?:[^"]++|"")*+)"|(?!")[^,\r\n]*+')
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 
 _Row = list[re.Match[str]]
+_Table = tuple[_Row | None, int]  # the header of a valid table, and the last row that was read
 
 
 class _MalformedError(Exception):
@@ -22,7 +24,7 @@ class _MalformedError(Exception):
         self.finding = finding
 
 
-class CsvText(Check):
+class CsvText(Check[_Table]):
     kind = "csv"
     label = "CSV"
     options = (
@@ -40,22 +42,32 @@ class CsvText(Check):
         header = f"the header {columns}" if columns else "its header"
         return f"must be CSV in which every row is as wide as {header}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Table]:
         if not subject.text:
-            return Verdict({}, subject.expected("empty", "Empty text", "a header", 0, 0))
+            empty = subject.expected("empty", "Empty text", "a header", 0, 0)
+            return CheckRun(subject, (None, 0), empty)
         rows, number = _rows(subject), 0
         try:
             header = next(rows)
             if finding := self._header_finding(subject, header):
-                return Verdict({"row": 1}, finding)
+                return CheckRun(subject, (None, 1), finding)
             number = 1
             for number, row in enumerate(rows, 2):
                 if len(row) != len(header):
-                    return Verdict({"row": number}, _wrong_width(subject, row, number, len(header)))
+                    finding = _wrong_width(subject, row, number, len(header))
+                    return CheckRun(subject, (None, number), finding)
         except _MalformedError as error:
-            return Verdict({"row": number + 1}, error.finding)
-        details = {"columns": list(map(_value, header)), "rows": number - 1}
-        return Verdict(details, None, [Mark(0, header[-1].end(), "header")])
+            return CheckRun(subject, (None, number + 1), error.finding)
+        return CheckRun(subject, (header, number))
+
+    def details(self, match: _Table) -> JsonObject:
+        header, row = match
+        if header:
+            return {"columns": list(map(_value, header)), "rows": row - 1}
+        return {"row": row} if row else {}
+
+    def spans(self, subject: Subject, match: _Table) -> list[Span]:
+        return [subject.span(0, match[0][-1].end(), "header")] if match[0] else []
 
     def _header_finding(self, subject: Subject, header: _Row) -> Finding | None:
         end = header[-1].end()
@@ -83,8 +95,8 @@ def _rows(subject: Subject) -> Iterator[_Row]:
     while row or at < len(text):
         cell = _CELL.match(text, at)
         if cell is None:
-            message = f"Expected the quotation mark at {subject.place(at)} to be closed."
-            finding = Finding("unclosed-quote", "Quote never closed", message, (at, at + 1))
+            message = f"Expected the quotation mark at {subject.location(at)} to be closed."
+            finding = subject.finding("unclosed-quote", "Quote never closed", message, at, at + 1)
             raise _MalformedError(finding)
         row.append(cell)
         at = cell.end()
@@ -107,9 +119,9 @@ def _wrong_width(subject: Subject, row: _Row, number: int, width: int) -> Findin
     start, end = row[0].start(), row[-1].end()
     expected = f"Expected {count(width, 'cell')} in row {number:,}, as in the header"
     if start == end:
-        message = f"{expected}; found a blank line at {subject.place(start)}."
-        return Finding("blank-row", "Blank row", message, (start, start + 1))
-    message = f"{expected}; found {len(row):,} in the row at {subject.place(start)}."
+        message = f"{expected}; found a blank line at {subject.location(start)}."
+        return subject.finding("blank-row", "Blank row", message, start, start + 1)
+    message = f"{expected}; found {len(row):,} in the row at {subject.location(start)}."
     if len(row) < width:
-        return Finding("short-row", "Row has too few cells", message, (start, end))
-    return Finding("long-row", "Row has too many cells", message, (start, end))
+        return subject.finding("short-row", "Row has too few cells", message, start, end)
+    return subject.finding("long-row", "Row has too many cells", message, start, end)

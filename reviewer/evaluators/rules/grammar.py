@@ -1,14 +1,20 @@
 """A pattern must match the whole text. Its named groups are the output."""
 
 from bisect import bisect_left
+from typing import TYPE_CHECKING, TypeAlias
 
-from reviewer.evaluators import blanks
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import Check, Finding, Mark, Subject, Verdict
+from reviewer.evaluators.characters import next_blank
+from reviewer.evaluators.diagnosis import Subject, quote
+from reviewer.evaluators.rules.check import Check, CheckRun
 from reviewer.evaluators.rules.options import Option, OptionError, Type
-from reviewer.evaluators.rules.patterns import compile_pattern
-from reviewer.evaluators.wording import quote
+from reviewer.evaluators.rules.patterns import Budget, compile_pattern
 from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.result import Finding, Span
+
+if TYPE_CHECKING:
+    from regex import Match
+
+_Match: TypeAlias = "Match[str] | None"
 
 _PAYLOAD_GROUP = "payload"
 _SECONDS_TO_EXPLAIN = 0.2
@@ -17,7 +23,7 @@ _LONGEST_MARK = 40
 _MISMATCH = ("mismatch", "Departs from the pattern")
 
 
-class Grammar(Check):
+class Grammar(Check[_Match]):
     kind = "grammar"
     label = "Grammar"
     options = (
@@ -47,24 +53,32 @@ class Grammar(Check):
         case = ", in any letter case" if self.is_on("ignore-case") else ""
         return f"must match “{self.values['pattern']}” as a whole{case}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Match]:
         match = budget.run(self._pattern.fullmatch, subject.text)
-        if match is None:
-            return Verdict({}, self._explain(subject))
-        groups = {name: match[name] for name in self._groups}
-        marks = [Mark(*match.span(name), name) for name in groups if groups[name] is not None]
-        payload = None
-        if _PAYLOAD_GROUP in groups:
-            start, end = match.span(_PAYLOAD_GROUP)
-            payload = subject.part(max(start, 0), max(end, 0))  # -1 where it took no part
-        return Verdict({"groups": groups}, None, marks, payload)
+        return CheckRun(subject, match, None if match else self._explain(subject))
+
+    def details(self, match: _Match) -> JsonObject:
+        return {"groups": {name: match[name] for name in self._groups}} if match else {}
+
+    def spans(self, subject: Subject, match: _Match) -> list[Span]:
+        return [
+            subject.span(*match.span(name), name)
+            for name in self._groups
+            if match and match[name] is not None
+        ]
+
+    def payload(self, subject: Subject, match: _Match) -> Subject:
+        if not match or _PAYLOAD_GROUP not in self._groups:
+            return subject
+        start, end = match.span(_PAYLOAD_GROUP)
+        return subject.part(max(start, 0), max(end, 0))  # -1 where the group took no part
 
     def _explain(self, subject: Subject) -> Finding:
         try:
             return self._departure(subject, Budget(_SECONDS_TO_EXPLAIN))
-        except TimeoutError:  # the verdict stands; only its place is not known
+        except TimeoutError:  # the case is still held; only the position is unknown
             message = "Expected text that matches the pattern; finding the place took too long."
-            return Finding(*_MISMATCH, message)
+            return subject.finding(*_MISMATCH, message)
 
     def _departure(self, subject: Subject, budget: Budget) -> Finding:
         """The end of the longest start of the text that could still have become a match."""
@@ -72,13 +86,15 @@ class Grammar(Check):
         reached = bisect_left(
             range(1, len(text) + 1),
             True,
-            key=lambda end: budget.run(match, text, endpos=end, partial=True) is None,
+            key=lambda end: budget.run(match, text, end, partial=True) is None,
         )
-        so_far = budget.run(match, text, endpos=reached, partial=True)
-        word_end = blanks.next_blank(text, reached, min(reached + _LONGEST_MARK, len(text)))
+        so_far = budget.run(match, text, reached, partial=True)
+        word_end = next_blank(text, reached, min(reached + _LONGEST_MARK, len(text)))
         end = min(max(word_end, reached + 1), len(text))
         if not text:
-            return Finding("empty", "Empty text", "Expected a match; found empty text.", (0, 0))
+            return subject.finding(
+                "empty", "Empty text", "Expected a match; found empty text.", 0, 0
+            )
         if not reached:
             what = "the start of the pattern"
             return subject.expected("wrong-start", "Does not start like the pattern", what, 0, end)
@@ -91,4 +107,4 @@ class Grammar(Check):
         if so_far and so_far.lastgroup:
             code, title = f"{code}-after-{so_far.lastgroup}", f"{title} after “{so_far.lastgroup}”"
         message = f"The pattern matched as far as {before}; {subject.found(reached, end)}."
-        return Finding(code, title, message, (reached, end))
+        return subject.finding(code, title, message, reached, end)

@@ -4,17 +4,22 @@ import json
 import re
 from typing import NoReturn
 
-from reviewer.evaluators import blanks
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import Check, Finding, Subject, UncheckableError, Verdict
-from reviewer.evaluators.rules.json_places import places
+from reviewer.evaluators.characters import (
+    is_blank,
+    skip_blanks,
+)
+from reviewer.evaluators.diagnosis import Subject
+from reviewer.evaluators.rules.check import Check, CheckRun, UncheckableError
+from reviewer.evaluators.rules.json_spans import json_nodes
 from reviewer.evaluators.rules.options import Option, OptionError, Type
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import Json, JsonObject, TooDeepError, loads
+from reviewer.model.result import Finding
 
 _CONSTANTS = ("NaN", "Infinity", "-Infinity")
 _WORD = re.compile(r"[\w.+-]{1,40}")
 
-# By the start of the parser's message: code, title, and what was expected.
+# Python's parser has no error codes, only fixed messages. By their start: code, title, expected.
 _SYNTAX = {
     "Expecting value": ("no-value", "Not a JSON value", "a JSON value"),
     "Expecting property name": ("no-key", "Key not in double quotes", "a key in double quotes"),
@@ -45,7 +50,7 @@ _check_syntax = json.JSONDecoder(
 ).decode
 
 
-class JsonText(Check):
+class JsonText(Check[JsonObject]):
     kind = "json"
     label = "JSON"
     options = (
@@ -68,27 +73,31 @@ class JsonText(Check):
         schema = f" that fits “{self.values['schema']}”" if self._schema else ""
         return f"must be strict JSON{schema}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[JsonObject]:
         try:
             _check_syntax(subject.text)
             value = loads(subject.text)
         except json.JSONDecodeError as error:
-            return Verdict({}, _syntax_finding(subject, error))
+            return CheckRun(subject, {}, _syntax_finding(subject, error))
         except _NotStrictError:
-            return Verdict({}, _leniency_finding(subject))
+            return CheckRun(subject, {}, _leniency_finding(subject))
         except (RecursionError, TooDeepError):
             message = f"The JSON is {TooDeepError()}."
-            raise UncheckableError(Finding("too-deep", "Nested too deeply", message)) from None
-        return self._schema.check(subject, value, budget) if self._schema else Verdict({})
+            finding = subject.finding("too-deep", "Nested too deeply", message)
+            raise UncheckableError(finding) from None
+        return self._schema.check(subject, value, budget) if self._schema else CheckRun(subject, {})
+
+    def details(self, match: JsonObject) -> JsonObject:
+        return match
 
 
 def _syntax_finding(subject: Subject, error: json.JSONDecodeError) -> Finding:
     text, at = subject.text, error.pos
-    if blanks.is_blank(text):
+    if is_blank(text):
         return subject.expected("empty", "Empty text", "a JSON value", 0, len(text))
     # Python 3.13 points at a trailing comma, and earlier ones at the bracket after it.
     if error.msg.startswith("Illegal trailing comma"):
-        at = blanks.skip(text, at + 1)
+        at = skip_blanks(text, at + 1)
     before = text[:at].rstrip()
     if before.endswith(",") and text.startswith(("]", "}"), at):
         what = "no comma before a closing bracket"
@@ -107,7 +116,7 @@ def _syntax_finding(subject: Subject, error: json.JSONDecodeError) -> Finding:
 
 def _leniency_finding(subject: Subject) -> Finding:
     seen = set()
-    for path, span, is_key in places(subject.text):
+    for path, span, is_key in json_nodes(subject.text):
         if is_key:
             if path in seen:
                 return subject.expected("repeated-key", "Repeated key", "each key once", *span)

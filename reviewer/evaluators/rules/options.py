@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
-from reviewer.evaluators.wording import quote
+from reviewer.evaluators.diagnosis import quote
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.words import listed

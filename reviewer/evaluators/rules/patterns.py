@@ -1,11 +1,18 @@
-"""Compiling users' patterns. Matching can be timed out and compiling cannot, so size is capped."""
+"""Users' patterns. Matching has a time limit; compiling cannot have one, so size is capped."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from time import thread_time
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from regex import Pattern
 
+_T = TypeVar("_T")
+
+PATTERN_SECONDS = 1.0
 _LARGEST_SIZE = 50_000
 _GROUP_SIZE = 10  # a group costs far more to compile than a character
 
@@ -22,6 +29,27 @@ _AS_IN_JAVASCRIPT = {
     **{escape: f"[{members}]" for escape, members in _ASCII_SETS.items()},
     **{escape.upper(): f"[^{members}]" for escape, members in _ASCII_SETS.items()},
 }
+
+
+class Budget(Struct, gc=False):
+    """One case's time for patterns. Only CPU time in a match counts, not a busy machine."""
+
+    left: float = PATTERN_SECONDS
+
+    def run(
+        self, match: Callable[..., _T], text: str, end: int | None = None, partial: bool = False
+    ) -> _T:
+        """Call `search` or `fullmatch` of a `regex` pattern. Raises TimeoutError."""
+        if self.left <= 0:
+            raise TimeoutError
+        started = thread_time()
+        try:
+            # pos, endpos, concurrent, partial, timeout: keywords cost as much as a short match.
+            return match(text, None, end, True, partial, self.left)
+        except MemoryError:  # some runaway patterns fill the engine's stack first
+            raise TimeoutError from None
+        finally:
+            self.left -= thread_time() - started
 
 
 def compile_pattern(pattern: str, *, ignore_case: bool = False) -> "Pattern[str]":
@@ -50,7 +78,7 @@ def compile_schema_pattern(pattern: str) -> "Pattern[str]":
             return _ESCAPE.sub(lambda escape: _ASCII_SETS.get(escape[0], escape[0]), token[0])
         return _AS_IN_JAVASCRIPT.get(token[0], token[0])
 
-    compile_pattern(pattern)  # so that an error's place is that in the user's own spelling
+    compile_pattern(pattern)  # so that an error's position is that in the user's own spelling
     return compile_pattern(_TOKEN.sub(translate, pattern))
 
 

@@ -3,22 +3,17 @@
 import re
 import unicodedata
 
-from reviewer.evaluators import phrase_faults, utf16
+from msgspec.structs import replace
+
 from reviewer.evaluators.base import Field
-from reviewer.evaluators.folding import Folded
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import (
-    Check,
-    Finding,
-    Mark,
-    Subject,
-    UncheckableError,
-    Verdict,
-    tag,
-)
+from reviewer.evaluators.characters import Bounds, Folded, find_utf16
+from reviewer.evaluators.diagnosis import Subject, quote
+from reviewer.evaluators.required_phrase import ABSENT, explain_near_miss
+from reviewer.evaluators.rules.check import Check, CheckRun, UncheckableError, tag
 from reviewer.evaluators.rules.options import Option, OptionError, Type
-from reviewer.evaluators.wording import quote
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject, kind_of
+from reviewer.model.result import Finding, Span
 from reviewer.model.words import listed
 
 _EMPTY = "empty-phrase"
@@ -30,10 +25,10 @@ _TOLERANCES = {
 }
 _NOT_LINE_FEED = re.compile("[^\n]")
 
-_Stretch = tuple[int, int]
+_Found = dict[str, Bounds | None]  # where each phrase is in the text
 
 
-class Phrase(Check):
+class Phrase(Check[_Found | None]):
     kind = "phrase"
     label = "Phrase"
     options = (
@@ -65,25 +60,34 @@ class Phrase(Check):
         how = "".join(f", {words}" for key, words in _TOLERANCES.items() if self.is_on(key))
         return f"must have {self._require} of {phrases}{how}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Found | None]:
         phrases = self._phrases(input)
         if "" in phrases or not (phrases or self._require == "none"):
             what = "an empty one" if phrases else "an empty list"
             message = f"Expected phrases in “{self._source}”; found {what}. Repair the answer key."
-            return Verdict({}, Finding(_EMPTY, "Empty phrase", message, None, self._source))
-        text = _Searched(subject.text, self.is_on("ignore-case"))
+            return CheckRun(subject, None, Finding(_EMPTY, "Empty phrase", message, self._source))
+        text = _SearchText(subject.text, self.is_on("ignore-case"))
         search = text.find_word if self.is_on("whole-word") else text.find
         search = text.find_whole if self.is_on("whole-field") else search
-        places = {phrase: search(phrase) for phrase in phrases}
-        found = {phrase: place for phrase, place in places.items() if place}
-        missing = [phrase for phrase in places if phrase not in found]
-        details = {"found": list(found), "missing": missing}
+        match = {phrase: search(phrase) for phrase in phrases}
         if self._require == "none":
-            finding = self._forbidden(subject, found) if found else None
-            return Verdict({"found": list(found)}, finding)
-        if missing and (self._require == "all" or not found):
-            return Verdict(details, self._missing(subject, text, missing))
-        return Verdict(details, None, [Mark(*place, "phrase") for place in found.values()])
+            found = {phrase: bounds for phrase, bounds in match.items() if bounds}
+            return CheckRun(subject, match, self._forbidden(subject, found) if found else None)
+        if (all if self._require == "all" else any)(match.values()):
+            return CheckRun(subject, match)
+        missing = [phrase for phrase, bounds in match.items() if not bounds]
+        return CheckRun(subject, match, self._missing(subject, text, missing))
+
+    def details(self, match: _Found | None) -> JsonObject:
+        if match is None:
+            return {}
+        details = {"found": [phrase for phrase, bounds in match.items() if bounds]}
+        if self._require != "none":
+            details["missing"] = [phrase for phrase, bounds in match.items() if not bounds]
+        return details
+
+    def spans(self, subject: Subject, match: _Found | None) -> list[Span]:
+        return [subject.span(*bounds, "phrase") for bounds in (match or {}).values() if bounds]
 
     def _phrases(self, input: JsonObject) -> list[str]:
         if self._source is None:
@@ -91,7 +95,7 @@ class Phrase(Check):
         expected = f"Expected a text or a list of texts in “{self._source}”"
         if self._source not in input:
             message = f"{expected}; the record has no such field."
-            finding = Finding("no-phrases", "No phrases given", message, None, self._source)
+            finding = Finding("no-phrases", "No phrases given", message, self._source)
             raise UncheckableError(finding)
         value = input[self._source]
         phrases = value if isinstance(value, list) else [value]
@@ -99,48 +103,48 @@ class Phrase(Check):
             if not isinstance(phrase, str):
                 message = f"{expected}; found {kind_of(phrase)}."
                 title = "Phrases are not text"
-                raise UncheckableError(
-                    Finding("phrases-not-text", title, message, None, self._source)
-                )
+                raise UncheckableError(Finding("phrases-not-text", title, message, self._source))
         return phrases
 
-    def _forbidden(self, subject: Subject, found: dict[str, _Stretch]) -> Finding:
+    def _forbidden(self, subject: Subject, found: dict[str, Bounds]) -> Finding:
         phrase, *others = found
         what = f"no {quote(phrase)}"
         finding = subject.expected("forbidden", "Forbidden phrase", what, *found[phrase])
         return self._named(_with_others(finding, "Also there", others), phrase)
 
-    def _missing(self, subject: Subject, text: "_Searched", missing: list[str]) -> Finding:
+    def _missing(self, subject: Subject, text: "_SearchText", missing: list[str]) -> Finding:
         if self._require == "all":
             phrase, *others = missing
-            finding = _near(subject, text, phrase, self.is_on("whole-field")) or _absent([phrase])
+            finding = _near(subject, text, phrase, self.is_on("whole-field")) or _absent(
+                subject, [phrase]
+            )
             return self._named(_with_others(finding, "Also missing", others), phrase)
         for phrase in missing[:_MOST_EXPLAINED]:
             if near := _near(subject, text, phrase, self.is_on("whole-field")):
                 return self._named(near, phrase)
-        return _absent(missing)
+        return _absent(subject, missing)
 
     def _named(self, finding: Finding, phrase: str) -> Finding:
-        """A rule's own phrases are few, so each has its own group. Those of the cases are not."""
+        """Give each of the rule's own phrases its own code. Phrases from records are too many."""
         if self._source:
             return finding
         code, title = f"{finding.code}.{tag(phrase)}", f"{finding.title} ({quote(phrase)})"
-        return finding._replace(code=code, title=title)
+        return replace(finding, code=code, title=title)
 
 
-class _Searched:
-    """A text in which phrases are looked up. Places count the original's code points."""
+class _SearchText:
+    """A text in which phrases are looked up. Bounds count the original's code points."""
 
     def __init__(self, text: str, ignore_case: bool) -> None:
         self._original = text
         self._fold = str.casefold if ignore_case else str
         self._text = self._fold(text)
 
-    def find(self, phrase: str) -> _Stretch | None:
-        place = utf16.find(self._text, self._fold(phrase))
-        return self._origin(*place) if place else None
+    def find(self, phrase: str) -> Bounds | None:
+        bounds = find_utf16(self._text, self._fold(phrase))
+        return self._origin(*bounds) if bounds else None
 
-    def find_word(self, phrase: str) -> _Stretch | None:
+    def find_word(self, phrase: str) -> Bounds | None:
         wanted = self._fold(phrase)
         start = self._text.find(wanted)
         while start >= 0:
@@ -149,7 +153,7 @@ class _Searched:
             start = self._text.find(wanted, start + 1)
         return None
 
-    def find_whole(self, phrase: str) -> _Stretch | None:
+    def find_whole(self, phrase: str) -> Bounds | None:
         return (0, len(self._original)) if self._text == self._fold(phrase) else None
 
     def _splits_word(self, at: int) -> bool:
@@ -158,40 +162,38 @@ class _Searched:
             for char in self._text[at - 1 : at + 1]
         )
 
-    def _origin(self, start: int, end: int) -> _Stretch:
+    def _origin(self, start: int, end: int) -> Bounds:
         if len(self._text) == len(self._original):
             return start, end
         return Folded(self._original, self._fold).origin(start, end)
 
 
-def _near(subject: Subject, text: _Searched, phrase: str, whole_field: bool) -> Finding | None:
+def _near(subject: Subject, text: _SearchText, phrase: str, whole_field: bool) -> Finding | None:
     """What the text has that comes close to a missing phrase."""
-    if place := text.find(phrase):
-        start, end = place
+    if bounds := text.find(phrase):
+        start, end = bounds
         if whole_field:
             extra = (0, start) if start else (end, len(subject.text))
             what = f"only {quote(phrase)}"
             return subject.expected("extra-text", "Other text with the phrase", what, *extra)
         around = quote(subject.text[max(start - 8, 0) : end + 8])
         message = f"Expected {quote(phrase)} as whole words; found it inside {around}"
-        message += f" at {subject.place(start)}."
-        return Finding("inside-word", "Only inside a word", message, place)
-    # Blanks stand in for what precedes a payload, so that the sentence names the raw text's place.
+        message += f" at {subject.location(start)}."
+        return subject.finding("inside-word", "Only inside a word", message, start, end)
+    # Blanks stand in for what precedes a payload, so that positions count in the raw text.
     lead = _NOT_LINE_FEED.sub("\0", subject.raw[: subject.offset])
-    near = Finding.of(phrase_faults.closest_fault(phrase, lead + subject.text))
-    if near.span is None or near.span[0] < len(lead):
-        return None
-    return near._replace(span=(near.span[0] - len(lead), near.span[1] - len(lead)))
+    near = explain_near_miss(phrase, lead + subject.text)
+    is_inside = near and (near.start or 0) >= subject.offset
+    return replace(near, field=subject.field) if near and is_inside else None
 
 
-def _absent(phrases: list[str]) -> Finding:
+def _absent(subject: Subject, phrases: list[str]) -> Finding:
     message = f"Expected {listed(map(quote, phrases), 'or', most=5)}; found nothing close."
-    return Finding(phrase_faults.ABSENT.code, phrase_faults.ABSENT.title, message)
+    return subject.finding(ABSENT.code, ABSENT.title, message)
 
 
 def _with_others(finding: Finding, lead: str, others: list[str]) -> Finding:
     if not others:
         return finding
-    return finding._replace(
-        message=f"{finding.message} {lead}: {listed(map(quote, others), most=5)}."
-    )
+    phrases = listed(map(quote, others), most=5)
+    return replace(finding, message=f"{finding.message} {lead}: {phrases}.")

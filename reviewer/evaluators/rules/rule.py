@@ -1,35 +1,30 @@
 """The evaluator that runs a rule's checks, and reports each under its own name."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from time import monotonic
+from typing import Any
 
-from reviewer.evaluators.base import Evaluator, Field, unusable_field
-from reviewer.evaluators.rules.budget import PATTERN_SECONDS, Budget
-from reviewer.evaluators.rules.check import (
-    MAIN_FIELD,
-    Check,
-    Finding,
-    Subject,
-    UncheckableError,
-    Verdict,
-)
+from msgspec.structs import replace
+
+from reviewer.evaluators.base import BATCH_SECONDS, Evaluator, Field, unusable_field
+from reviewer.evaluators.diagnosis import Subject
+from reviewer.evaluators.rules.check import MAIN_FIELD, Check, CheckRun, UncheckableError
+from reviewer.evaluators.rules.patterns import PATTERN_SECONDS, Budget
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
-from reviewer.model.result import Cause, Outcome, Result, Role, Span
+from reviewer.model.result import (
+    CheckResult,
+    CheckStatus,
+    Finding,
+    Outcome,
+    Result,
+    ResultBatch,
+    Role,
+    Span,
+)
 from reviewer.model.words import listed
 
 FORMAT_VERSION = 1
-
-
-class _Step(NamedTuple):
-    check: Check
-    subject: Subject
-    verdict: Verdict
-
-
-class _InvalidError(Exception):
-    def __init__(self, cause: Cause) -> None:
-        self.cause = cause
 
 
 class Rule(Evaluator):
@@ -38,7 +33,7 @@ class Rule(Evaluator):
     caveat = "A clear case has passed these checks. Nothing else about it was checked."
     is_editable = True
 
-    def __init__(self, name: str, description: str | None, checks: Sequence[Check]) -> None:
+    def __init__(self, name: str, description: str | None, checks: Sequence[Check[Any]]) -> None:
         self.name = self.title = name
         self.checks = checks
         self.rule = " ".join(filter(None, [description, *map(_sentence, checks)]))
@@ -56,97 +51,151 @@ class Rule(Evaluator):
     def definition(self) -> JsonObject:
         return {"name": self.name, "version": self.version, "options": loads_own(self._options)}
 
-    def evaluate(self, input: JsonObject) -> Result:
-        try:
-            steps = self._run(input)
-        except _InvalidError as error:
-            return Result(None, Outcome.INVALID, error.cause)
-        output: JsonObject = {}
-        held = []
-        for check in self.checks:
-            if check.name not in steps:
-                output[check.name] = {"ok": None, "skipped": True}
-                continue
-            _, subject, verdict = steps[check.name]
-            if finding := verdict.finding:
-                output[check.name] = {"ok": False, "error": finding.code, **verdict.details}
-                held.append((check, subject, finding))
-            else:
-                output[check.name] = {"ok": True, **verdict.details}
-        if not held:
-            return Result(output, Outcome.CLEAR)
-        (check, subject, finding), *others = held
-        if others:
-            also = listed(f"“{other.name}”" for other, *_ in others)
-            finding = finding._replace(message=f"{finding.message} Also held by {also}.")
-        return Result(output, Outcome.HELD, self._cause(check, subject, finding))
+    def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
+        return _RuleRun(self, inputs).results()
 
-    def interpret(self, input: JsonObject) -> Json:
-        return self.evaluate(input).output
 
-    def diagnose(self, input: JsonObject, output: Json) -> Cause | None:
-        return self.evaluate(input).cause
+class _RuleRun:
+    """A batch under a rule. Each check runs over all the cases, and fills one column."""
 
-    def evidence(self, input: JsonObject, output: Json) -> list[Span]:
-        """For a held case: its wrappers, and the faults that its one cause does not mark."""
-        try:
-            steps = self._run(input).values() if output is not None else ()
-        except _InvalidError:
-            return []
-        held = [step for step in steps if step.verdict.finding]
-        spans = [
-            Span(subject.field, subject.offset + start, subject.offset + end, role, label)
-            for _, subject, verdict in steps
-            for start, end, label, role in verdict.marks
-            if not held or role is Role.WRAPPER
-        ]
-        for check, subject, verdict in held[1:]:
-            if verdict.finding and verdict.finding.span:
-                start, end = (subject.offset + at for at in verdict.finding.span)
-                spans.append(Span(subject.field, start, end, Role.FAULT, check.name))
-        return spans
+    def __init__(self, rule: Rule, inputs: Sequence[JsonObject]) -> None:
+        self._name = rule.name
+        self._inputs = inputs  # shortened where a check ends the batch early
+        self._budgets = [Budget() for _ in inputs]
+        self._invalid: dict[int, Finding] = {}
+        self._columns: dict[Check[Any], list[CheckRun[Any] | None]] = {}  # None: skipped
+        for check in rule.checks:
+            self._columns[check] = column = self._run(check)
+            self._inputs = self._inputs[: len(column)]
 
-    def _run(self, input: JsonObject) -> dict[str, _Step]:
-        """The checks that were not skipped."""
-        steps: dict[str, _Step] = {}
-        budget = Budget()
-        for check in self.checks:
-            if check.after is None:
-                subject = self._subject(check, input)
-            elif (source := steps.get(check.after)) and not source.verdict.finding:
-                subject = source.verdict.payload or source.subject
-            else:
-                continue
+    def results(self) -> ResultBatch:
+        size = len(self._inputs)
+        failed = {
+            index
+            for column in self._columns.values()
+            for index, run in enumerate(column)
+            if run and run.finding
+        }
+        indexes = sorted(failed | self._invalid.keys())
+        return ResultBatch(
+            size,
+            lambda: list(map(self._output, range(size))),
+            {index: self._failure(index) for index in indexes if index < size},
+            tuple(CheckResult(check.name, CheckStatus.PASS) for check in self._columns),
+            self._evidence,
+        )
+
+    def _run(self, check: Check[Any]) -> list[CheckRun[Any] | None]:
+        column: list[CheckRun[Any] | None] = []
+        deadline = monotonic() + BATCH_SECONDS
+        cases = zip(self._subjects(check), self._inputs, self._budgets, strict=False)
+        for subject, input, budget in cases:
             try:
-                steps[check.name] = _Step(check, subject, check.run(subject, input, budget))
+                column.append(check.run(subject, input, budget) if subject else None)
             except UncheckableError as error:
-                raise _InvalidError(self._cause(check, subject, error.finding)) from None
+                self._invalid[len(column)] = self._named(check, error.finding)
+                column.append(None)
             except TimeoutError:
-                message = (
-                    f"The pattern or schema of “{check.name}” took over {PATTERN_SECONDS:g} s. "
-                    "Look for repeats that can match the same text in many ways."
-                )
-                cause = Cause(TIME_LIMIT, "Pattern took too long", message, subject.field)
-                raise _InvalidError(cause) from None
-        return steps
+                self._invalid[len(column)] = _time_limit(check, subject)
+                return [*column, None]
+            if monotonic() > deadline:
+                break
+        return column
 
-    def _subject(self, check: Check, input: JsonObject) -> Subject:
+    def _subjects(self, check: Check[Any]) -> list[Subject | None]:
+        """What the check reads of each case, or None where it must not run."""
         field = check.field
-        if isinstance(text := input.get(field), str):
-            return Subject(field, text, text)
+        if check.after:
+            source = next(each for each in self._columns if each.name == check.after)
+            subjects = [
+                source.payload(run.subject, run.match) if run and not run.finding else None
+                for run in self._columns[source]
+            ]
+        else:
+            subjects = [
+                Subject(field, text, text)
+                if isinstance(text := input.get(field), str)
+                else self._no_text(check, index)
+                for index, input in enumerate(self._inputs)
+            ]
+        for index in self._invalid:
+            if index < len(subjects):
+                subjects[index] = None
+        return subjects
+
+    def _no_text(self, check: Check[Any], index: int) -> Subject | None:
         if not check.needs_text:
-            return Subject(field)
-        code = "field-not-text" if field in input else "field-missing"
-        finding = Finding.of(unusable_field(field, input))._replace(code=code)
-        raise _InvalidError(self._cause(check, Subject(field), finding))
+            return Subject(check.field, "", "")
+        input = self._inputs[index]
+        code = "field-not-text" if check.field in input else "field-missing"
+        finding = replace(unusable_field(check.field, input), code=code)
+        self._invalid.setdefault(index, self._named(check, finding))
+        return None
 
-    def _cause(self, check: Check, subject: Subject, finding: Finding) -> Cause:
-        start, end = (subject.offset + at for at in finding.span) if finding.span else (None, None)
-        code, title = f"{self.name}.{check.name}.{finding.code}", f"{check.name}: {finding.title}"
-        return Cause(code, title, finding.message, finding.field or subject.field, start, end)
+    def _named(self, check: Check[Any], finding: Finding) -> Finding:
+        code, title = f"{self._name}.{check.name}.{finding.code}", f"{check.name}: {finding.title}"
+        return replace(finding, code=code, title=title, check=check.name)
+
+    def _output(self, index: int) -> Json:
+        if index in self._invalid:
+            return None
+        output: JsonObject = {}
+        for check, column in self._columns.items():
+            if (run := column[index]) is None:
+                output[check.name] = {"ok": None, "skipped": True}
+            elif run.finding:
+                details = check.details(run.match)
+                output[check.name] = {"ok": False, "error": run.finding.code, **details}
+            else:
+                output[check.name] = {"ok": True, **check.details(run.match)}
+        return output
+
+    def _failure(self, index: int) -> Result:
+        if index in self._invalid:
+            return Result.invalid(self._invalid[index])
+        checks, findings = [], []
+        for check, column in self._columns.items():
+            run = column[index]
+            status = CheckStatus.PASS if run else CheckStatus.SKIPPED
+            if run and run.finding:
+                status = CheckStatus.FAIL
+                findings.append(self._named(check, run.finding))
+            checks.append(CheckResult(check.name, status))
+        cause = findings[0].as_cause()
+        if len(findings) > 1:
+            also = listed(f"“{other.check}”" for other in findings[1:])
+            cause = replace(cause, message=f"{cause.message} Also held by {also}.")
+        return Result(self._output(index), Outcome.HELD, cause, tuple(checks), tuple(findings))
+
+    def _evidence(self, index: int) -> list[Span]:
+        """For a held case: its wrappers, and the faults that its cause does not mark."""
+        if index in self._invalid:
+            return []
+        runs = [(check, run) for check, column in self._columns.items() if (run := column[index])]
+        faults = [(check, run.finding) for check, run in runs if run.finding]
+        return [
+            span
+            for check, run in runs
+            if not run.finding
+            for span in check.spans(run.subject, run.match)
+            if not faults or span.role is Role.WRAPPER
+        ] + [
+            Span(fault.field, fault.start, fault.end, Role.FAULT, check.name)
+            for check, fault in faults[1:]
+            if fault.field and fault.start is not None and fault.end is not None
+        ]
 
 
-def _sentence(check: Check) -> str:
+def _time_limit(check: Check[Any], subject: Subject | None) -> Finding:
+    message = (
+        f"The pattern or schema of “{check.name}” took over {PATTERN_SECONDS:g} s. "
+        "Look for repeats that can match the same text in many ways."
+    )
+    field = subject.field if subject else None
+    return Finding(TIME_LIMIT, "Pattern took too long", message, field, check=check.name)
+
+
+def _sentence(check: Check[Any]) -> str:
     if check.after:
         subject = f"the payload of “{check.after}”"
     else:
@@ -154,7 +203,7 @@ def _sentence(check: Check) -> str:
     return f"{check.name}: {subject} {check.demand()}."
 
 
-def _fields(checks: Sequence[Check]) -> tuple[Field, ...]:
+def _fields(checks: Sequence[Check[Any]]) -> tuple[Field, ...]:
     fields: dict[str, Field] = {}
     for check in checks:
         meaning = f"What “{check.name}” reads."

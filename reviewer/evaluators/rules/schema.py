@@ -1,4 +1,4 @@
-"""Checking a value against a JSON Schema, within the time limit, and placing what failed."""
+"""Checking a value against a JSON Schema, within the time limit, and locating what failed."""
 
 import math
 import re
@@ -15,21 +15,21 @@ from jsonschema import ValidationError, validators
 from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import Finding, Subject, UncheckableError, Verdict, tag
-from reviewer.evaluators.rules.json_places import span_of
-from reviewer.evaluators.rules.patterns import compile_schema_pattern
+from reviewer.evaluators.diagnosis import Subject, quote
+from reviewer.evaluators.rules.check import CheckRun, UncheckableError, tag
+from reviewer.evaluators.rules.json_spans import span_of
+from reviewer.evaluators.rules.patterns import Budget, compile_schema_pattern
 from reviewer.evaluators.rules.schema_files import Bundle, bundle
-from reviewer.evaluators.wording import quote
 from reviewer.model.display import one_line
-from reviewer.model.jsonvalue import Json, dumps_text
+from reviewer.model.jsonvalue import Json, JsonObject, dumps_text
+from reviewer.model.result import Finding
 
 _ERRORS_COMPARED = 100
 _DEEPEST_REFERENCES = 100
 _CHARACTERS_A_SECOND = 10_000  # extra time, so that length alone never stops a text
 
 
-class _Run:
+class _Validation:
     def __init__(self, bundle: Bundle, budget: Budget, length: int) -> None:
         self._patterns = bundle.patterns
         self._budget = budget
@@ -41,7 +41,7 @@ class _Run:
         return self._budget.run(compiled.search, text)
 
 
-_run: ContextVar[_Run] = ContextVar("run")
+_validation: ContextVar[_Validation] = ContextVar("validation")
 
 
 class _TimedRe:
@@ -51,7 +51,7 @@ class _TimedRe:
     """
 
     def search(self, pattern: str, text: str) -> object:
-        return _run.get(re).search(pattern, text)
+        return _validation.get(re).search(pattern, text)
 
     def __getattr__(self, name: str) -> object:
         return getattr(re, name)
@@ -74,31 +74,31 @@ class Schema:
         extended = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
         self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
 
-    def check(self, subject: Subject, value: Json, budget: Budget) -> Verdict:
-        token = _run.set(_Run(self._bundle, budget, len(subject.text)))
+    def check(self, subject: Subject, value: Json, budget: Budget) -> CheckRun[JsonObject]:
+        token = _validation.set(_Validation(self._bundle, budget, len(subject.text)))
         try:
             error = best_match(self._validator.iter_errors(value))
         except RecursionError:
             message = "The schema’s references loop, or the JSON is nested too deeply for them."
-            finding = Finding("schema-too-deep", "Too deep for the schema", message)
+            finding = subject.finding("schema-too-deep", "Too deep for the schema", message)
             raise UncheckableError(finding) from None
         except (ArithmeticError, AttributeError, TypeError, ValueError, Unresolvable) as failure:
             # A part in another draft than the whole is only partly checked beforehand.
             message = f"The schema could not be applied: {one_line(str(failure), 120)}"
-            finding = Finding("schema-unusable", "Schema could not be applied", message)
+            finding = subject.finding("schema-unusable", "Schema could not be applied", message)
             raise UncheckableError(finding) from None
         finally:
-            _run.reset(token)
+            _validation.reset(token)
         if error is None:
-            return Verdict({})
+            return CheckRun(subject, {})
         pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
         details = {"path": error.json_path, "schemaPath": pointer}
-        return Verdict(details, _finding(subject, error, pointer))
+        return CheckRun(subject, details, _finding(subject, error, pointer))
 
 
 def _follow_within_limits(follow: Any, *arguments: Any) -> Iterator[ValidationError]:
     """References can loop, or branch until they run away as a pattern does."""
-    run = _run.get()
+    run = _validation.get()
     # Python's own limit would depend on the caller's depth, and rpds panics at it.
     if run.depth >= _DEEPEST_REFERENCES:
         raise RecursionError
@@ -135,11 +135,12 @@ def _finding(subject: Subject, error: Any, pointer: str) -> Finding:
     if error.validator == "required" and isinstance(error.validator_value, list):
         missing = next(name for name in error.validator_value if name not in error.instance)
         message = f"Expected the key {quote(missing)} in {where}, the object at"
-        return Finding(
+        return subject.finding(
             f"{code}.{tag(missing)}",
             f"{title} ({quote(missing)})",
-            f"{message} {subject.place(start)}.",
-            (start, start + 1),
+            f"{message} {subject.location(start)}.",
+            start,
+            start + 1,
         )
     return subject.expected(code, title, f"{rule} for {where}", start, end)
 

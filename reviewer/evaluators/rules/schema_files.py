@@ -13,9 +13,9 @@ from referencing import Registry, Specification
 from referencing.exceptions import NoSuchResource, Unresolvable
 from referencing.jsonschema import specification_with
 
+from reviewer.evaluators.diagnosis import quote
 from reviewer.evaluators.rules.options import OptionError, suggestion
 from reviewer.evaluators.rules.patterns import compile_schema_pattern
-from reviewer.evaluators.wording import quote
 from reviewer.model.jsonvalue import Json, loads
 from reviewer.model.limits import RECORD_BYTES
 
@@ -57,7 +57,7 @@ def read_files(path: Path) -> dict[str, str]:
         except (OSError, UnicodeError) as error:
             raise _problem(name, f"it cannot be read ({error})") from None
 
-    return _Gathering(path.name, read).bundle().files
+    return _Bundler(path.name, read).bundle().files
 
 
 def bundle(name: str, files: dict[str, str]) -> Bundle:
@@ -66,10 +66,10 @@ def bundle(name: str, files: dict[str, str]) -> Bundle:
             raise _problem(name, "the rule has no copy of it")
         return files[name]
 
-    return _Gathering(name, read).bundle()
+    return _Bundler(name, read).bundle()
 
 
-class _Gathering:
+class _Bundler:
     def __init__(self, name: str, read: Callable[[str], str]) -> None:
         self._read = read
         self._files: dict[str, str] = {}
@@ -123,7 +123,7 @@ class _Gathering:
 
     def _walk(self) -> str | None:
         """Visit every reachable part. Gives the address of the first file that is still needed."""
-        registry = Registry(retrieve=self._note).combine(self._registry.crawl())  # type: ignore[call-arg]
+        registry = Registry(retrieve=self._record_missing).combine(self._registry.crawl())  # type: ignore[call-arg]
         start = registry.resolver().lookup(self._uri)
         waiting, seen = [(start.contents, start.resolver)], set()
         remote: list[str] = []
@@ -162,7 +162,7 @@ class _Gathering:
             raise _problem(self._name, f"{problem}. Save a copy beside the schema and name that")
         return None
 
-    def _note(self, uri: str) -> Any:
+    def _record_missing(self, uri: str) -> Any:
         self._wanted = uri
         raise NoSuchResource(uri)
 

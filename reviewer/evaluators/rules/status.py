@@ -1,16 +1,17 @@
 """A status must be exactly one of the values that the contract knows."""
 
-from reviewer.evaluators import blanks, status_channel
-from reviewer.evaluators.rules.budget import Budget
-from reviewer.evaluators.rules.check import Check, Finding, Mark, Subject, Verdict
+from reviewer.evaluators.characters import trim_blanks
+from reviewer.evaluators.diagnosis import Subject, quote
+from reviewer.evaluators.rules.check import Check, CheckRun
 from reviewer.evaluators.rules.options import Option, Type
-from reviewer.evaluators.wording import quote
-from reviewer.model.jsonvalue import JsonObject, kind_of
-from reviewer.model.result import Cause
+from reviewer.evaluators.rules.patterns import Budget
+from reviewer.evaluators.status_channel import CASE_OR_PADDING, UNKNOWN, explain_no_text
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.result import Span
 from reviewer.model.words import listed
 
 
-class Status(Check):
+class Status(Check[str]):
     kind = "status"
     label = "Status"
     options = (
@@ -34,25 +35,26 @@ class Status(Check):
     def demand(self) -> str:
         return f"must be exactly {self._wanted}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Verdict:
-        status = subject.text
-        if isinstance(input.get(subject.field), str) and status in self._known:
-            return Verdict({"state": status}, None, [Mark(0, len(status), "status")])
-        return Verdict({"state": "unresolved"}, Finding.of(self._explain(subject, input)))
-
-    def _explain(self, subject: Subject, input: JsonObject) -> Cause:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[str]:
         status, expected = subject.text, f"Expected {self._wanted}"
-        if subject.field not in input:
-            return status_channel.ABSENT.cause(f"{expected}; the record has no status.")
-        if not isinstance(value := input[subject.field], str):
-            return status_channel.NOT_TEXT.cause(f"{expected}; found {kind_of(value)}.")
-        fault = status_channel.UNKNOWN
+        if not isinstance(input.get(subject.field), str):
+            return CheckRun(subject, "unresolved", explain_no_text(input, subject.field, expected))
+        if status in self._known:
+            return CheckRun(subject, status)
+        fault = UNKNOWN
         if meant := self._by_loose_form.get(_loose(status)):
-            fault, expected = status_channel.CASE_OR_PADDING, f"Expected exactly {quote(meant)}"
-        found = quote(status) if status else "empty text"
-        return fault.cause(f"{expected}; found {found}.", 0, len(status))
+            fault, expected = CASE_OR_PADDING, f"Expected exactly {quote(meant)}"
+        message = f"{expected}; found {quote(status) if status else 'empty text'}."
+        finding = subject.finding(fault.code, fault.title, message, 0, len(status))
+        return CheckRun(subject, "unresolved", finding)
+
+    def details(self, match: str) -> JsonObject:
+        return {"state": match}
+
+    def spans(self, subject: Subject, match: str) -> list[Span]:
+        return [subject.span(0, len(match), "status")]
 
 
 def _loose(status: str) -> str:
-    start, end = blanks.trim(status, 0, len(status))
+    start, end = trim_blanks(status, 0, len(status))
     return status[start:end].casefold()

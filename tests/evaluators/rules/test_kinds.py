@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reviewer.evaluators import BUILT_IN
 from reviewer.evaluators.rules.build import build
-from reviewer.evaluators.rules.json_places import places
+from reviewer.evaluators.rules.json_spans import json_nodes
 from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.model.result import Outcome
 
@@ -42,7 +42,7 @@ def test_grammar_outputs_its_groups(rule):
     grammar, input = rule({**TICKET, "ignore-case": True}), {"text": "ops-4: go."}
     output = grammar.evaluate(input).output
     assert output == {"a": {"ok": True, "groups": {"key": "ops", "n": "4", "payload": "go"}}}
-    assert [(s.label, s.start) for s in grammar.evidence(input, output)][1] == ("n", 4)
+    assert [(s.label, s.start) for s in grammar.evidence(input)][1] == ("n", 4)
     assert grammar.output_fields == ("a.ok", "a.groups.key", "a.groups.n", "a.groups.payload")
 
 
@@ -125,7 +125,7 @@ def test_every_span_lies_in_the_raw_text(rule, text, switches):
     fence = {"kind": "fence", "labels": ["csv", ""], **dict.fromkeys(switches, True)}
     chain = rule(fence, CSV | {"after": "a"}, JSON | {"after": "a"})
     result = chain.evaluate({"text": text})
-    for span in [result.cause, *chain.evidence({"text": text}, result.output)]:
+    for span in [result.cause, *chain.evidence({"text": text})]:
         assert span is None or 0 <= span.start <= span.end <= len(text)
 
 
@@ -197,9 +197,9 @@ def test_any_text_gets_a_json_verdict(fault, text):
         max_leaves=8,
     )
 )
-def test_json_places_are_where_the_values_stand(value):
+def test_json_spans_are_where_the_values_stand(value):
     text = json.dumps(value, indent=1)
-    for path, (start, end), is_key in places(text):
+    for path, (start, end), is_key in json_nodes(text):
         part = value
         for step in path:
             part = part[step]
@@ -260,7 +260,7 @@ def test_checks_are_reported_separately_and_skipped_after_a_hold(rule):
     assert [each["ok"] for each in result.output.values()] == [False, None, None, False]
     assert result.cause.code == "r.a.text-before-fence"
     assert result.cause.message.endswith("Also held by “d”.")
-    assert [(s.label, s.start) for s in chain.evidence(input, result.output)] == [("d", 2)]
+    assert [(s.label, s.start) for s in chain.evidence(input)] == [("d", 2)]
 
 
 def test_a_grammar_hands_on_its_payload_group(fault):

@@ -8,7 +8,7 @@ import pytest
 
 from reviewer.evaluators import find, rebuild
 from reviewer.evaluators.rules import rule as rule_module
-from reviewer.evaluators.rules.budget import Budget
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.errors import ReviewerError
 
 RUNAWAY, BAIT = "^(a|a)+$", "a" * 60 + "!"

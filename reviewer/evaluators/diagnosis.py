@@ -1,10 +1,13 @@
-"""Put a piece of a case, and its place, into a sentence that is safe to show anywhere."""
+"""What findings are made from: kinds of fault, and wording that is safe to show anywhere."""
 
 import unicodedata
 from itertools import groupby
+from typing import NamedTuple
 
-from reviewer.evaluators.blanks import is_visible
-from reviewer.evaluators.folding import skeleton
+from msgspec import Struct
+
+from reviewer.evaluators.characters import is_visible, skeleton
+from reviewer.model.result import Finding, Role, Span
 
 _QUOTED_LENGTH = 40
 
@@ -17,6 +20,53 @@ _NAMES = {
     "\u200b": "zero-width space",
     "\ufeff": "byte order mark",
 }
+
+
+class Fault(NamedTuple):
+    """A kind of finding, declared once so that its code always has the same title."""
+
+    code: str
+    title: str
+    field: str
+
+    def finding(self, message: str, start: int | None = None, end: int | None = None) -> Finding:
+        return Finding(self.code, self.title, message, self.field, start, end)
+
+
+class Subject(Struct, frozen=True, gc=False):
+    """The text that a check reads: a whole field, or a payload within one.
+
+    Its methods take indexes into `text`, and report positions in the whole field.
+    """
+
+    field: str
+    text: str
+    raw: str  # the whole field
+    offset: int = 0
+
+    def part(self, start: int, end: int) -> "Subject":
+        return Subject(self.field, self.text[start:end], self.raw, self.offset + start)
+
+    def location(self, index: int) -> str:
+        return location(self.raw, self.offset + index)
+
+    def span(self, start: int, end: int, label: str, role: Role = Role.EVIDENCE) -> Span:
+        return Span(self.field, self.offset + start, self.offset + end, role, label)
+
+    def found(self, start: int, end: int) -> str:
+        """The second half of a message. An empty range names the character that follows it."""
+        if start < len(self.text):
+            what = describe(self.text[start : max(end, start + 1)])
+        else:
+            what = f"the end of the {'text' if len(self.text) == len(self.raw) else 'payload'}"
+        return f"found {what} at {self.location(start)}"
+
+    def finding(self, code: str, title: str, message: str, *bounds: int) -> Finding:
+        start, end = (self.offset + bounds[0], self.offset + bounds[1]) if bounds else (None, None)
+        return Finding(code, title, message, self.field, start, end)
+
+    def expected(self, code: str, title: str, what: str, start: int, end: int) -> Finding:
+        return self.finding(code, title, f"Expected {what}; {self.found(start, end)}.", start, end)
 
 
 def quote(text: str) -> str:
@@ -61,19 +111,13 @@ def character(char: str) -> str:
     return f"“{char}” ({number}, {name})"
 
 
-def place(text: str, index: int) -> str:
+def location(text: str, index: int) -> str:
     """A column, counted in code points from 1, after its line where the text has several."""
     if "\n" not in text:
         return f"column {index + 1:,}"
     line = text.count("\n", 0, index) + 1
     column = index - text.rfind("\n", 0, index)
     return f"line {line:,}, column {column:,}"
-
-
-def found(text: str, start: int, end: int) -> str:
-    """The second half of a cause's sentence."""
-    what = "the end of the text" if start == len(text) else describe(text[start:end])
-    return f"found {what} at {place(text, start)}"
 
 
 def _spell(char: str, count: int) -> str:

@@ -1,4 +1,4 @@
-"""Where the parts of a JSON text stand. The text must be sound as far as it is walked."""
+"""The spans of keys and values in a JSON text, which must be valid as far as it is walked."""
 
 import json
 import re
@@ -11,13 +11,13 @@ _CLOSERS = {"[": "]", "{": "}"}
 JsonPath = tuple[str | int, ...]
 
 
-class Place(NamedTuple):
+class JsonNode(NamedTuple):
     path: JsonPath
     span: tuple[int, int]
     is_key: bool = False
 
 
-def places(text: str) -> Iterator[Place]:
+def json_nodes(text: str) -> Iterator[JsonNode]:
     """Every key and value, each as soon as it ends."""
     path: list[str | int] = []
     openers: list[re.Match[str]] = []
@@ -34,9 +34,9 @@ def places(text: str) -> Iterator[Place]:
             start = openers.pop().start()
         elif wants_key:
             path[-1], wants_key = json.loads(token[0]), False
-            yield Place(tuple(path), (start, end), is_key=True)
+            yield JsonNode(tuple(path), (start, end), is_key=True)
             continue
-        yield Place(tuple(path), (start, end))
+        yield JsonNode(tuple(path), (start, end))
         wants_key = bool(openers) and openers[-1][0] == "{"
         if path and isinstance(path[-1], int):
             path[-1] += 1
@@ -44,4 +44,4 @@ def places(text: str) -> Iterator[Place]:
 
 def span_of(text: str, path: Sequence[str | int], *, key: bool = False) -> tuple[int, int]:
     wanted = (tuple(path), key)
-    return next(place.span for place in places(text) if (place.path, place.is_key) == wanted)
+    return next(node.span for node in json_nodes(text) if (node.path, node.is_key) == wanted)
