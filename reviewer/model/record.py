@@ -1,5 +1,6 @@
 """One record as a reader found it, before any evaluator has been chosen."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -29,6 +30,10 @@ class Record(Struct, frozen=True, gc=False):
     context: JsonObject | None = None  # "prompt" and "model", as text
     # Where `value` holds every scalar as its text (YAML), the same record with JSON's types:
     typed: Json = None
+
+
+def size_of(records: Iterable[Record]) -> int:
+    return sum([len(record.raw) for record in records])
 
 
 def raw_text(raw: bytes) -> str:

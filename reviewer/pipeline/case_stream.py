@@ -1,38 +1,60 @@
-"""A file as batches of evaluated cases, and the report on what it held."""
+"""A file as chunks of evaluated cases, and the report on what it held.
+
+A chunk is a run of batches. The caller's function reduces each chunk to one value, such as rows
+to store or a summary, so that a worker process has little to send back.
+"""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, dropwhile, islice
 from tempfile import SpooledTemporaryFile
-from typing import TypeVar
+from typing import Generic, TypeVar
+
+from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN
-from reviewer.model.case import TIME_LIMIT, Case
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import TIME_LIMIT, Case, CaseBatch
 from reviewer.model.errors import RefusedError, UnclearFieldsError
 from reviewer.model.read_options import Plan
-from reviewer.model.record import Record
+from reviewer.model.record import Record, size_of
 from reviewer.model.report import Report
+from reviewer.model.result import Cause
 from reviewer.pipeline import plans, worker_pool
-from reviewer.pipeline.batches import Digest, Digested, digested, handfuls, size_of
-from reviewer.pipeline.duplicate_ids import Repeats
+from reviewer.pipeline.duplicate_ids import ChunkIds, DuplicateIds
 from reviewer.pipeline.evaluation import Evaluation
+from reviewer.pipeline.import_throttle import wait_while_paused
 from reviewer.readers import FilePart, RecordStream, read_part
 
 T = TypeVar("T")
+Reducer = Callable[[Iterable[CaseBatch]], T]
 
 _SAMPLE_RECORDS, _SAMPLE_BYTES = 500, 4 << 20
-_BATCH_RECORDS, _BATCH_BYTES, _BATCH_SECONDS = 4096, 2 << 20, 0.1
-_PART_BYTES = 512 << 10
-_PARTS_WORTH_SHARING = 12
-_PART_SECONDS = 2.0
+_CHUNK_RECORDS, _CHUNK_BYTES, _CHUNK_SECONDS = 4096, 2 << 20, 0.1
+_PART_BYTES, _PART_SECONDS = 512 << 10, 2.0
+_MIN_PARALLEL_PARTS = 12
 _TIMEOUTS_IN_A_ROW = 10
 
 
 class _TooSlowError(Exception):
     pass
+
+
+@dataclass
+class _Counts:
+    cases: int = 0
+    invalid: int = 0
+    unreadable: int = 0
+    has_fields: bool = False  # some case has what its evaluator reads
+
+
+@dataclass
+class _Chunk(Generic[T]):
+    value: T
+    counts: _Counts
+    ids: list[bytes]
 
 
 def take_sample(records: Iterator[Record]) -> list[Record]:
@@ -59,46 +81,51 @@ class CaseStream:
         self.name, self.plan, self._sample, self._reader = name, plan, sample, reader
         self.evaluation = Evaluation(plan)
         self._records = chain(sample, rest)
-        self.done = self.invalid = self._timeouts = 0
+        self.done = self.invalid = 0
+        self._timeouts = self._last_timeout = 0  # how many in a row, and the last one's position
         self._warnings: list[str] = []
         self._blank: int | None = None  # counted here only when other processes read the file
         self._fraction: float | None = None
 
-    def digests(self, digest: Digest[T], *, share: bool = False) -> Iterator[T]:
-        """What `digest` makes of each batch.
+    def chunks(self, reduce: Reducer[T], *, parallel: bool = False) -> Iterator[T]:
+        """What `reduce` makes of each chunk.
 
-        With `share` it may run in other processes, where positions count from a batch's start.
+        With `parallel` it may run in other processes, where positions count from a chunk's start.
         """
         has_fields, unreadable = False, 0
-        batches = self._shared(digest) if share else self._alone(digest, self._records)
-        with SpooledTemporaryFile(1 << 20) as spool, closing(batches):
-            repeats = Repeats(spool)
-            for batch in batches:
-                self.done += batch.facts.cases
-                self.invalid += batch.facts.invalid
-                unreadable += batch.facts.unreadable
-                has_fields = has_fields or batch.facts.has_fields
-                repeats.add(batch.ids)
-                yield batch.digest
-            self._warnings += filter(None, [repeats.warning()])
+        chunks = self._in_parallel(reduce) if parallel else self._serially(reduce, self._records)
+        with SpooledTemporaryFile(1 << 20) as spool, closing(chunks):
+            duplicates = DuplicateIds(spool)
+            for chunk in chunks:
+                self.done += chunk.counts.cases
+                self.invalid += chunk.counts.invalid
+                unreadable += chunk.counts.unreadable
+                has_fields = has_fields or chunk.counts.has_fields
+                duplicates.add(chunk.ids)
+                yield chunk.value
+            self._warnings += filter(None, [duplicates.warning()])
         if not has_fields and unreadable < self.done:
-            self._refuse_or_warn()
+            self._report_missing_fields()
 
     def refuse_early(self) -> None:
-        """Spare a short file the wait: its sample is all of it, so the answer is known."""
+        """The sample of a short file is all of it, so missing fields show before evaluating."""
         if len(self._sample) < _SAMPLE_RECORDS and size_of(self._sample) <= _SAMPLE_BYTES:
             is_readable = any(record.fault is None for record in self._sample)
             if is_readable and not plans.fits(self.plan, self._sample):
-                self._refuse_or_warn()
+                self._report_missing_fields()
 
-    def _refuse_or_warn(self) -> None:
-        why = plans.why_unfit(self.name, self.plan, self._sample)
+    def _report_missing_fields(self) -> None:
+        """Refuse a file. Only warn of stored records, or where no field is required."""
         evaluator = self.evaluation.evaluator
         needs_none = evaluator.name in BUILT_IN and not any(f.is_text for f in evaluator.fields)
         if self._reader and not needs_none:
-            raise UnclearFieldsError(why)
-        warning = "N" + why.removeprefix(f"{self.name}: n")
-        self._warnings += [] if warning in self._warnings else [warning]
+            missing = plans.missing_fields(self.plan, self._sample)
+            raise UnclearFieldsError(f"{self.name}: no record has {missing}")
+        if (warning := self._missing_fields_warning(self.plan)) not in self._warnings:
+            self._warnings.append(warning)
+
+    def _missing_fields_warning(self, plan: Plan) -> str:
+        return f"No record has {plans.missing_fields(plan, self._sample)}"
 
     def fraction(self) -> float | None:
         return self._fraction or (self._reader.fraction() if self._reader else None)
@@ -112,75 +139,110 @@ class CaseStream:
         how = reader.format, reader.encoding, reader.sheet
         return Report(file, *how, self.done, self.invalid, blank, warnings)
 
-    def _alone(
-        self, digest: Digest[T], records: Iterator[Record]
-    ) -> Generator[Digested[T], None, None]:
-        waiting = handfuls(self.evaluation, records, self.done + 1, self._count_timeouts)
-        for first in waiting:
-            yield digested(self.evaluation, digest, _one_batch(chain([first], waiting)))
+    def updated_report(self, earlier: Report, earlier_plan: Plan | None) -> Report:
+        """The report on the same records, without the warning that the earlier plan fits none."""
+        outdated = earlier_plan and self._missing_fields_warning(earlier_plan)
+        kept = [warning for warning in earlier.warnings if warning != outdated]
+        warnings = list(dict.fromkeys(kept + self._warnings))
+        return replace(earlier, invalid=self.invalid, warnings=warnings)
 
-    def _shared(self, digest: Digest[T]) -> Generator[Digested[T], None, None]:
+    def _serially(
+        self, reduce: Reducer[T], records: Iterator[Record]
+    ) -> Generator[_Chunk[T], None, None]:
+        batches = map(self._count_timeouts, self.evaluation.batches(records, self.done + 1))
+        for first in batches:
+            yield _reduce_chunk(self.evaluation, reduce, _take_chunk(chain([first], batches)))
+
+    def _in_parallel(self, reduce: Reducer[T]) -> Generator[_Chunk[T], None, None]:
         # The sample goes first, because cutting the file into parts takes a pass over all of it.
-        yield from self._alone(digest, islice(self._records, len(self._sample)))
+        yield from self._serially(reduce, islice(self._records, len(self._sample)))
         # A plug-in may keep state from one case to the next.
         is_pure = self.evaluation.evaluator.name in BUILT_IN or self.plan.evaluator["options"]
-        can_share = is_pure and worker_pool.spare_cores()
-        parts = self._reader.parts(_PART_BYTES) if can_share and self._reader else None
-        if not parts or len(parts) < _PARTS_WORTH_SHARING:
-            yield from self._alone(digest, self._records)
+        has_workers = is_pure and worker_pool.spare_cores()
+        parts = self._reader.parts(_PART_BYTES) if has_workers and self._reader else None
+        if not parts or len(parts) < _MIN_PARALLEL_PARTS:
+            yield from self._serially(reduce, self._records)
             return
         after = self._sample[-1].line or 0
-        work, shared = partial(_digest_part, self.plan, digest, after), 0
-        with closing(worker_pool.shared_map(work, parts)) as answers:
-            for answer in answers:
-                if answer is None:
+        work, finished = partial(_reduce_part, self.plan, reduce, after), 0
+        with closing(worker_pool.parallel_map(work, parts)) as chunks:
+            for chunk in chunks:
+                if chunk is None:  # the rule is slow, so this process does the rest
                     break
-                shared += 1
-                self._fraction, self._timeouts = shared / len(parts), 0
-                yield answer
-        for number, part in enumerate(parts[shared:], shared + 1):  # a rule has turned out slow
+                finished += 1
+                self._fraction = finished / len(parts)
+                yield chunk
+        for number, part in enumerate(parts[finished:], finished + 1):
             self._fraction = number / len(parts)
-            yield from self._alone(digest, _records_of(part, after))
+            yield from self._serially(reduce, _records_of(part, after))
         self._blank = sum(part.lines for part in parts) - self.done
 
-    def _count_timeouts(self, case: Case) -> None:
-        cause = case.result.cause
-        self._timeouts = self._timeouts + 1 if cause and cause.code == TIME_LIMIT else 0
-        if cause and self._timeouts == _TIMEOUTS_IN_A_ROW:
-            raise RefusedError(
-                f"{self.name}, record {case.position:,}: stopped, because {case.evaluator} met "
-                f"the time limit on ten cases in a row. {cause.message}"
-            )
+    def _count_timeouts(self, batch: CaseBatch) -> CaseBatch:
+        for case, cause in _timeouts(batch):
+            self._timeouts = self._timeouts + 1 if case.position == self._last_timeout + 1 else 1
+            self._last_timeout = case.position
+            if self._timeouts == _TIMEOUTS_IN_A_ROW:
+                raise RefusedError(
+                    f"{self.name}, record {case.position:,}: stopped, because {case.evaluator} "
+                    f"met the time limit on ten cases in a row. {cause.message}"
+                )
+        return batch
 
 
-def _one_batch(waiting: Iterator[CaseBatch]) -> Iterator[CaseBatch]:
-    taken, size, deadline = 0, 0, time.monotonic() + _BATCH_SECONDS
-    for cases in waiting:
-        yield cases
-        taken += len(cases)
-        size += size_of(cases.records)
-        if taken >= _BATCH_RECORDS or size > _BATCH_BYTES or time.monotonic() > deadline:
+def _timeouts(batch: CaseBatch) -> list[tuple[Case, Cause]]:
+    cases = batch.notable.values()
+    return [(c, cause) for c in cases if (cause := c.result.cause) and cause.code == TIME_LIMIT]
+
+
+def _take_chunk(batches: Iterator[CaseBatch]) -> Iterator[CaseBatch]:
+    taken, size, deadline = 0, 0, time.monotonic() + _CHUNK_SECONDS
+    for batch in batches:
+        yield batch
+        taken += len(batch)
+        size += size_of(batch.records)
+        if taken >= _CHUNK_RECORDS or size > _CHUNK_BYTES or time.monotonic() > deadline:
             return
+
+
+def _reduce_chunk(
+    evaluation: Evaluation, reduce: Reducer[T], batches: Iterable[CaseBatch]
+) -> _Chunk[T]:
+    counts, ids = _Counts(), ChunkIds()
+
+    def counted() -> Iterator[CaseBatch]:
+        for batch in batches:
+            invalid = batch.invalid()
+            counts.cases += len(batch)
+            counts.invalid += len(invalid)
+            counts.unreadable += sum(batch.records[at].fault is not None for at in invalid)
+            counts.has_fields = counts.has_fields or any(
+                plans.has_fields(input, evaluation.evaluators[name])
+                for input, name in zip(batch.inputs, batch.evaluators, strict=True)
+            )
+            ids.add(batch)
+            yield batch
+            wait_while_paused()
+
+    return _Chunk(reduce(counted()), counts, ids.packed())
 
 
 def _records_of(part: FilePart, after_line: int) -> Iterator[Record]:
     return dropwhile(lambda record: (record.line or 0) <= after_line, read_part(part))
 
 
-def _digest_part(
-    plan: Plan, digest: Digest[T], after_line: int, part: FilePart
-) -> Digested[T] | None:
-    """None where a rule is so slow that its cases need watching one by one."""
+def _reduce_part(
+    plan: Plan, reduce: Reducer[T], after_line: int, part: FilePart
+) -> _Chunk[T] | None:
+    """None if the rule is slow: only the main process can count time limits and be cancelled."""
     evaluation, deadline = Evaluation(plan), time.monotonic() + _PART_SECONDS
 
-    def vet(case: Case) -> None:
-        cause = case.result.cause
-        if time.monotonic() > deadline or (cause and cause.code == TIME_LIMIT):
-            raise _TooSlowError
+    def timed() -> Iterator[CaseBatch]:
+        for batch in evaluation.batches(_records_of(part, after_line)):
+            if time.monotonic() > deadline or _timeouts(batch):
+                raise _TooSlowError
+            yield batch
 
     try:
-        return digested(
-            evaluation, digest, handfuls(evaluation, _records_of(part, after_line), 1, vet)
-        )
+        return _reduce_chunk(evaluation, reduce, timed())
     except _TooSlowError:
         return None

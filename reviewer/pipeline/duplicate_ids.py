@@ -10,78 +10,80 @@ from zlib import crc32
 
 from msgspec import msgpack
 
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import CaseBatch
 from reviewer.model.display import one_line
 from reviewer.model.words import count, listed
 
 _BUCKETS = 64
-_IN_ORDER = _BUCKETS  # after a batch's buckets come all its ids again, with their places
-_NAMED = 3
+_IN_ORDER = _BUCKETS  # after a chunk's buckets come all its ids again, with their locations
+_MAX_NAMED = 3
 
 
-class Ids:
-    """The ids of one batch."""
+class ChunkIds:
+    """The ids of one chunk, each with its line, or else with its record number negated."""
 
     def __init__(self) -> None:
         self._ids: list[bytes] = []
-        self._places: list[int] = []
+        self._locations: list[int] = []
 
-    def add(self, cases: CaseBatch) -> None:
-        ids, places = cases.encoded_ids(), [record.line or 0 for record in cases.records]
-        if not all(places):
-            places = [line or -position for position, line in enumerate(places, cases.first)]
+    def add(self, batch: CaseBatch) -> None:
+        ids, locations = batch.encoded_ids(), [record.line or 0 for record in batch.records]
+        if not all(locations):
+            locations = [line or -position for position, line in enumerate(locations, batch.first)]
         self._ids += filter(None, ids)
-        self._places += compress(places, ids)
+        self._locations += compress(locations, ids)
 
     def packed(self) -> list[bytes]:
-        """So divided that equal ones always land in the same bucket."""
+        """The ids by hash bucket, so that one bucket of the file at a time is searched."""
         buckets: list[list[bytes]] = [[] for _ in range(_BUCKETS)]
         for id in self._ids:
             buckets[crc32(id) % _BUCKETS].append(id)
-        return list(map(msgpack.encode, [*buckets, (self._ids, self._places)]))
+        return list(map(msgpack.encode, [*buckets, (self._ids, self._locations)]))
 
 
-class Repeats:
+class DuplicateIds:
+    """Collects the packed ids of each chunk in a temporary file."""
+
     def __init__(self, spool: "SpooledTemporaryFile[bytes]") -> None:
         self._spool = spool
-        self._edges = array("q", [0])
+        self._offsets = array("q", [0])
 
     def add(self, buckets: Sequence[bytes]) -> None:
         self._spool.write(b"".join(buckets))
-        self._edges.extend(accumulate(map(len, buckets), initial=self._edges.pop()))
+        self._offsets.extend(accumulate(map(len, buckets), initial=self._offsets.pop()))
 
     def warning(self) -> str | None:
         total = 0
         earliest: set[bytes] = set()
         for bucket in range(_BUCKETS):
-            ids = list(chain.from_iterable(self._pieces(bucket)))
+            ids = list(chain.from_iterable(self._read_bucket(bucket)))
             if len(set(ids)) < len(ids):
                 repeated = [id for id, uses in Counter(ids).items() if uses > 1]
                 total += len(repeated)
-                earliest.update(repeated[:_NAMED])
+                earliest.update(repeated[:_MAX_NAMED])
         if not total:
             return None
-        named = "; ".join(_describe(at, id) for id, at in self._first_places(earliest).items())
-        more = f"; and {total - _NAMED:,} more" if total > _NAMED else ""
+        named = "; ".join(_describe(at, id) for id, at in self._first_locations(earliest).items())
+        more = f"; and {total - _MAX_NAMED:,} more" if total > _MAX_NAMED else ""
         return f"{count(total, 'repeated id')}: {named}{more}."
 
-    def _first_places(self, among: set[bytes]) -> dict[bytes, list[int]]:
-        """Every place of those few ids that occur first."""
+    def _first_locations(self, among: set[bytes]) -> dict[bytes, list[int]]:
+        """All locations of the first few of these ids."""
         found: dict[bytes, list[int]] = {}
-        for ids, places in self._pieces(_IN_ORDER):
-            for id, place in zip(ids, places, strict=True):
-                if id in among and (id in found or len(found) < _NAMED):
-                    found.setdefault(id, []).append(place)
+        for ids, locations in self._read_bucket(_IN_ORDER):
+            for id, location in zip(ids, locations, strict=True):
+                if id in among and (id in found or len(found) < _MAX_NAMED):
+                    found.setdefault(id, []).append(location)
         return found
 
-    def _pieces(self, bucket: int) -> Iterator[Any]:
-        for at in range(bucket, len(self._edges) - 1, _BUCKETS + 1):
-            self._spool.seek(self._edges[at])
-            yield msgpack.decode(self._spool.read(self._edges[at + 1] - self._edges[at]))
+    def _read_bucket(self, bucket: int) -> Iterator[Any]:
+        for at in range(bucket, len(self._offsets) - 1, _BUCKETS + 1):
+            self._spool.seek(self._offsets[at])
+            yield msgpack.decode(self._spool.read(self._offsets[at + 1] - self._offsets[at]))
 
 
-def _describe(places: list[int], id: bytes) -> str:
-    """A negative place is a record's number, in a file that has no lines."""
-    where = listed((f"{abs(place)}" for place in places), most=5)
-    unit = "on lines" if places[0] > 0 else "in records"
+def _describe(locations: list[int], id: bytes) -> str:
+    """A negative location is a record's number, in a file that has no lines."""
+    where = listed((f"{abs(location)}" for location in locations), most=5)
+    unit = "on lines" if locations[0] > 0 else "in records"
     return f"“{one_line(id.decode('utf-8', 'surrogatepass'), 40)}” {unit} {where}"

@@ -1,68 +1,67 @@
-"""From record to case: mapped, evaluated, and compared with what was expected."""
+"""From records to cases: mapped, evaluated, and compared with what was expected."""
 
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, takewhile
 
-from reviewer.evaluators import BUILT_IN, Evaluator
-from reviewer.model.case import Case
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import Case, CaseBatch
 from reviewer.model.jsonvalue import Json, same
 from reviewer.model.read_options import Plan
-from reviewer.model.record import Record
+from reviewer.model.record import Record, size_of
 from reviewer.model.result import Outcome, Result
-from reviewer.pipeline.mapping import Mapper
-from reviewer.pipeline.plain import Columns, shortcut_for
+from reviewer.pipeline.mapping import MappedBatch, Mapper, indexes_by
 
-_CLEAR = Outcome.CLEAR  # Python 3.11 is slow to look up a member
+# Small enough to be read, evaluated and dropped while it is in the processor's cache.
+_BATCH_RECORDS, _BATCH_BYTES = 256, 128 << 10
 
 
 class Evaluation:
     def __init__(self, plan: Plan) -> None:
         self._mapper = Mapper(plan)
-        self.evaluator = self._mapper.evaluator
-        self.evaluators: dict[str, Evaluator] = {self.evaluator.name: self.evaluator}
-        if plan.per_record:
-            self.evaluators |= BUILT_IN
+        self.evaluator, self.evaluators = self._mapper.evaluator, self._mapper.evaluators
 
-    def case(self, record: Record, position: int) -> Case:
-        evaluator, id, input, expected, fault = self._mapper(record)
-        result = Result(None, Outcome.INVALID, fault) if fault else evaluator.evaluate(input)
-        agrees = agreement(result, expected)
-        name, is_editable = evaluator.name, evaluator.is_editable
-        return Case(record, position, name, id, input, expected, result, agrees, is_editable)
+    def cases(self, records: Iterable[Record]) -> Iterator[Case]:
+        return chain.from_iterable(self.batches(records))
 
-    def cases(self, records: list[Record], first: int = 1) -> CaseBatch:
-        """The same as `case` for each, with a shorter way for stretches of plain records."""
-        is_plain = self._mapper.is_plain and not self.evaluator.is_editable
-        shortcut = shortcut_for(records[0], self.evaluator) if is_plain else None
-        if shortcut is None:
-            return CaseBatch.of(list(map(self.case, records, count(first))))
-        others = shortcut.others(records)
-        if not others:
-            return self._plain_cases(records, first, shortcut.columns(records))
-        cases = CaseBatch(first, [], [], [], [], list, {})
-        for other in [*others, len(records)]:
-            if plain := records[len(cases) : other]:
-                cases.extend(self._plain_cases(plain, first + len(cases), shortcut.columns(plain)))
-            if other < len(records):
-                cases.extend(CaseBatch.of([self.case(records[other], first + other)]))
-        return cases
+    def batches(self, records: Iterable[Record], first: int = 1) -> Iterator[CaseBatch]:
+        """A slow evaluator gives short batches, so that the caller can cancel between them."""
+        records, step = iter(records), 4
+        while pending := list(islice(records, step)):
+            fitting = step * _BATCH_BYTES // (size_of(pending) + 1)
+            step = max(1, min(4 * step, fitting, _BATCH_RECORDS))
+            while pending:
+                yield (batch := self._evaluate(pending, first))
+                pending, first = pending[len(batch) :], first + len(batch)
 
-    def _plain_cases(self, records: list[Record], first: int, columns: Columns) -> CaseBatch:
-        ids, inputs, expected = columns
-        batch = self.evaluator.evaluate_batch(inputs)
-        outputs, results = batch.outputs, batch.not_clear
-        if expected.count(None) < len(expected):
-            made = outputs()
-            results = {at: results.get(at) or Result(each, _CLEAR) for at, each in enumerate(made)}
-            outputs = made.copy  # or storing them would make them again
-        name = self.evaluator.name
-        whole = {
-            at: Case(records[at], first + at, name, ids[at], inputs[at], wanted, result, agrees)
-            for at, result in results.items()
-            for wanted in [expected[at]]
-            for agrees in [agreement(result, wanted)]
-        }
-        return CaseBatch(first, records, [name] * len(records), ids, inputs, outputs, whole)
+    def _evaluate(self, records: list[Record], first: int) -> CaseBatch:
+        """The cases of as many records as the evaluator gets through in one call."""
+        names, ids, inputs, expected, faults = mapped = self._mapper.map(records)
+
+        def case(at: int, result: Result) -> Case:
+            name, agrees = names[at], agreement(result, expected[at])
+            fields = ids[at], inputs[at], expected[at], result, agrees
+            return Case(records[at], first + at, name, *fields, self.evaluators[name].is_editable)
+
+        if faults or len(set(names)) > 1:
+            results = self._mixed_results(mapped)
+        else:
+            evaluator = self.evaluators[names[0]]
+            batch = evaluator.evaluate_batch(inputs)
+            if expected.count(None) == len(expected):  # so a clear case needs no `Case`
+                notable = {at: case(at, result) for at, result in batch.not_clear.items()}
+                size, common = batch.size, (batch.clear_checks, evaluator.is_editable)
+                columns = records[:size], names[:size], ids[:size], inputs[:size]
+                return CaseBatch(first, *columns, batch.outputs, notable, *common)
+            results = batch.results()
+        return CaseBatch.of([case(at, result) for at, result in enumerate(results)])
+
+    def _mixed_results(self, mapped: MappedBatch) -> Sequence[Result]:
+        """Each evaluator gets its own inputs, and none gets a broken record's."""
+        results = {at: Result(None, Outcome.INVALID, fault) for at, fault in mapped.faults.items()}
+        for name, indexes in indexes_by(mapped.evaluators).items():
+            if usable := [at for at in indexes if at not in mapped.faults]:
+                batch = self.evaluators[name].evaluate_batch([mapped.inputs[at] for at in usable])
+                results.update(zip(usable, batch.results(), strict=False))
+        return [results[at] for at in takewhile(results.__contains__, range(len(mapped.ids)))]
 
 
 def agreement(result: Result, expected: Json) -> bool | None:

@@ -1,13 +1,13 @@
-"""An import stands still for the moment in which the window saves and draws a decision.
+"""Pauses an import while the window saves and draws a decision.
 
-A low priority is not enough: busy cores slow each other, and the two take turns at one lock.
+A low priority is not enough: busy cores slow each other, and both processes need the write lock.
 """
 
 import multiprocessing
 import time
 from typing import Any
 
-_LONGEST_SECONDS = 0.1  # whatever the clocks of two processes make of each other
+_MAX_PAUSE_SECONDS = 0.1  # limits a pause even if the clocks of two processes differ
 
 
 class ImportThrottle:
@@ -16,23 +16,23 @@ class ImportThrottle:
     def __init__(self) -> None:
         self._until: Any = multiprocessing.get_context("spawn").RawValue("d", 0.0)
 
-    def claim(self, seconds: float) -> None:
+    def pause(self, seconds: float) -> None:
         self._until.value = time.monotonic() + seconds
 
     @property
-    def is_claimed(self) -> bool:
-        return bool(0 < self._until.value - time.monotonic() <= _LONGEST_SECONDS)
+    def is_paused(self) -> bool:
+        return bool(0 < self._until.value - time.monotonic() <= _MAX_PAUSE_SECONDS)
 
 
-respected: ImportThrottle | None = None
+current: ImportThrottle | None = None
 """Set once, in a process that works for a window."""
 
 
-def is_claimed() -> bool:
-    return respected is not None and respected.is_claimed
+def is_paused() -> bool:
+    return current is not None and current.is_paused
 
 
-def give_way() -> None:
-    """Never inside a transaction, which the window would then be waiting for."""
-    while is_claimed():
+def wait_while_paused() -> None:
+    """Never call this inside a transaction, since the window may be waiting for the lock."""
+    while is_paused():
         time.sleep(0.002)

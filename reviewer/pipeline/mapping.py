@@ -1,8 +1,14 @@
-"""From record to input: which evaluator reads a record, and where its fields are."""
+"""From records to ids, inputs and expected values, a column at a time.
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+A column is a list with one value for each record, and `ABSENT` where the record has none.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
@@ -11,174 +17,263 @@ from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause
 from reviewer.model.words import listed
 
+K = TypeVar("K", bound=Hashable)
+Column = list[Json]
+Headers = tuple[str, ...] | None  # None for a record that is not a table's row
+
 ABSENT = object()
+_NO_FIELDS: JsonObject = {}
 _SPREADSHEET_BOOLEANS = {"TRUE": "true", "FALSE": "false", "True": "true", "False": "false"}
-Getter = Callable[[Record], Json]
 
 
-class Mapped(NamedTuple):
-    evaluator: Evaluator
-    id: str | None
-    input: JsonObject
-    expected: Json
-    fault: Cause | None
+class MappedBatch(NamedTuple):
+    evaluators: list[str]
+    ids: list[str | None]
+    inputs: list[JsonObject]
+    expected: list[Json]
+    faults: dict[int, Cause]  # by index: the records that cannot be evaluated
+
+
+class _Table:
+    """Records with the same headers, so that a name is looked up once for all of them."""
+
+    def __init__(self, records: Sequence[Record], headers: Headers) -> None:
+        self.records, self.headers = records, headers
+        self.objects = [v if isinstance(v := r.value, dict) else _NO_FIELDS for r in records]
+
+    def column(self, name: str) -> Column:
+        key = _key_for(name, self.headers)
+        return [each.get(key, ABSENT) for each in self.objects]
+
+    def typed(self) -> "_Table":
+        """With JSON's types where a reader kept every scalar as text."""
+        if not [record for record in self.records if record.typed is not None]:
+            return self
+        typed = [r if r.typed is None else Record(r.line, r.raw, r.typed) for r in self.records]
+        return _Table(typed, self.headers)
 
 
 class Mapper:
+    """A plan's mapping, compiled once."""
+
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self._plan, options = plan, plan.reading
         self.evaluator = rebuild(plan.evaluator)
-        self._getters = {name: _getter(path) for name, path in plan.reading.paths.items()}
-        self._paths = {f.name: _getter(f.name) for f in self.evaluator.fields if f.is_path}
+        self.evaluators = {self.evaluator.name: self.evaluator}
+        if plan.per_record:
+            self.evaluators |= BUILT_IN
+        self._chosen = {name: _constant(text) for name, text in options.constants.items()}
+        self._chosen |= {name: _compile_path(path) for name, path in options.paths.items()}
+        self._paths = {f.name: _compile_path(f.name) for f in self.evaluator.fields if f.is_path}
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether a JSON object's fields are simply its own keys, or those of its `input`."""
-        plan = self._plan
-        is_chosen = self._getters or self._paths or plan.reading.constants
-        is_mixed = plan.per_record or plan.opened_per_record
-        return not is_chosen and not is_mixed and plan.opened_with == self.evaluator.name
+    def map(self, records: Sequence[Record]) -> MappedBatch:
+        row, names = Shape.ROW, self._plan.per_record or self._plan.opened_per_record
+        layouts = [_headers(r) if r.shape is row else None for r in records]
+        named = [_named_evaluator(r) for r in records] if names else [None] * len(records)
+        if len(set(layouts)) == len(set(named)) == 1:
+            return self._map_table(_Table(records, layouts[0]), named[0])
+        empty: Column = [None] * len(records)
+        mapped = MappedBatch(empty.copy(), empty.copy(), empty.copy(), empty, {})
+        for (headers, name), indexes in indexes_by(zip(layouts, named, strict=True)).items():
+            part = self._map_table(_Table([records[at] for at in indexes], headers), name)
+            columns: Iterable[tuple[Column, Column]] = zip(mapped[:4], part[:4], strict=True)
+            for column, values in columns:
+                for at, value in zip(indexes, values, strict=True):
+                    column[at] = value
+            mapped.faults.update((indexes[at], fault) for at, fault in part.faults.items())
+        return mapped
 
-    def __call__(self, record: Record) -> Mapped:
-        plan, evaluator, fault = self._plan, self.evaluator, record.fault
-        opened_with = plan.opened_with
-        if plan.per_record or plan.opened_per_record:
-            named = member(record, "evaluator")
-            if isinstance(named, str) and named in BUILT_IN:
-                evaluator = BUILT_IN[named] if plan.per_record else evaluator
-                opened_with = named if plan.opened_per_record else opened_with
-            elif plan.per_record and named not in (ABSENT, None, ""):
-                fault = fault or _unknown_evaluator(named)
-        id = self._id(record)
-        if record.fault:
-            return Mapped(evaluator, id, {}, None, record.fault)
-        expected = None
+    def _map_table(self, table: _Table, named: str | None) -> MappedBatch:
+        """`named` is what these records have under their own `evaluator` key."""
+        plan, size, typed = self._plan, len(table.records), table.typed()
+        evaluator, opened_with, faults = self.evaluator, plan.opened_with, {}
+        if named in BUILT_IN:
+            evaluator = BUILT_IN[named] if plan.per_record else evaluator
+            opened_with = named if plan.opened_per_record else opened_with
+        elif named and plan.per_record:
+            faults = dict.fromkeys(range(size), _unknown_evaluator(named))
+        inputs = self._inputs(table, typed, evaluator)
+        expected: Column = [None] * size
         if evaluator.name == opened_with:
-            try:
-                expected = self._expected(record, evaluator)
-            except ValueError as error:
-                message = f"Expected JSON in “expected”; {error}."
-                fault = Cause("expected-not-json", "Expected value is not JSON", message)
-        return Mapped(evaluator, id, self.input(record, evaluator), expected, fault)
+            expected = self._expected(typed, evaluator, faults)
+        for at, fault in [(at, r.fault) for at, r in enumerate(table.records) if r.fault]:
+            inputs[at], expected[at], faults[at] = {}, None, fault
+        return MappedBatch([evaluator.name] * size, self._ids(table), inputs, expected, faults)
 
-    def input(self, record: Record, evaluator: Evaluator) -> JsonObject:
-        found = {}
-        for field in evaluator.fields:
-            # A rule compares the words of a list, so for it even those stay as they were written.
-            source = record if field.is_text or evaluator.is_editable else _typed(record)
-            value = self._chosen(source, field.name)
-            if value is ABSENT and field.name not in self._getters:
-                value = _field(source, field.name, field.name == evaluator.main_field)
-                if value is ABSENT and field.is_path:
-                    value = self._paths[field.name](source)
-            if value is not ABSENT:
-                found[field.name] = value
-        return found
+    def _ids(self, table: _Table) -> list[str | None]:
+        if "id" in self._chosen:
+            ids = self._chosen["id"](table)
+        else:
+            ids = _prefer([record.id for record in table.records], table.column("id"))
+        return [
+            (id or None) if isinstance(id, str) else None if id in (ABSENT, None) else as_text(id)
+            for id in ids
+        ]
 
-    def _chosen(self, record: Record, name: str) -> Json:
-        """The value that --map or --set gives."""
-        if name in self._getters:
-            return self._getters[name](record)
-        return self._plan.reading.constants.get(name, ABSENT)
+    def _inputs(self, table: _Table, typed: _Table, evaluator: Evaluator) -> list[JsonObject]:
+        inputs: list[JsonObject] = [{} for _ in table.records]
+        for name, _, is_text, is_path in evaluator.fields:
+            # A rule compares the words of a list, so it gets even those as they were written.
+            source = table if is_text or evaluator.is_editable else typed
+            if name in self._chosen:
+                column = self._chosen[name](source)
+            else:
+                column = _field(source, name, name == evaluator.main_field)
+                if is_path:
+                    column = _fill_absent(column, self._paths[name], source)
+            for input, value in zip(inputs, column, strict=True):
+                if value is not ABSENT:
+                    input[name] = value
+        return inputs
 
-    def _id(self, record: Record) -> str | None:
-        id = self._chosen(record, "id")
-        if id is ABSENT and "id" not in self._getters:
-            id = member(record, "id") if record.id is None else record.id
-        return None if id is ABSENT or id is None or id == "" else as_text(id)
-
-    def _expected(self, record: Record, evaluator: Evaluator) -> Json:
-        record = _typed(record)
-        expected = self._chosen(record, "expected")
-        is_text = record.shape is Shape.ROW or "expected" in self._plan.reading.constants
-        if expected is ABSENT and "expected" not in self._getters:
-            expected = member(record, "expected")
-            if record.shape is Shape.ROW and expected in (ABSENT, ""):
-                return _expected_columns(record.value, evaluator.text_outputs)
-        if expected is ABSENT:
-            return None
-        if is_text and isinstance(expected, str):
-            return loads(expected) if expected.strip() else None
-        return expected
-
-
-def has_expected(row: Record) -> bool:
-    """Whether a table has any column of expected values."""
-    return member(row, "expected") is not ABSENT or bool(_expected_headers(tuple(row.value)))
+    def _expected(self, table: _Table, evaluator: Evaluator, faults: dict[int, Cause]) -> Column:
+        """Adds to `faults` where a cell or a constant is not JSON."""
+        chosen = self._chosen.get("expected")
+        column = chosen(table) if chosen else table.column("expected")
+        if table.headers is not None or "expected" in self._plan.reading.constants:
+            parts = [] if chosen else _expected_headers(table.headers or ())
+            for at, value in enumerate(column):
+                if parts and value in (ABSENT, ""):
+                    column[at] = _expected_cells(table.objects[at], parts, evaluator.text_outputs)
+                elif isinstance(value, str):
+                    try:
+                        column[at] = loads(value) if value.strip() else None
+                    except ValueError as error:
+                        column[at], faults[at] = None, _expected_not_json(error)
+        return [None if value is ABSENT else value for value in column]
 
 
-def header_for(row: Record, name: str) -> str | None:
-    return name if name in row.value else _header(tuple(row.value), name)
+def inputs_ignoring_faults(plan: Plan, records: Iterable[Record]) -> list[JsonObject]:
+    """Also of a broken row, whose cells can still show which evaluator a file is meant for."""
+    return Mapper(plan).map([replace(record, fault=None) for record in records]).inputs
+
+
+def indexes_by(keys: Iterable[K]) -> dict[K, list[int]]:
+    groups = defaultdict(list)
+    for index, key in enumerate(keys):
+        groups[key].append(index)
+    return groups
 
 
 def member(record: Record, name: str) -> Json:
-    """A key of the record itself. A header matches whatever its letter case and padding."""
+    """The value under a key of the record itself, or `ABSENT`."""
     value = record.value
-    if not isinstance(value, dict):
-        return ABSENT
-    if name in value or record.shape is not Shape.ROW:
-        return value.get(name, ABSENT)
-    return value.get(_header(tuple(value), name), ABSENT)
+    return value.get(_key_for(name, _headers(record)), ABSENT) if isinstance(value, dict) else ABSENT
+
+
+def _headers(record: Record) -> Headers:
+    return tuple(record.value or ()) if record.shape is Shape.ROW else None
 
 
 @lru_cache(maxsize=256)
-def _header(headers: tuple[str, ...], name: str) -> str | None:
+def _key_for(name: str, headers: Headers) -> str:
+    """A header matches whatever its letter case and padding."""
+    if headers is None or name in headers:
+        return name
     wanted = name.strip().casefold()
-    return next((header for header in headers if header.strip().casefold() == wanted), None)
+    return next((header for header in headers if header.strip().casefold() == wanted), name)
 
 
-def _field(record: Record, name: str, is_main: bool) -> Json:
-    if is_main and record.answer is not None:
-        return record.answer
-    if isinstance(record.value, str):
-        return record.value if is_main else ABSENT
-    inner = record.value.get("input") if isinstance(record.value, dict) else None
-    if isinstance(inner, dict):
-        return inner.get(name, ABSENT)
-    value = member(record, name)
-    return (
-        _in_input_columns(record, name) if value is ABSENT and record.shape is Shape.ROW else value
-    )
+def _named_evaluator(record: Record) -> str | None:
+    named = member(record, "evaluator")
+    return None if named in (ABSENT, None, "") else as_text(named)
 
 
-def _in_input_columns(row: Record, name: str) -> Json:
+def _prefer(preferred: Column, column: Column) -> Column:
+    """The preferred value wherever that is not None."""
+    if preferred.count(None) == len(preferred):
+        return column
+    return [b if a is None else a for a, b in zip(preferred, column, strict=True)]
+
+
+def _fill_absent(column: Column, fallback: Callable[[_Table], Column], table: _Table) -> Column:
+    absent = column.count(ABSENT)
+    if absent == len(column):
+        return fallback(table)
+    if absent:
+        return [b if a is ABSENT else a for a, b in zip(column, fallback(table), strict=True)]
+    return column
+
+
+def _field(table: _Table, name: str, is_main: bool) -> Column:
+    """A field that is not mapped: a key of the record's `input`, or else of the record."""
+    if table.headers is None:
+        column = [
+            (inner if isinstance(inner := each.get("input"), dict) else each).get(name, ABSENT)
+            for each in table.objects
+        ]
+    else:
+        column = _fill_absent(table.column(name), lambda rows: _input_cells(rows, name), table)
+    if not is_main:
+        return column
+    texts = [r.value if r.answer is None and type(r.value) is str else r.answer for r in table.records]
+    return _prefer(texts, column)
+
+
+def _input_cells(rows: _Table, name: str) -> Column:
     """As with `expected`: a column `input.NAME`, or a column `input` of JSON."""
-    value, cell = member(row, f"input.{name}"), member(row, "input")
-    inner = _cell_value(cell) if value is ABSENT and isinstance(cell, str) else None
-    return inner.get(name, ABSENT) if isinstance(inner, dict) else value
+
+    def in_json(rows: _Table) -> Column:
+        cells = (_cell_value(c) if isinstance(c, str) else None for c in rows.column("input"))
+        return [cell.get(name, ABSENT) if isinstance(cell, dict) else ABSENT for cell in cells]
+
+    return _fill_absent(rows.column(f"input.{name}"), in_json, rows)
 
 
-def _typed(record: Record) -> Record:
-    return record if record.typed is None else Record(record.line, record.raw, record.typed)
+def _constant(text: str) -> Callable[[_Table], Column]:
+    return lambda table: [text] * len(table.records)
 
 
-def _getter(path: str) -> Getter:
+def _compile_path(path: str) -> Callable[[_Table], Column]:
+    """A key or header that is spelled like the path comes first, and then the JMESPath."""
     import jmespath
 
     try:
-        search = jmespath.compile(path).search
+        expression = jmespath.compile(path)
     except jmespath.exceptions.JMESPathError:
-        search = None  # it may still be a column's name
+        return lambda table: table.column(path)
+    steps = _steps(expression.parsed)
 
-    def get(record: Record) -> Json:
-        value = member(record, path)
-        if value is not ABSENT or search is None:
-            return value
+    def search(value: Json) -> Json:
         try:
-            value = search(record.value)
+            return expression.search(value)
         except (ValueError, TypeError, ArithmeticError):  # as from comparing text with a number
-            return ABSENT
-        return ABSENT if value is None else value
+            return None
 
-    return get
+    def follow(table: _Table) -> Column:
+        values = [record.value for record in table.records]
+        values = list(map(search, values)) if steps is None else reduce(_take_step, steps, values)
+        return [ABSENT if value is None else value for value in values]
+
+    return lambda table: _fill_absent(table.column(path), follow, table)
 
 
-def _expected_columns(row: JsonObject, texts: frozenset[str]) -> JsonObject | None:
-    expected = {}
-    for header, key in _expected_headers(tuple(row)):
-        if (cell := row[header]) != "":
-            expected[key] = cell if key in texts else _cell_value(cell)
-    return expected or None
+def _steps(node: JsonObject) -> list[str | int] | None:
+    """A JMESPath's keys and indexes, or None if it has more. The library is far slower on those."""
+    if node["type"] in ("field", "index"):
+        return [node["value"]]
+    if node["type"] not in ("subexpression", "index_expression", "identity", "current"):
+        return None
+    parts = list(map(_steps, node["children"]))
+    return None if None in parts else [step for part in parts for step in part or ()]
+
+
+def _take_step(values: Column, step: str | int) -> Column:
+    if isinstance(step, str):
+        return [v.get(step) if isinstance(v, dict) else None for v in values]
+    return [v[step] if isinstance(v, list) and -len(v) <= step < len(v) else None for v in values]
+
+
+@lru_cache(maxsize=16)
+def _expected_headers(headers: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each header `expected.KEY`, with its key."""
+    parts = ((header, *header.strip().partition(".")) for header in headers)
+    return [(header, key) for header, start, _, key in parts if key and start.lower() == "expected"]
+
+
+def _expected_cells(row: JsonObject, parts: list[tuple[str, str]], texts: frozenset[str]) -> Json:
+    cells = ((key, row[header]) for header, key in parts if row[header] != "")
+    return {key: cell if key in texts else _cell_value(cell) for key, cell in cells} or None
 
 
 def _cell_value(cell: str) -> Json:
@@ -188,12 +283,11 @@ def _cell_value(cell: str) -> Json:
         return cell
 
 
-@lru_cache(maxsize=16)
-def _expected_headers(headers: tuple[str, ...]) -> list[tuple[str, str]]:
-    parts = ((header, *header.strip().partition(".")) for header in headers)
-    return [(header, key) for header, start, _, key in parts if key and start.lower() == "expected"]
+def _expected_not_json(error: ValueError) -> Cause:
+    message = f"Expected JSON in “expected”; {error}."
+    return Cause("expected-not-json", "Expected value is not JSON", message)
 
 
-def _unknown_evaluator(named: Json) -> Cause:
-    message = f"Expected {listed(BUILT_IN, 'or')} in “evaluator”; found “{as_text(named)[:60]}”."
+def _unknown_evaluator(named: str) -> Cause:
+    message = f"Expected {listed(BUILT_IN, 'or')} in “evaluator”; found “{named[:60]}”."
     return Cause("unknown-evaluator", "Unknown evaluator", message)

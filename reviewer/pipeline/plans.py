@@ -8,9 +8,9 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record
 from reviewer.model.words import listed
-from reviewer.pipeline.mapping import ABSENT, Mapper, member
+from reviewer.pipeline.mapping import ABSENT, Mapper, inputs_ignoring_faults, member
 
-_BESIDE_CONTENTS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
+_CONTAINER_KEYS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
 
 
 def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
@@ -38,7 +38,7 @@ def describe_fields(sample: Iterable[Record]) -> str:
 def choose_plan(
     name: str, sample: Sequence[Record], reading: ReadOptions, evaluator: Evaluator | None
 ) -> Plan:
-    """Settle the evaluator: the one given, else the records' own, else by their fields."""
+    """Choose the evaluator: the one given, else the records' own, else by their fields."""
     per_record = False
     if evaluator is None:
         faults = [record.fault for record in sample if record.fault]
@@ -62,18 +62,20 @@ def choose_plan(
     return Plan(reading, evaluator.definition(), per_record, evaluator.name, per_record)
 
 
-def fits(plan: Plan, sample: Iterable[Record]) -> bool:
-    return any(has_fields(case.input, case.evaluator) for case in map(Mapper(plan), sample))
+def fits(plan: Plan, sample: Sequence[Record]) -> bool:
+    """Whether any record has what its evaluator reads."""
+    mapper = Mapper(plan)
+    mapped = mapper.map(sample)
+    return any(map(has_fields, mapped.inputs, map(mapper.evaluators.__getitem__, mapped.evaluators)))
 
 
 def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[Evaluator]:
     """Those whose fields occur. One that needs no field fits only where nothing else does."""
-    mapper = Mapper(Plan(reading, next(iter(BUILT_IN.values())).definition()))
-    fitting = [
-        evaluator
-        for evaluator in BUILT_IN.values()
-        if any(has_fields(mapper.input(record, evaluator), evaluator) for record in sample)
-    ]
+    fitting = []
+    for evaluator in BUILT_IN.values():
+        inputs = inputs_ignoring_faults(Plan(reading, evaluator.definition()), sample)
+        if any(has_fields(input, evaluator) for input in inputs):
+            fitting.append(evaluator)
     chosen = (reading.paths.keys() | reading.constants.keys()) - {"id", "expected"}
     fitting = [e for e in fitting if chosen <= {field.name for field in e.fields}] or fitting
     specific = [e for e in fitting if any(field.is_text for field in e.fields)]
@@ -83,7 +85,7 @@ def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[E
 def _is_container(record: Record) -> bool:
     """Whether its `data` is another tool's name for its contents, and no sign of a status."""
     keys = record.value.keys() if isinstance(record.value, dict) else set[str]()
-    return "status" not in keys and bool(keys & _BESIDE_CONTENTS)
+    return "status" not in keys and bool(keys & _CONTAINER_KEYS)
 
 
 def _why_unclear(name: str, sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
@@ -110,8 +112,9 @@ def check_names(reading: ReadOptions, plan: Plan) -> None:
             raise RefusedError(f"“{name}” is both mapped and set. Choose one.")
 
 
-def why_unfit(name: str, plan: Plan, sample: Iterable[Record]) -> str:
+def missing_fields(plan: Plan, sample: Iterable[Record]) -> str:
+    """What the plan reads and what the records have, to follow “no record has”."""
     evaluator, paths = rebuild(plan.evaluator), plan.reading.paths
     wanted = [field.name for field in evaluator.fields if field.name not in plan.reading.constants]
     fields = listed(f"“{paths.get(field, field)}”" for field in wanted)
-    return f"{name}: no record has what {evaluator.name} reads: {fields}. {describe_fields(sample)}"
+    return f"what {evaluator.name} reads: {fields}. {describe_fields(sample)}"

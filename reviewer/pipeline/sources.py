@@ -28,11 +28,11 @@ def sources_of(names: Iterable[str | os.PathLike[str]]) -> tuple[list[Source], l
         if name == "-":
             sources.append(STANDARD_INPUT)
             continue
-        paths, passed_over = expand([Path(name)])
+        paths, skipped = expand([Path(name)])
         if not paths:
-            raise UnusableFileError(" ".join(passed_over))
+            raise UnusableFileError(" ".join(skipped))
         sources += [Source(str(path), path) for path in paths]
-        notices += passed_over
+        notices += skipped
     return list(dict.fromkeys(sources)), notices
 
 
@@ -90,7 +90,7 @@ def open_cases(
     is_chosen = bool(reading.paths or reading.constants)
     if stored and evaluator and evaluator.name != stored.evaluator["name"]:
         stored = replace(stored, reading=replace(stored.reading, paths={}, constants={}))
-    merged = _over(reading, stored.reading) if stored else reading
+    merged = _merge_options(reading, stored.reading) if stored else reading
     with open_records(source, merged) as reader:
         records = iter(reader)
         sample = take_sample(records)
@@ -104,8 +104,8 @@ def open_cases(
         if stored and evaluator is None and stored.evaluator.get("options"):
             evaluator = rebuild(stored.evaluator)  # a rule is never dropped for a built-in one
         if plan is None or not plans.fits(plan, sample):
-            afresh = replace(merged, paths=reading.paths, constants=reading.constants)
-            plan = plans.choose_plan(source.name, sample, afresh, evaluator)
+            unmapped = replace(merged, paths=reading.paths, constants=reading.constants)
+            plan = plans.choose_plan(source.name, sample, unmapped, evaluator)
         if is_chosen:
             plans.check_names(reading, plan)
         stream = CaseStream(source.name, plan, sample, records, reader)
@@ -113,7 +113,7 @@ def open_cases(
         yield stream
 
 
-def _over(given: ReadOptions, stored: ReadOptions) -> ReadOptions:
+def _merge_options(given: ReadOptions, stored: ReadOptions) -> ReadOptions:
     chosen = given.paths.keys() | given.constants.keys()
     return ReadOptions(
         given.evaluator or stored.evaluator,

@@ -1,4 +1,4 @@
-"""Work shared with spawned processes, which end when their parent does."""
+"""An ordered map over spawned processes, which stop when their parent does."""
 
 import gc
 import multiprocessing
@@ -19,13 +19,13 @@ from reviewer.pipeline import import_throttle
 from reviewer.pipeline.import_throttle import ImportThrottle
 
 Task = TypeVar("Task")
-Answer = TypeVar("Answer")
+Value = TypeVar("Value")
 
-_MOST_WORKERS = 3  # one process stores what they make, and cannot keep up with more
-_GIVEN_AHEAD = 4  # tasks to each worker, so that it has work while the parent waits for the disk
-# Answers that the parent makes and keeps while an earlier one is due. With no more than a worker
-# is given, it would stand idle for a tenth of the time.
-_DONE_AHEAD = _GIVEN_AHEAD + 2
+_MAX_WORKERS = 3  # one process stores what they make, and cannot keep up with more
+_QUEUED_TASKS = 4  # tasks to each worker, so that it has work while the parent waits for the disk
+# Results that the parent computes while an earlier one is due. With only as many as a worker has
+# queued, the parent would be idle a tenth of the time.
+_DONE_AHEAD = _QUEUED_TASKS + 2
 
 
 def spare_cores() -> int:
@@ -33,8 +33,8 @@ def spare_cores() -> int:
     return (cores or 1) - 1
 
 
-class _Done(NamedTuple, Generic[Answer]):
-    answer: Answer
+class _Done(NamedTuple, Generic[Value]):
+    result: Value
 
 
 class _Worker:
@@ -42,70 +42,70 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(work, far_end, import_throttle.respected), daemon=True
+            target=_serve, args=(work, far_end, import_throttle.current), daemon=True
         )
         self._process.start()
         far_end.close()
         self._has_started = False
 
     def has_started(self) -> bool:
-        if not self._has_started and self.has_answered():
-            self._has_started = self.answer()
+        if not self._has_started and self.has_result():
+            self._has_started = self.receive()
         return self._has_started
 
-    def give(self, task: object) -> None:
-        with suppress(OSError):  # `answer` tells of a process that has died
+    def submit(self, task: object) -> None:
+        with suppress(OSError):  # `receive` reports a process that has died
             self._pipe.send(task)
 
-    def has_answered(self) -> bool:
+    def has_result(self) -> bool:
         try:
             return self._pipe.poll()
         except OSError:
             return True
 
-    def answer(self) -> Any:
+    def receive(self) -> Any:
         try:
-            answer = self._pipe.recv()
+            result = self._pipe.recv()
         except (EOFError, OSError):
             raise ReviewerError("A worker process stopped unexpectedly.") from None
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+        if isinstance(result, Exception):
+            raise result
+        return result
 
-    def end(self) -> None:
+    def stop(self) -> None:
         self._process.kill()
         self._process.join()
         self._pipe.close()
 
 
-def shared_map(
-    work: Callable[[Task], Answer], tasks: Iterable[Task]
-) -> Generator[Answer, None, None]:
-    """The answers in order. This process does a task itself whenever it would have to wait."""
+def parallel_map(
+    work: Callable[[Task], Value], tasks: Iterable[Task]
+) -> Generator[Value, None, None]:
+    """The results in order. This process does a task itself whenever it would have to wait."""
     workers: list[_Worker] = []
-    due: deque[_Worker | _Done[Answer]] = deque()
+    due: deque[_Worker | _Done[Value]] = deque()
     try:
-        workers += (_Worker(work) for _ in range(min(spare_cores(), _MOST_WORKERS)))
+        workers += (_Worker(work) for _ in range(min(spare_cores(), _MAX_WORKERS)))
         waiting = deque(tasks)
         while waiting or due:
             for worker in filter(_Worker.has_started, workers):
-                while waiting and due.count(worker) < _GIVEN_AHEAD:
-                    worker.give(waiting.popleft())
+                while waiting and due.count(worker) < _QUEUED_TASKS:
+                    worker.submit(waiting.popleft())
                     due.append(worker)
-            is_ready = due and (isinstance(due[0], _Done) or due[0].has_answered())
+            is_ready = due and (isinstance(due[0], _Done) or due[0].has_result())
             if not is_ready and waiting and sum(isinstance(d, _Done) for d in due) < _DONE_AHEAD:
                 due.append(_Done(work(waiting.popleft())))
             else:
                 next_due = due.popleft()
-                yield next_due.answer if isinstance(next_due, _Done) else next_due.answer()
+                yield next_due.result if isinstance(next_due, _Done) else next_due.receive()
     finally:
         for worker in workers:
-            worker.end()
+            worker.stop()
 
 
-def _serve(work: Callable[[Any], Any], pipe: Connection, way: ImportThrottle | None) -> None:
-    become_worker(way)
-    # A thread sends, so that the next task is begun before the parent takes an answer.
+def _serve(work: Callable[[Any], Any], pipe: Connection, throttle: ImportThrottle | None) -> None:
+    become_worker(throttle)
+    # A thread sends, so that the next task is begun before the parent takes a result.
     outbox: SimpleQueue[bytes] = SimpleQueue()
     sys.setswitchinterval(0.0002)
     threading.Thread(target=_send, args=(outbox, pipe), daemon=True).start()
@@ -125,19 +125,19 @@ def _send(outbox: SimpleQueue[bytes], pipe: Connection) -> None:
             pipe.send_bytes(outbox.get())
 
 
-def become_worker(way: ImportThrottle | None) -> None:
-    import_throttle.respected = way
+def become_worker(throttle: ImportThrottle | None) -> None:
+    import_throttle.current = throttle
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     collect_rarely()
 
 
 def collect_rarely() -> None:
-    """Cases form no cycles, and looking for some after every 700 objects slows a long job."""
+    """Cases form no cycles, and garbage collection after every 700 objects slows a long job."""
     gc.set_threshold(200_000)
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 
 from msgspec.structs import replace
 
-from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case, CaseBatch
 from reviewer.model.item import Item
 from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
 from reviewer.model.read_options import ReadOptions, Source
@@ -47,12 +45,12 @@ class Summary:
 
 
 class FileCheck:
-    """One check of any number of files, whose cases are numbered through."""
+    """One check of any number of files, whose cases are numbered consecutively."""
 
     def __init__(
         self, reading: ReadOptions, on_progress: ProgressCallback = ignore_progress
     ) -> None:
-        self._reading, self._watch = reading, on_progress
+        self._reading, self._on_progress = reading, on_progress
         self._repairs: dict[str, frozenset[str]] = {}
         self.summary = Summary()
         self.reports: list[Report] = []
@@ -60,31 +58,32 @@ class FileCheck:
     def count(self, source: Source, name: str, *, share: bool = False) -> None:
         """Add a file to the summary, which is quicker than listing its items."""
         with open_cases(source, self._reading) as stream:
-            self._learn(stream)
-            whole = Summary()
-            for summary in stream.digests(partial(_summarise, self._repairs, name), share=share):
+            self._note_repairs(stream)
+            total = Summary()
+            for summary in stream.chunks(partial(_summarise, self._repairs, name), parallel=share):
                 for items in (summary.first_failed, summary.first_held):
-                    items[:] = [_moved(item, whole.cases) for item in items]
-                whole.add(summary)
-                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
-            self.summary.add(whole)
+                    items[:] = [_shift_position(item, total.cases) for item in items]
+                total.add(summary)
+                self._on_progress(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            self.summary.add(total)
             self.reports.append(stream.report(name))
 
     def items(self, source: Source, name: str) -> Iterator[Item]:
         with open_cases(source, self._reading) as stream:
-            self._learn(stream)
+            self._note_repairs(stream)
             before = self.summary.cases
-            for batch in stream.digests(list[CaseBatch]):
-                self.summary.add(_summarise(self._repairs, name, batch))
-                cases = chain.from_iterable(batch)
-                yield from (Item.of(case, before + case.position, name) for case in cases)
-                self._watch(Progress(f"Checking {name}", stream.done, stream.fraction()))
+            for chunk in stream.chunks(list[CaseBatch]):
+                self.summary.add(_summarise(self._repairs, name, chunk))
+                for batch in chunk:
+                    for case, key in zip(batch, batch.case_keys(), strict=True):
+                        yield Item.of(case, before + case.position, name, key)
+                self._on_progress(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.reports.append(stream.report(name))
 
     def fails(self, item: Item) -> bool:
         return _fails(self._repairs, item)
 
-    def _learn(self, stream: CaseStream) -> None:
+    def _note_repairs(self, stream: CaseStream) -> None:
         self._repairs |= {name: e.needs_repair for name, e in stream.evaluation.evaluators.items()}
 
 
@@ -95,13 +94,13 @@ def _fails(repairs: Mapping[str, frozenset[str]], case: Item | Case) -> bool:
 
 
 def _summarise(
-    repairs: Mapping[str, frozenset[str]], file: str, batch: Iterable[CaseBatch]
+    repairs: Mapping[str, frozenset[str]], file: str, chunk: Iterable[CaseBatch]
 ) -> Summary:
     summary = Summary()
 
     def notable() -> Iterator[tuple[int, Case]]:
-        for cases in batch:
-            yield from [(summary.cases + 1 + index, case) for index, case in cases.whole.items()]
+        for cases in chunk:
+            yield from [(summary.cases + 1 + index, case) for index, case in cases.notable.items()]
             summary.cases += len(cases)
 
     for position, case in notable():
@@ -124,5 +123,5 @@ def _summarise(
     return summary
 
 
-def _moved(item: Item, records: int) -> Item:
+def _shift_position(item: Item, records: int) -> Item:
     return replace(item, source=item.source._replace(record=item.source.record + records))

@@ -6,16 +6,17 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import CaseBatch
 from reviewer.model.jsonvalue import dumps, dumps_lines, each_line
+from reviewer.store import key_search, queueing, records
 from reviewer.store.database import Database
-from reviewer.store.encoding import encode_cause
+from reviewer.store.encoding import blob, encode_cause
 
 _MARKS = {"outcome": "coalesce(?, 'clear')"}  # NULL is quicker to pack and bind than text
 
 
 class _Packed(Struct, array_like=True, gc=False):
-    """What is joined is cut only as it is inserted, which spares an object for each value."""
+    """Joined values are split only on insertion, which saves an object for each value."""
 
     evaluators: list[int]
     ids: Sequence[bytes | None]
@@ -31,7 +32,50 @@ class _Packed(Struct, array_like=True, gc=False):
 _decode = msgpack.Decoder(_Packed).decode
 
 
-def pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int]) -> bytes:
+class EncodedCases(Struct):
+    """Cases as rows without ids, so that a worker process can make them."""
+
+    blocks: dict[int, bytes]
+    results: list[bytes]  # packed a batch at a time, which keeps few objects alive at once
+    queue: list[Any]  # in place of its id, a row has its index among these cases
+    key_starts: bytes
+    titles: dict[bytes, bytes]
+    evaluators: list[int]
+    size: int = 0
+
+    def __len__(self) -> int:
+        return self.size
+
+
+def encode_cases(
+    evaluators: Mapping[str, int],
+    batches: Iterable[CaseBatch],
+    *,
+    singly: bool = False,
+    with_records: bool = True,
+) -> EncodedCases:
+    encoded = EncodedCases({}, [], [], b"", {}, [])
+    titles, used = {}, set()
+    for cases in batches:
+        first, keys = len(encoded), cases.case_keys()
+        if with_records:
+            blocks = records.pack(cases.records, singly=singly)
+            encoded.blocks |= {first + at: block for at, block in blocks.items()}
+        encoded.results.append(_pack(cases, keys, evaluators))
+        for index, case in cases.notable.items():
+            if (cause := case.result.cause) or case.agrees is False:
+                encoded.queue += queueing.row(first + index, keys[index], case)
+                if cause:
+                    titles[cause.code] = cause.title
+        encoded.size += len(cases)
+        encoded.key_starts += key_search.starts_of(keys)
+        used.update(cases.evaluators)
+    encoded.titles = {blob(code): blob(title) for code, title in titles.items()}
+    encoded.evaluators = [evaluators[name] for name in used]
+    return encoded
+
+
+def _pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int]) -> bytes:
     nothing: list[Any] = [None] * len(cases)
     packed = _Packed(
         list(map(evaluators.__getitem__, cases.evaluators)),
@@ -41,7 +85,7 @@ def pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int])
         dumps_lines(cases.outputs()),
         *(nothing.copy(), nothing.copy(), [], []),
     )
-    for index, case in cases.whole.items():
+    for index, case in cases.notable.items():
         if cause := case.result.cause:
             packed.outcomes[index], packed.causes[index] = case.result.outcome, encode_cause(cause)
         if case.expected is not None or case.agrees is not None:
@@ -52,10 +96,10 @@ def pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int])
     return msgpack.encode(packed)
 
 
-def insert(db: Database, ids: Sequence[int], handfuls: Iterable[bytes]) -> None:
+def insert(db: Database, ids: Sequence[int], batches: Iterable[bytes]) -> None:
     # At the end of the table SQLite gives the next ids by itself, and then keeps no journal.
     is_at_end = db.value("SELECT max(id) FROM results") == ids[0] - 1 == ids[-1] - len(ids)
-    for packed in map(_decode, handfuls):
+    for packed in map(_decode, batches):
         size = len(packed.ids)
         columns: dict[str, Sequence[object]] = {
             "evaluator": packed.evaluators,
