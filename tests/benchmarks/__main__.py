@@ -1,6 +1,8 @@
 """Time the product and its baselines in turn, and print medians and ratios as Markdown.
 
 python -m tests.benchmarks [PART...] [--cases N] [--runs N]
+
+The parts `plain mapped rule-file` give the speed targets of `check` and `import` in a few minutes.
 """
 
 import argparse
@@ -83,6 +85,11 @@ def rule_file(cases, folder, count):
     return programs.oracle(SPEECH, file) | _check_and_import(file, folder, "-e", rule)
 
 
+def mapped(cases, folder, count):
+    file, options = cases(SPEECH, count), ("-e", SPEECH, "--map", "line=input.line")
+    return programs.oracle(SPEECH, file) | _check_and_import(file, folder, *options)
+
+
 def long_answers(cases, folder, count):
     file = cases("long-answers", count // 50)
     figures = programs.oracle("csv-fence", file) | _check_and_import(file, folder)
@@ -116,9 +123,11 @@ def tenfold(cases, folder, count):
 
 PARTS = {
     "main": main_path,
+    "plain": partial(other_evaluator, SPEECH),
     "window": in_the_window,
     "decided": decided,
     **{n: partial(other_evaluator, n) for n in ("required-phrase", "csv-fence", "status-channel")},
+    "mapped": mapped,
     "rule-file": rule_file,
     "csv": partial(other_format, ".csv"),
     "json-array": partial(other_format, ".json"),

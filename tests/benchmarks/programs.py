@@ -25,19 +25,19 @@ def run(label, *command):
     """Its time, and the peak memory of all its processes added up (on Linux only)."""
     peaks, ended = {}, threading.Event()
 
-    def on_progress():
+    def watch_memory():
         while not ended.wait(0.03):
             _note_peaks(process.pid, peaks)
 
     start = time.perf_counter()
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen(list(map(str, command)), cwd=ROOT, **quiet) as process:
-        threading.Thread(target=on_progress, daemon=True).start()
-        said = process.communicate()[1]
+        threading.Thread(target=watch_memory, daemon=True).start()
+        errors = process.communicate()[1]
     seconds = time.perf_counter() - start
     ended.set()
     if process.returncode:
-        raise SystemExit(f"{label} failed:\n{said.decode(errors='replace')}")
+        raise SystemExit(f"{label} failed:\n{errors.decode(errors='replace')}")
     return {f"{label} (s)": seconds, f"{label} (MiB)": sum(peaks.values()) / 1024 or math.nan}
 
 
