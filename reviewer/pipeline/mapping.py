@@ -158,7 +158,9 @@ def indexes_by(keys: Iterable[K]) -> dict[K, list[int]]:
 def member(record: Record, name: str) -> Json:
     """The value under a key of the record itself, or `ABSENT`."""
     value = record.value
-    return value.get(_key_for(name, _headers(record)), ABSENT) if isinstance(value, dict) else ABSENT
+    return (
+        value.get(_key_for(name, _headers(record)), ABSENT) if isinstance(value, dict) else ABSENT
+    )
 
 
 def _headers(record: Record) -> Headers:
@@ -206,7 +208,9 @@ def _field(table: _Table, name: str, is_main: bool) -> Column:
         column = _fill_absent(table.column(name), lambda rows: _input_cells(rows, name), table)
     if not is_main:
         return column
-    texts = [r.value if r.answer is None and type(r.value) is str else r.answer for r in table.records]
+    texts = [
+        r.value if r.answer is None and type(r.value) is str else r.answer for r in table.records
+    ]
     return _prefer(texts, column)
 
 

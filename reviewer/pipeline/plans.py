@@ -66,7 +66,9 @@ def fits(plan: Plan, sample: Sequence[Record]) -> bool:
     """Whether any record has what its evaluator reads."""
     mapper = Mapper(plan)
     mapped = mapper.map(sample)
-    return any(map(has_fields, mapped.inputs, map(mapper.evaluators.__getitem__, mapped.evaluators)))
+    return any(
+        map(has_fields, mapped.inputs, map(mapper.evaluators.__getitem__, mapped.evaluators))
+    )
 
 
 def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[Evaluator]:

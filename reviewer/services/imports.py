@@ -14,10 +14,10 @@ from reviewer.model.report import Report
 from reviewer.model.run import Run
 from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
-from reviewer.pipeline.import_throttle import give_way, is_claimed
+from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
 from reviewer.store import cases, files, reloading, run_writer
-from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
+from reviewer.store.results import encode_cases
 
 
 def load(
@@ -71,9 +71,7 @@ def evaluate_again(
         )
         report = stream.report(old.name)
         if read := files.report_of(db, old.id):
-            notices = [warning for warning in read.warnings if not warning.startswith("No record")]
-            warnings = list(dict.fromkeys(notices + report.warnings))
-            report = replace(read, invalid=report.invalid, warnings=warnings)
+            report = stream.updated_report(read, files.plan_of(db, old.id))
         return run.finish(report, old.stamp)
 
 
@@ -104,10 +102,10 @@ def _fill(
             for name, each in stream.evaluation.evaluators.items()
         }
     encode = partial(encode_cases, evaluators, with_records=run.has_own_records)
-    for batch in stream.digests(encode, share=share):
-        give_way()
-        if not run.add(batch, is_claimed):
-            give_way()
+    for batch in stream.chunks(encode, parallel=share):
+        wait_while_paused()
+        if not run.add(batch, is_paused):
+            wait_while_paused()
             run.add(batch)  # only once, or quick keys could hold a slow batch up for good
         on_progress(Progress(doing, stream.done, fraction(), run.id))
     on_progress(Progress("Matching decisions", 0))

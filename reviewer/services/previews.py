@@ -52,16 +52,17 @@ def example_values(sample: Sequence[Record]) -> dict[str, str]:
 
 def is_found(plan: Plan, sample: Sequence[Record], name: str) -> bool:
     """Whether a field, `id` or `expected` is there without being mapped."""
-    mapped = map(Mapper(replace(plan, reading=ReadOptions())), sample)
-    beside = (each.input | {"id": each.id, "expected": each.expected} for each in mapped)
-    return any(values.get(name) is not None for values in beside)
+    mapped = Mapper(replace(plan, reading=ReadOptions())).map(sample)
+    columns = {"id": mapped.ids, "expected": mapped.expected}
+    values = columns.get(name, [input.get(name) for input in mapped.inputs])
+    return any(value is not None for value in values)
 
 
 def cases_of(plan: Plan, sample: Sequence[Record], on_progress: ProgressCallback) -> list[Case]:
-    evaluation, found = Evaluation(plan), []
-    for position, record in enumerate(sample, 1):
-        on_progress(Progress("Evaluating", position))
-        found.append(evaluation.case(record, position))
+    found = []
+    for case in Evaluation(plan).cases(sample):
+        on_progress(Progress("Evaluating", case.position))
+        found.append(case)
     return found
 
 
@@ -79,14 +80,13 @@ def effect(
     with db.reading():
         run = run_with_records(db, file)
         evaluation = Evaluation(plan_with(stored_plan(db, file), evaluator))
-        pairs = zip(cases.records(db, run), outcomes.of_run(db, run), strict=True)
-        for position, (record, before) in enumerate(pairs, 1):
+        pairs = zip(evaluation.cases(cases.records(db, run)), outcomes.of_run(db, run), strict=True)
+        for position, (case, before) in enumerate(pairs, 1):
             on_progress(Progress("Trying the rule", position, position / run.total))
-            case = evaluation.case(record, position)
             after, cause = case.result.outcome, case.result.cause
             became[after] += after is not before
             if after is not before and len(changes) < MOST_CHANGES:
-                text = preview(case.input, cause, raw_text(record.raw[:400]), 120)
+                text = preview(case.input, cause, raw_text(case.record.raw[:400]), 120)
                 label, why = label_of(case.id, position), cause.title if cause else ""
                 changes.append(OutcomeChange(label, text, before, after, why))
     cleared, held, invalid = (became[outcome] for outcome in Outcome)

@@ -5,16 +5,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from itertools import filterfalse, groupby
 from typing import NamedTuple, Self
 
-from reviewer.model.case import Case, hash_result
-from reviewer.model.case_batch import CaseBatch
+from reviewer.model.case import Case, CaseBatch, hash_result
 from reviewer.model.history import DecisionHistory, Event
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.progress import ProgressCallback, in_parts, stages
 from reviewer.model.run import RunState
 from reviewer.store import events, files, key_search, reloading, review_queue, run_writer
-from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import IDS, RUN_SHIFT, chunks, decode_json, id_list, id_range
+from reviewer.store.results import encode_cases
 
 
 class Newcomer(NamedTuple):

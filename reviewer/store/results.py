@@ -32,7 +32,7 @@ class _Packed(Struct, array_like=True, gc=False):
 _decode = msgpack.Decoder(_Packed).decode
 
 
-class EncodedCases(Struct):
+class EncodedBatch(Struct):
     """Cases as rows without ids, so that a worker process can make them."""
 
     blocks: dict[int, bytes]
@@ -53,8 +53,8 @@ def encode_cases(
     *,
     singly: bool = False,
     with_records: bool = True,
-) -> EncodedCases:
-    encoded = EncodedCases({}, [], [], b"", {}, [])
+) -> EncodedBatch:
+    encoded = EncodedBatch({}, [], [], b"", {}, [])
     titles, used = {}, set()
     for cases in batches:
         first, keys = len(encoded), cases.case_keys()

@@ -13,9 +13,9 @@ from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
 from reviewer.model.run import Run, RunState
 from reviewer.store import events, files, locks, queueing, records, reloading, results, review_queue
-from reviewer.store.batches import Batch
 from reviewer.store.database import Database
 from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
+from reviewer.store.results import EncodedBatch
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
 _STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's, which take about a millisecond
@@ -30,7 +30,7 @@ class RunWriter:
         self._rows, self._begun = 0, events.latest(db)
         self.has_own_records = again is None
 
-    def add(self, batch: Batch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
+    def add(self, batch: EncodedBatch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
         """Whether it was added. It gives up at once if it is in the way of a decision."""
         if not batch:  # a stretch of blank lines
             return True
@@ -90,7 +90,7 @@ def filling(
             retire_abandoned(db)
 
 
-def insert(db: Database, ids: Sequence[int], batch: Batch) -> None:
+def insert(db: Database, ids: Sequence[int], batch: EncodedBatch) -> None:
     """Add rows to one run, under ids that rise."""
     queued = batch.queue.copy()
     queued[:: queueing.COLUMNS] = [ids[index] for index in queued[:: queueing.COLUMNS]]

@@ -154,9 +154,9 @@ def test_worker_processes_give_the_same_answers(tmp_path, monkeypatch):
         listed = cli("list", "-w", workspace, "--format", "jsonl")
         return cli("check", "a.jsonl", status=1), listed, cli("files", "-w", workspace)
 
-    alone, shared, share = answers("alone.review"), [], worker_pool.shared_map
+    alone, shared, share = answers("alone.review"), [], worker_pool.parallel_map
     monkeypatch.setattr(case_stream, "_PART_BYTES", 1000)
     monkeypatch.setattr(worker_pool, "spare_cores", lambda: 2)
-    monkeypatch.setattr(worker_pool, "shared_map", lambda *job: shared.append(job) or share(*job))
+    monkeypatch.setattr(worker_pool, "parallel_map", lambda *job: shared.append(job) or share(*job))
     assert answers("shared.review") == alone
     assert len(shared) == 2

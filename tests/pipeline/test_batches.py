@@ -23,7 +23,9 @@ NAMES += ["evaluator", "expected.error"]
 TEXTS = st.sampled_from(["", CLEAR, "pending", "a\nb", "\ud83d", '{"line": "x"}', "é", "csv-fence"])
 VALUES = st.recursive(
     TEXTS | st.sampled_from([None, True, 0, 3]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES), inner, max_size=4)
+    ),
     max_leaves=6,
 )
 
@@ -88,8 +90,8 @@ def test_a_summary_makes_no_output_for_a_clear_line(tmp_path, monkeypatch):
 
 def test_shared_work_keeps_its_order_and_its_errors(monkeypatch):
     monkeypatch.setattr(worker_pool, "spare_cores", lambda: 2)
-    monkeypatch.setattr(worker_pool._Worker, "has_answered", lambda self: self._pipe.poll(60))
-    answers = worker_pool.shared_map(json.loads, [*map(str, range(40)), "{"])
+    monkeypatch.setattr(worker_pool._Worker, "has_result", lambda self: self._pipe.poll(60))
+    answers = worker_pool.parallel_map(json.loads, [*map(str, range(40)), "{"])
     assert [next(answers) for _ in range(40)] == list(range(40))
     with pytest.raises(json.JSONDecodeError):
         next(answers)
@@ -99,7 +101,7 @@ def test_shared_work_keeps_its_order_and_its_errors(monkeypatch):
 def in_parts(monkeypatch):
     monkeypatch.setattr(case_stream, "_PART_BYTES", 500)
     monkeypatch.setattr(worker_pool, "spare_cores", lambda: 1)
-    monkeypatch.setattr(worker_pool, "shared_map", lambda work, parts: (work(p) for p in parts))
+    monkeypatch.setattr(worker_pool, "parallel_map", lambda work, parts: (work(p) for p in parts))
     return ROOT / "resources" / "rules" / "no-comma.toml"
 
 

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from reviewer import Workspace
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import case_stream, import_throttle, worker_pool
 from reviewer.services import imports
@@ -15,66 +16,76 @@ from tests.support import assert_sound, verdicts, write_held
 
 @pytest.fixture
 def source(tmp_path, monkeypatch):
-    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 10)
+    monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 10)
     return Source("a.jsonl", write_held(tmp_path / "a.jsonl", 100))
 
 
-def test_a_batch_that_gives_way_is_stored_once_afterwards(workspace, source, monkeypatch):
-    def is_claimed():
-        looks.append(ada._db.connection.in_transaction)
+@pytest.fixture
+def ada(tmp_path):
+    with Workspace(tmp_path / "ada.review", reviewer="ada") as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def db(ada, tmp_path):
+    """A second connection to the workspace, as an import's own process has."""
+    with Database(tmp_path / "ada.review") as db:
+        yield db
+
+
+def test_a_chunk_that_a_pause_interrupts_is_stored_once_afterwards(ada, db, source, monkeypatch):
+    def is_paused():
+        looks.append(db.connection.in_transaction)
         return looks[-2:] == [True, True]  # a key is pressed whenever a batch is half stored
 
-    ada, looks, tries = workspace(), [], []
-    add = run_writer.RunWriter.add
+    looks = []
     monkeypatch.setattr(run_writer, "_STEPS_BETWEEN_LOOKS", 40)
-    monkeypatch.setattr(run_writer.RunWriter, "add", lambda *a: tries.append(add(*a)) or tries[-1])
-    monkeypatch.setattr(imports, "is_claimed", is_claimed)
-    imports.load(ada._db, source, ReadOptions())
-    assert tries[:4] == [False, True, False, True]
+    monkeypatch.setattr(imports, "is_paused", is_paused)
+    imports.load(db, source, ReadOptions())
+    assert (True, True) in itertools.pairwise(looks)
     assert [(item.case, item.id) for item in ada.items("queue")] == [
         (n + 1, f"c{n}") for n in range(100)
     ]
-    assert_sound(ada._db.path)
+    assert_sound(db.path)
 
 
-def _is_claimed_in(_task):
-    return os.getpid(), import_throttle.is_claimed()
+def _is_paused_in(_task):
+    return os.getpid(), import_throttle.is_paused()
 
 
-def test_a_claim_reaches_the_processes_that_share_an_import(monkeypatch):
-    way = import_throttle.ImportThrottle()
-    monkeypatch.setattr(import_throttle, "respected", way)
+def test_a_pause_reaches_the_processes_that_share_an_import(monkeypatch):
+    throttle = import_throttle.ImportThrottle()
+    monkeypatch.setattr(import_throttle, "current", throttle)
     monkeypatch.setattr(worker_pool, "spare_cores", lambda: 1)
-    monkeypatch.setattr(worker_pool._Worker, "has_answered", lambda self: self._pipe.poll(60))
+    monkeypatch.setattr(worker_pool._Worker, "has_result", lambda self: self._pipe.poll(60))
     seen = set()
-    for process, is_claimed in worker_pool.shared_map(_is_claimed_in, range(200)):
-        way.claim(0.08)
-        seen |= {is_claimed} if process != os.getpid() else set()
+    for process, is_paused in worker_pool.parallel_map(_is_paused_in, range(200)):
+        throttle.pause(0.08)
+        seen |= {is_paused} if process != os.getpid() else set()
     assert True in seen
 
 
-def test_two_imports_can_take_turns(workspace, source, tmp_path):
+def test_two_imports_can_take_turns(ada, db, source, tmp_path):
     def import_another(_progress):
         name = f"{next(numbers)}.jsonl"
-        with Database(ada._db.path) as other:
+        with Database(db.path) as other:
             imports.load(other, Source(name, write_held(tmp_path / name, 2)), ReadOptions())
 
-    ada, numbers = workspace(), itertools.count()
-    imports.load(ada._db, source, ReadOptions(), import_another)
+    numbers = itertools.count()
+    imports.load(db, source, ReadOptions(), import_another)
     own = [item for item in ada.items() if item.source.file == "a.jsonl"]
     assert [(item.id, item.source.line) for item in own] == [(f"c{n}", n + 1) for n in range(100)]
     assert next(numbers) > 2
-    assert_sound(ada._db.path)
+    assert_sound(db.path)
 
 
-def test_what_is_decided_during_an_import_was_not_carried(workspace, source, tmp_path):
+def test_what_is_decided_during_an_import_was_not_carried(ada, db, source, tmp_path):
     def decide(progress):
         if progress.run:
-            other._db.preview = progress.run
-            other.decide("reject", id="c3")
+            ada._db.preview = progress.run
+            ada.decide("reject", id="c3")
 
-    ada, other = workspace(), workspace()
     ada.load(write_held(tmp_path / "earlier.jsonl", 1))
     ada.decide("accept", id="c0")
-    report = imports.load(ada._db, source, ReadOptions(), decide)
+    report = imports.load(db, source, ReadOptions(), decide)
     assert (report.reload.carried, verdicts(ada)["c3"]) == (1, "reject")

@@ -90,7 +90,7 @@ STEPS = [
 def ready_for(tmp_path, monkeypatch):
     """Takes all steps but the last, which it returns."""
     monkeypatch.setattr(progress, "_AT_ONCE", 10)
-    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 10)
+    monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 10)
     with ExitStack() as resources:
 
         def prepare(steps, cases):

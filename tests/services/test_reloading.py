@@ -195,7 +195,7 @@ def test_a_cancelled_import_leaves_only_what_was_decided_meanwhile(ada, file, mo
             other.decide("reject", id="c0")
         raise CancelledError
 
-    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 10)
+    monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 10)
     with pytest.raises(CancelledError):
         imports.load(ada._db, Source("a", write_held(file, 100)), ReadOptions(), decide_and_cancel)
     imports.tidy(ada._db)

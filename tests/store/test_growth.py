@@ -15,7 +15,7 @@ from tests.support import CLEAR, assert_sound, exported, verdicts, write_held, w
 
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
-    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 50)
+    monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 50)
     with Workspace(tmp_path / "a.review", reviewer="ada") as opened:
         yield opened
 

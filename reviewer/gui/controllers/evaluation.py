@@ -115,7 +115,7 @@ class Evaluating(QObject):
                     return previews.effect(db, file, rule, on_progress)
 
             def input_for(rule: Evaluator) -> JsonObject:
-                return Mapper(previews.plan_with(plan, rule))(record).input
+                return Mapper(previews.plan_with(plan, rule)).map([record]).inputs[0]
 
             paths = plans.field_paths(sample)
             editor = RuleEditor(session.window, self._in_hand(), input_for, paths, effect)

@@ -59,7 +59,7 @@ class Jobs(QObject):
 
     def hold_back(self, seconds: float) -> None:
         if self._worker:
-            self._worker.right_of_way.claim(seconds)
+            self._worker.right_of_way.pause(seconds)
 
     def cancel(self) -> None:
         self._waiting.clear()
@@ -90,7 +90,7 @@ class Jobs(QObject):
             self.progressed.emit(Progress(self._running.doing, 0))
 
     def _step(self) -> None:
-        if self._worker and self._worker.right_of_way.is_claimed:
+        if self._worker and self._worker.right_of_way.is_paused:
             return  # its news would be drawn before the decision
         job, news = self._running, self._worker and self._worker.news()
         if job is None:

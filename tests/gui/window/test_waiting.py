@@ -13,8 +13,8 @@ from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import batches, case_stream, sources
 from reviewer.services import browse, imports, review, selection
 from reviewer.store import items, queries, run_writer
-from reviewer.store.batches import encode_cases
 from reviewer.store.database import Database
+from reviewer.store.results import encode_cases
 from tests.support import write_held
 
 
@@ -92,7 +92,7 @@ def test_escape_cancels_a_slow_read(user, monkeypatch, key, owner, slow):
 @pytest.fixture
 def importing(launch, tmp_path, monkeypatch):
     """A window on a file that gains a few rows each time that `more` is called."""
-    monkeypatch.setattr(case_stream, "_BATCH_RECORDS", 1)
+    monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 1)
     user = launch(write_held(tmp_path / "first.jsonl", 1))
     source = Source("more.jsonl", write_held(tmp_path / "more.jsonl", 1000))
     with (
@@ -100,7 +100,7 @@ def importing(launch, tmp_path, monkeypatch):
         sources.open_cases(source, ReadOptions()) as cases,
         run_writer.filling(db, source.name, source.path, cases.plan) as run,
     ):
-        digests = cases.digests(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
+        digests = cases.chunks(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
 
         def more():
             run.add(next(digests))
