@@ -82,10 +82,9 @@ def test_two_imports_can_take_turns(ada, db, source, tmp_path):
 def test_what_is_decided_during_an_import_was_not_carried(ada, db, source, tmp_path):
     def decide(progress):
         if progress.run:
-            ada._db.preview = progress.run
             ada.decide("reject", id="c3")
 
-    ada.load(write_held(tmp_path / "earlier.jsonl", 1))
+    ada.load(write_held(tmp_path / "earlier.jsonl", 4))
     ada.decide("accept", id="c0")
     report = imports.load(db, source, ReadOptions(), decide)
     assert (report.reload.carried, verdicts(ada)["c3"]) == (1, "reject")
