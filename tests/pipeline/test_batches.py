@@ -6,8 +6,9 @@ import jmespath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from reviewer.evaluators import BUILT_IN, find, reported_speech
+from reviewer.evaluators import BUILT_IN, find
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import canonical, canonical_lines, dumps, dumps_lines, each_line
 from reviewer.model.read_options import Plan, ReadOptions
@@ -81,11 +82,14 @@ def test_rows_together_are_evaluated_as_each_alone(plan, headers, rows):
 
 
 def test_a_summary_makes_no_output_for_a_clear_line(tmp_path, monkeypatch):
-    made, output = [], reported_speech._output
-    monkeypatch.setattr(reported_speech, "_output", lambda m: made.append(m) or output(m))
+    def evaluate_batch(self, inputs):
+        return replace(evaluate(self, inputs), outputs=lambda: pytest.fail("made the outputs"))
+
+    kind = type(BUILT_IN["reported-speech"])
+    evaluate = kind.evaluate_batch
+    monkeypatch.setattr(kind, "evaluate_batch", evaluate_batch)
     file = write_records(tmp_path / "a.jsonl", [{"line": CLEAR}] * 2000 + [{"line": "held"}])
     assert "2,001 cases" in cli("check", file).out
-    assert made == [None]
 
 
 def test_shared_work_keeps_its_order_and_its_errors(monkeypatch):
