@@ -252,7 +252,7 @@ def _compile_path(path: str) -> Callable[[_Table], Column]:
     return lambda table: _fill_absent(table.column(path), follow, table)
 
 
-def _steps(node: JsonObject) -> list[str | int] | None:
+def _steps(node: Json) -> list[str | int] | None:
     """A JMESPath's keys and indexes, or None if it has more. The library is far slower on those."""
     if node["type"] in ("field", "index"):
         return [node["value"]]

@@ -12,7 +12,7 @@ from reviewer.model.errors import CancelledError
 from reviewer.model.query import Query
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Reload
-from reviewer.model.result import Cause, Outcome, Result
+from reviewer.model.result import Cause, Outcome, Result, ResultBatch
 from reviewer.pipeline import case_stream
 from reviewer.services import imports
 from reviewer.store import files, precedents, queries, records
@@ -207,11 +207,12 @@ def test_a_cancelled_import_leaves_only_what_was_decided_meanwhile(ada, file, mo
 
 
 def test_a_rule_that_is_always_too_slow_stops_the_run(ada, file, tmp_path, monkeypatch):
-    def too_slow(self, input):
-        return Result(None, Outcome.INVALID, Cause(TIME_LIMIT, "Too slow", "It took too long."))
+    def too_slow(self, inputs):
+        cause = Cause(TIME_LIMIT, "Too slow", "It took too long.")
+        return ResultBatch(1, [None].copy, {0: Result(None, Outcome.INVALID, cause)})
 
     rule = ROOT / "resources" / "rules" / "no-comma.toml"
-    monkeypatch.setattr(type(find(str(rule))), "evaluate", too_slow)
+    monkeypatch.setattr(type(find(str(rule))), "evaluate_batch", too_slow)
     with pytest.raises(ReviewerError, match=r"record 10: stopped.*ten cases in a row"):
         ada.load(write_records(file, [{"response": "a"}] * 30), rule)
     assert list(ada.items()) == []
