@@ -1,5 +1,6 @@
 """The control for each type of option."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,29 +9,26 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QLineEdit,
-    QPushButton,
     QSizePolicy,
     QWidget,
 )
 
 from reviewer.evaluators.rules.options import Option, Type
-from reviewer.gui.rules.entries import from_lines, to_lines
 from reviewer.gui.text import ExactEditor
+from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.questions import choose_file
 from reviewer.model.jsonvalue import Json
 
 _LIST_LINES = 4
 
 
-class Choice(QComboBox):
+class FormComboBox(QComboBox):
     """As wide as its place, not its longest item. Scrolling the form does not change it."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, minimumContentsLength=10)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(10)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -43,8 +41,8 @@ class Control(QWidget):
     def __init__(self, parent: QWidget, option: Option) -> None:
         super().__init__(parent)
         self.option = option
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row = row(spacing=-1)
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_value(self, value: Json) -> None:
@@ -56,43 +54,43 @@ class Control(QWidget):
     def _show(self, value: Json) -> None:
         raise NotImplementedError
 
-    def _tell(self, value: Json) -> None:
+    def _emit_edited(self, value: Json) -> None:
         self.edited.emit(value)
 
-    def _hold(self, widget: QWidget) -> None:
+    def _add_widget(self, widget: QWidget) -> None:
         widget.setAccessibleName(self.option.label.replace("&", ""))
         widget.setAccessibleDescription(self.option.hint)
         self._row.addWidget(widget, 1)
         self.setFocusProxy(widget)
 
 
-class _Switch(Control):
+class _SwitchControl(Control):
     def __init__(self, parent: QWidget, option: Option) -> None:
         super().__init__(parent, option)
         self._box = QCheckBox(option.label, self)
-        self._box.toggled.connect(self._tell)
-        self._hold(self._box)
+        self._box.toggled.connect(self._emit_edited)
+        self._add_widget(self._box)
 
     def _show(self, value: Json) -> None:
         self._box.setChecked(bool(value))
 
 
-class _OneOf(Control):
+class _ChoiceControl(Control):
     def __init__(self, parent: QWidget, option: Option) -> None:
         super().__init__(parent, option)
-        self._box = Choice(self)
+        self._box = FormComboBox(self)
         self._box.addItems(option.choices)
-        self._box.currentTextChanged.connect(self._tell)
-        self._hold(self._box)
+        self._box.currentTextChanged.connect(self._emit_edited)
+        self._add_widget(self._box)
 
     def _show(self, value: Json) -> None:
         self._box.setCurrentText(value or self.option.choices[0])
 
 
-class _FieldPath(Control):
+class _PathControl(Control):
     def __init__(self, parent: QWidget, option: Option, paths: Sequence[str]) -> None:
         super().__init__(parent, option)
-        self._box = Choice(self)
+        self._box = FormComboBox(self)
         self._box.setEditable(True)
         self._box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._box.addItems(paths)
@@ -100,15 +98,15 @@ class _FieldPath(Control):
             # Inline completion would turn “text” into “text_id”, and “id” into “ID”.
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
-        self._box.editTextChanged.connect(self._tell)
-        self._hold(self._box)
+        self._box.editTextChanged.connect(self._emit_edited)
+        self._add_widget(self._box)
 
     def _show(self, value: Json) -> None:
         self._box.setCurrentIndex(self._box.findText(value or ""))
         self._box.setEditText(value or "")
 
 
-class _Exact(Control):
+class _TextControl(Control):
     def __init__(self, parent: QWidget, option: Option) -> None:
         super().__init__(parent, option)
         self._is_list = option.type is Type.TEXTS
@@ -118,7 +116,7 @@ class _Exact(Control):
         else:
             self._editor.set_single_line(True)
         self._editor.edited.connect(self._report)
-        self._hold(self._editor)
+        self._add_widget(self._editor)
 
     def _show(self, value: Json) -> None:
         self._editor.set_exact(to_lines(value or []) if self._is_list else value or "")
@@ -128,15 +126,15 @@ class _Exact(Control):
         self.edited.emit(from_lines(text) if self._is_list else text)
 
 
-class _File(Control):
+class _FileControl(Control):
     def __init__(self, parent: QWidget, option: Option) -> None:
         super().__init__(parent, option)
         self._line = QLineEdit(self)
-        self._line.textChanged.connect(self._tell)
-        self._hold(self._line)
-        browse = QPushButton("&Browse…", self)
+        self._line.textChanged.connect(self._emit_edited)
+        self._add_widget(self._line)
+        browse = button(self, "&Browse…", self._browse)
         browse.setAccessibleName("Browse for a schema")
-        browse.clicked.connect(self._browse)
+
         self._row.addWidget(browse)
 
     def _show(self, value: Json) -> None:
@@ -150,6 +148,32 @@ class _File(Control):
 
 def make_control(parent: QWidget, option: Option, paths: Sequence[str]) -> Control:
     if option.type is Type.PATH:
-        return _FieldPath(parent, option, paths)
-    classes = {Type.SWITCH: _Switch, Type.CHOICE: _OneOf, Type.FILE: _File}
-    return classes.get(option.type, _Exact)(parent, option)
+        return _PathControl(parent, option, paths)
+    classes = {Type.SWITCH: _SwitchControl, Type.CHOICE: _ChoiceControl, Type.FILE: _FileControl}
+    return classes.get(option.type, _TextControl)(parent, option)
+
+
+def to_lines(entries: list[str]) -> str:
+    """One entry on each line, JSON-quoted only where a plain line cannot hold it."""
+    spelled = (
+        json.dumps(each, ensure_ascii=False) if _needs_quotes(each) else each for each in entries
+    )
+    return "\n".join(spelled)
+
+
+def from_lines(text: str) -> list[str]:
+    return [_parse_line(line) for line in text.split("\n") if line]
+
+
+def _needs_quotes(entry: str) -> bool:
+    return not entry or "\n" in entry or _parse_line(entry) != entry
+
+
+def _parse_line(line: str) -> str:
+    if not (line.startswith('"') and line.endswith('"')):
+        return line
+    try:
+        inner: str = json.loads(line)
+    except ValueError:
+        return line
+    return inner if _needs_quotes(inner) else line

@@ -1,4 +1,4 @@
-"""The dialog. It arranges the panels, and keeps them in step with the draft."""
+"""The rule editor. It arranges its panels, and keeps them in step with the draft."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,10 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
+    QLayout,
     QLineEdit,
     QMenu,
-    QPushButton,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -19,17 +18,16 @@ from PySide6.QtWidgets import (
 
 from reviewer.evaluators import Evaluator
 from reviewer.evaluators.rules.build import build
-from reviewer.gui.rules import starts
 from reviewer.gui.rules.checks import ChecksPanel
-from reviewer.gui.rules.draft import Draft
-from reviewer.gui.rules.preview import Preview, PreviewPanel
-from reviewer.gui.rules.saving import save
-from reviewer.gui.rules.trial import TrialPanel
+from reviewer.gui.rules.results import ImpactFinder, PreviewPanel, TrialPanel
 from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.labels import label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import JsonObject
+from reviewer.services import rule_drafts
+from reviewer.services.rule_drafts import RuleDraft, save_draft
 
 _SIZE = (1000, 660)
 _LONGEST_MESSAGE = 400
@@ -42,18 +40,18 @@ class RuleEditor(QDialog):
         self,
         parent: QWidget | None,
         start: Evaluator | None,
-        input_for: starts.InputFor,
+        input_for: rule_drafts.InputFor,
         paths: Sequence[str],
-        preview: Preview | None,
+        preview: ImpactFinder | None,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rule editor")
         self.evaluator: Evaluator | None = None
         self._start, self._input_for = start, input_for
-        draft = starts.first_draft(start, input_for)
+        draft = rule_drafts.first_draft(start, input_for)
         self._building = LatestRequest(self)  # a large pattern or schema takes a while to compile
         self._building.done.connect(self._show_rule)
-        self._building.failed.connect(self._show_fault)
+        self._building.failed.connect(self._show_error)
 
         layout = QVBoxLayout(self)
         layout.addLayout(self._make_head())
@@ -74,7 +72,7 @@ class RuleEditor(QDialog):
     @property
     def is_busy(self) -> bool:
         """Whether a result for the present draft is still to come."""
-        return any(work.is_busy for work in self._work())
+        return any(work.is_busy for work in self._requests())
 
     def accept(self) -> None:
         if rule := self._checked_rule():
@@ -82,10 +80,10 @@ class RuleEditor(QDialog):
             super().accept()
 
     def reject(self) -> None:
-        self._unless_edited(partial(self.done, QDialog.DialogCode.Rejected))
+        self._confirm_discard(partial(self.done, QDialog.DialogCode.Rejected))
 
     def done(self, result: int) -> None:
-        for work in self._work():
+        for work in self._requests():
             work.cancel()
         super().done(result)
 
@@ -96,60 +94,54 @@ class RuleEditor(QDialog):
 
     def open_file(self, path: str | Path) -> None:
         try:
-            self._show_draft(Draft.read(Path(path)), row=0)
+            self._show_draft(RuleDraft.read(Path(path)), row=0)
         except ReviewerError as error:
-            self._say(problem=str(error))
+            self._show_message(problem=str(error))
 
-    def _work(self) -> list[LatestRequest]:
+    def _requests(self) -> list[LatestRequest]:
         return [self._building, self._trial.work, self._preview.work]
 
-    def _make_head(self) -> QHBoxLayout:
+    def _make_head(self) -> QLayout:
         self._name, self._description = QLineEdit(self), QLineEdit(self)
         self._name.textEdited.connect(partial(self._set, "name"))
         self._description.textEdited.connect(partial(self._set, "description"))
-        start = QPushButton("S&tart from", self)
+        start = button(self, "S&tart from")
         menu = QMenu(start)
-        for title, tables in (("&Template", starts.templates), ("&Built-in", starts.built_in)):
+        for title, tables in (
+            ("&Template", rule_drafts.templates),
+            ("&Built-in", rule_drafts.built_in),
+        ):
             group = menu.addMenu(title)
             for name, table in tables().items():
-                begin = partial(self._unless_edited, partial(self._start_from, table))
+                begin = partial(self._confirm_discard, partial(self._start_from, table))
                 group.addAction(name).triggered.connect(lambda _=False, begin=begin: begin())
         open_file = menu.addAction("&File…")
         open_file.setShortcut(QKeySequence.StandardKey.Open)
-        open_file.triggered.connect(lambda: self._unless_edited(self._choose_file))
+        open_file.triggered.connect(lambda: self._confirm_discard(self._choose_file))
         self.addAction(open_file)
         start.setMenu(menu)
-        row = QHBoxLayout()
-        row.addWidget(label_for(self._name, "Rule &name"))
-        row.addWidget(self._name, 1)
-        row.addWidget(label_for(self._description, "&Description"))
-        row.addWidget(self._description, 2)
-        row.addWidget(start)
-        return row
+        name_box = label_for(self._name, "Rule &name"), (self._name, 1)
+        description = label_for(self._description, "&Description"), (self._description, 2)
+        return row(*name_box, *description, start, spacing=-1)
 
-    def _make_foot(self) -> QHBoxLayout:
+    def _make_foot(self) -> QLayout:
         self._problem, self._notice = plain_label(self, role="error"), plain_label(self, role="dim")
         self._problem.setObjectName("problem")
-        row = QHBoxLayout()
-        row.addWidget(self._problem, 1)
-        row.addWidget(self._notice, 1)
+        foot = row((self._problem, 1), (self._notice, 1), spacing=-1)
         for text, keys, act in (
             ("&Save…", "Ctrl+S", self._choose_destination),
             ("Cancel", "", self.reject),
             ("&Apply", "Ctrl+Return", self.accept),
         ):
-            button = QPushButton(text, self)
-            button.setProperty("primary", act == self.accept)
-            button.clicked.connect(act)
+            made = button(self, text, act, primary=act == self.accept)
             if keys:
-                button.setToolTip(
-                    QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
-                )
-                QShortcut(QKeySequence(keys), self).activated.connect(act)
-            row.addWidget(button, 0, Qt.AlignmentFlag.AlignBottom)
-        return row
+                shortcut = QShortcut(QKeySequence(keys), self)
+                shortcut.activated.connect(act)
+                made.setToolTip(shortcut.key().toString(QKeySequence.SequenceFormat.NativeText))
+            foot.addWidget(made, 0, Qt.AlignmentFlag.AlignBottom)
+        return foot
 
-    def _show_draft(self, draft: Draft, row: int | None = None) -> None:
+    def _show_draft(self, draft: RuleDraft, row: int | None = None) -> None:
         self._draft, self._unedited = draft, draft.table()
         self._name.setText(draft.name)
         self._description.setText(draft.description)
@@ -167,15 +159,15 @@ class RuleEditor(QDialog):
         self._building.request(lambda _: build(table, "", folder))
 
     def _show_rule(self, rule: Evaluator | None) -> None:
-        self._say(notice=self._notice.text())
+        self._show_message(notice=self._notice.text())
         self._trial.show_rule(rule)
         self._preview.show_rule(rule)
 
-    def _show_fault(self, message: str) -> None:
+    def _show_error(self, message: str) -> None:
         self._show_rule(None)
-        self._say(problem=message[:1].upper() + message[1:])
+        self._show_message(problem=message[:1].upper() + message[1:])
 
-    def _say(self, *, problem: str = "", notice: str = "") -> None:
+    def _show_message(self, *, problem: str = "", notice: str = "") -> None:
         self._problem.setText(sentence(problem, _LONGEST_MESSAGE))
         self._problem.setVisible(bool(problem))
         self._notice.setText(sentence(notice, _LONGEST_MESSAGE))
@@ -186,10 +178,10 @@ class RuleEditor(QDialog):
         try:
             return build(self._draft.table(), "", self._draft.folder)
         except ReviewerError as error:
-            self._show_fault(str(error))
+            self._show_error(str(error))
             return None
 
-    def _unless_edited(self, act: Callable[[], None]) -> None:
+    def _confirm_discard(self, act: Callable[[], None]) -> None:
         if self._draft.table() == self._unedited:
             act()
         else:
@@ -197,7 +189,7 @@ class RuleEditor(QDialog):
             questions.confirm(self, "Discard changes?", unsaved, "&Discard", act)
 
     def _start_from(self, table: JsonObject) -> None:
-        self._show_draft(starts.fitted_draft(table, self._start, self._input_for), row=0)
+        self._show_draft(rule_drafts.fitted_draft(table, self._start, self._input_for), row=0)
 
     def _choose_file(self) -> None:
         folder = self._draft.folder
@@ -211,8 +203,8 @@ class RuleEditor(QDialog):
 
     def _save(self, path: Path) -> None:
         try:
-            self._show_draft(save(self._draft, path))
+            self._show_draft(save_draft(self._draft, path))
         except ReviewerError as error:
-            self._say(problem=str(error))
+            self._show_message(problem=str(error))
         else:
-            self._say(notice=f"Saved {path}")
+            self._show_message(notice=f"Saved {path}")

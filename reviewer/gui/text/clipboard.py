@@ -41,7 +41,7 @@ def text_of(mime: QMimeData | None) -> str | None:
 
 
 @atexit.register
-def _hand_over() -> None:
+def _release_clipboard() -> None:
     """Leave the text with Qt, which would crash freeing Python's data after Python has gone."""
     if not isinstance(QGuiApplication.instance(), QGuiApplication):
         return

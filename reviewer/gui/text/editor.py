@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, Signal
@@ -11,7 +12,6 @@ from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from reviewer.gui.text.clipboard import pasted_text, text_of
-from reviewer.gui.text.edits import Edit, Edits
 from reviewer.gui.text.navigation import Key, Modifier, NavigableView, Standard, add_action
 from reviewer.gui.text.part import TextPart
 from reviewer.model.markers import marker
@@ -43,12 +43,80 @@ _INSERTABLE = {
 }
 
 
+class Edit(NamedTuple):
+    start: int
+    removed: str
+    inserted: str
+
+    @property
+    def end(self) -> int:
+        """Where the caret is afterwards."""
+        return self.start + len(self.inserted)
+
+    def applied(self, text: str) -> str:
+        return "".join((text[: self.start], self.inserted, text[self.start + len(self.removed) :]))
+
+    def inverse(self) -> "Edit":
+        return Edit(self.start, self.inserted, self.removed)
+
+    def moved(self, offset: int) -> int:
+        """Where an offset of the text before the edit is after it."""
+        if offset <= self.start:
+            return offset
+        return max(self.end, offset + len(self.inserted) - len(self.removed))
+
+
+class EditHistory:
+    """Undo steps, kept as stored text and never as Qt drew it."""
+
+    def __init__(self) -> None:
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
+        self._open = False
+
+    def record(self, edit: Edit, *, by_key: bool) -> None:
+        """A word typed, or a run of deletions, is one step."""
+        joined = _joined(self.done[-1], edit) if by_key and self._open else None
+        if joined:
+            self.done.pop()
+        self.done.append(joined or edit)
+        self.undone.clear()
+        self._open = by_key
+
+    def undo(self) -> Edit | None:
+        """The edit that takes the latest step back."""
+        return self._move_latest(self.done, self.undone)
+
+    def redo(self) -> Edit | None:
+        return self._move_latest(self.undone, self.done)
+
+    def _move_latest(self, source: list[Edit], target: list[Edit]) -> Edit | None:
+        self._open = False
+        if not source:
+            return None
+        target.append(source.pop().inverse())
+        return target[-1]
+
+
+def _joined(last: Edit, edit: Edit) -> Edit | None:
+    if last.inserted and not edit.removed and edit.start == last.end:
+        starts_word = last.inserted[-1].isspace() and not edit.inserted.isspace()
+        return None if starts_word else last._replace(inserted=last.inserted + edit.inserted)
+    if last.inserted or edit.inserted:
+        return None
+    if edit.start == last.start:
+        return last._replace(removed=last.removed + edit.removed)
+    if edit.start + len(edit.removed) == last.start:
+        return edit._replace(removed=edit.removed + last.removed)
+    return None
+
+
 class ExactEditor(NavigableView):
     edited = Signal()
 
     def __init__(self, parent: QWidget | None, name: str) -> None:
         super().__init__(parent, name, _MARGIN)
-        self._edits = Edits()
+        self._edits = EditHistory()
         self._single_line = False
         self.setAcceptRichText(False)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
@@ -56,7 +124,7 @@ class ExactEditor(NavigableView):
 
     def set_exact(self, text: str) -> None:
         """Start again from this text, with no marks and nothing to undo. `edited` is not sent."""
-        self._edits, self._typed = Edits(), None
+        self._edits, self._typed = EditHistory(), None
         part = TextPart(text)
         self._show([part], part)
 
@@ -70,7 +138,7 @@ class ExactEditor(NavigableView):
             self._redraw()
 
     def go_to(self, offset: int) -> None:
-        self._go(self._part, max(0, min(offset, len(self.exact()))))
+        self._move_caret(self._part, max(0, min(offset, len(self.exact()))))
 
     def set_single_line(self, single: bool) -> None:
         """Be only as high as the text, up to a few lines. Line ends can still be typed."""
@@ -166,7 +234,7 @@ class ExactEditor(NavigableView):
             cursor.setPosition(part.position(start))
             cursor.movePosition(move)
             reached = cursor.position()
-            if reached < part.text_start:  # a notice, which stands for far more than was meant
+            if reached < part.text_start:  # do not delete all that a “Show more” link hides
                 start -= 1
             elif reached > part.text_end:
                 end += 1
@@ -187,7 +255,7 @@ class ExactEditor(NavigableView):
 
     def _apply(self, edit: Edit, typed: int | None = None) -> None:
         part, height = self._part, self.cursorRect().top()
-        start, end = part.stretch
+        start, end = part.visible_range
         part.text = edit.applied(part.text)
         part.spans = [
             replace(span, start=edit.moved(span.start), end=edit.moved(span.end))
@@ -195,20 +263,20 @@ class ExactEditor(NavigableView):
         ]
         part.centre_on(edit.end)
         growth = len(edit.inserted) - len(edit.removed)
-        # Lines would wrap anew at each key if the stretch followed the caret.
+        # Lines would wrap anew at each key if the visible range followed the caret.
         steady = start <= edit.start < edit.end + 20 < end + growth and abs(growth) < 20
         if (
             part.is_cut
             and steady
-            and end + growth - start < 2 * (part.stretch[1] - part.stretch[0])
+            and end + growth - start < 2 * (part.visible_range[1] - part.visible_range[0])
         ):
-            part.stretch = start, end + growth
-        self._stop_aiming()
+            part.visible_range = start, end + growth
+        self._drop_scroll_target()
         self._typed = typed  # a space on the way to the next word is not yet a trailing one
         self._draw()
         caret = part.position(edit.end)
         self._select(caret, caret)
-        if part.stretch[0] != start:
+        if part.visible_range[0] != start:
             bar = self.verticalScrollBar()
             bar.setValue(bar.value() + self.cursorRect().top() - height)
         self.ensureCursorVisible()

@@ -12,11 +12,11 @@ from reviewer.model.result import Role
 _Underline = QTextCharFormat.UnderlineStyle
 
 
-class Ink(IntEnum):
+class TextStyle(IntEnum):
     TEXT = 0
     MARKER = 1
     DIM = 2
-    ASIDE = 3  # words that stand where a value would
+    PLACEHOLDER = 3  # words that stand where a value would
     LINK = 4
     KEY = 5
     STRING = 6
@@ -42,28 +42,28 @@ def role_colour(colours: Colours, role: Role) -> QColor:
 
 
 @lru_cache(maxsize=256)
-def char_format(colours: Colours, ink: Ink, role: Role | None = None) -> QTextCharFormat:
-    look = QTextCharFormat()
+def char_format(colours: Colours, style: TextStyle, role: Role | None = None) -> QTextCharFormat:
+    text_format = QTextCharFormat()
     pen = {
-        Ink.TEXT: colours.text,
-        Ink.MARKER: colours.marker,
-        Ink.DIM: colours.muted,
-        Ink.ASIDE: colours.muted,
-        Ink.LINK: colours.accent,
-        Ink.KEY: colours.accent,
-        Ink.STRING: colours.good,
-        Ink.LITERAL: colours.warn,
-        Ink.SIGN: colours.bad,
-    }[ink]
-    look.setForeground(QColor(pen))
-    if ink is Ink.MARKER:
-        look.setBackground(QColor(colours.marker_fill))
-    elif ink is Ink.ASIDE:
-        look.setFontItalic(True)
-    elif ink is Ink.SIGN:
-        look.setFontWeight(QFont.Weight.Bold)
+        TextStyle.TEXT: colours.text,
+        TextStyle.MARKER: colours.marker,
+        TextStyle.DIM: colours.muted,
+        TextStyle.PLACEHOLDER: colours.muted,
+        TextStyle.LINK: colours.accent,
+        TextStyle.KEY: colours.accent,
+        TextStyle.STRING: colours.good,
+        TextStyle.LITERAL: colours.warn,
+        TextStyle.SIGN: colours.bad,
+    }[style]
+    text_format.setForeground(QColor(pen))
+    if style is TextStyle.MARKER:
+        text_format.setBackground(QColor(colours.marker_fill))
+    elif style is TextStyle.PLACEHOLDER:
+        text_format.setFontItalic(True)
+    elif style is TextStyle.SIGN:
+        text_format.setFontWeight(QFont.Weight.Bold)
     if role is None:
-        return look
+        return text_format
 
     fill, underline = {
         Role.FAULT: (colours.bad_fill, _Underline.WaveUnderline),
@@ -71,9 +71,9 @@ def char_format(colours: Colours, ink: Ink, role: Role | None = None) -> QTextCh
         Role.WRAPPER: (colours.hover, _Underline.DotLine),
         Role.FOUND: (colours.found_fill, _Underline.DashUnderline),
     }[role]
-    look.setBackground(QColor(fill))
-    look.setUnderlineStyle(underline)
-    look.setUnderlineColor(role_colour(colours, role))
-    if role in (Role.FAULT, Role.WRAPPER) and ink is not Ink.MARKER:
-        look.setForeground(role_colour(colours, role))
-    return look
+    text_format.setBackground(QColor(fill))
+    text_format.setUnderlineStyle(underline)
+    text_format.setUnderlineColor(role_colour(colours, role))
+    if role in (Role.FAULT, Role.WRAPPER) and style is not TextStyle.MARKER:
+        text_format.setForeground(role_colour(colours, role))
+    return text_format

@@ -29,14 +29,14 @@ class NavigableView(ExactView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Qt's own handler sees only the keys that move the caret."""
         if command := self._command(event):
-            self._stop_aiming()
+            self._drop_scroll_target()
             command()
             event.accept()
         else:
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._stop_aiming()
+        self._drop_scroll_target()
         left = event.button() == Qt.MouseButton.LeftButton
         if left and not event.modifiers() & Modifier.ShiftModifier:
             if link := self._link_at(event.position().toPoint()):
@@ -72,7 +72,7 @@ class NavigableView(ExactView):
             self._select(anchor, position)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._stop_aiming()
+        self._drop_scroll_target()
         bar, turn = self.verticalScrollBar(), event.angleDelta().y()
         if turn and bar.value() == (bar.minimum() if turn > 0 else bar.maximum()):
             for part in self._parts:
@@ -86,7 +86,7 @@ class NavigableView(ExactView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         cursor = self.textCursor()
         if event.reason() == QContextMenuEvent.Reason.Mouse and not cursor.hasSelection():
-            self._stop_aiming()
+            self._drop_scroll_target()
             part = self._part_at(position := self.cursorForPosition(event.pos()).position())
             position = self._snapped(max(part.text_start, min(position, part.text_end)), None)
             self._select(position, position)
@@ -164,26 +164,26 @@ class NavigableView(ExactView):
 
     def _go_to_start(self) -> None:
         """Of the field that has the caret, and from there of the one before."""
-        part, offset = self._place(self.textCursor().position())
-        self._go(part if offset else self._parts[max(0, self._parts.index(part) - 1)], 0)
+        part, offset = self._locate(self.textCursor().position())
+        self._move_caret(part if offset else self._parts[max(0, self._parts.index(part) - 1)], 0)
 
     def _go_to_end(self) -> None:
-        part, offset = self._place(self.textCursor().position())
+        part, offset = self._locate(self.textCursor().position())
         if offset == len(part.text) and part is not self._parts[-1]:
             part = self._parts[self._parts.index(part) + 1]
-        self._go(part, len(part.text))
+        self._move_caret(part, len(part.text))
 
     def _show_more(self, part: TextPart, *, back: bool) -> None:
-        edge = part.stretch[0 if back else 1]
+        edge = part.visible_range[0 if back else 1]
         part.centre_on(edge)
         self._draw()
-        self._go(part, edge)
+        self._move_caret(part, edge)
 
     def _slide(self, part: TextPart, *, back: bool, with_caret: bool = False) -> None:
-        """Draw what lies past one end of the stretch, leaving that end where it is on screen."""
-        edge = part.stretch[0 if back else 1]
+        """Draw the text past one end of the visible range, without moving it on screen."""
+        edge = part.visible_range[0 if back else 1]
         height = self._rect(part.position(edge)).top()
-        holder, caret = self._place(self.textCursor().position())
+        holder, caret = self._locate(self.textCursor().position())
         part.centre_on(edge)
         self._draw()
         if with_caret or not holder.shows(caret):

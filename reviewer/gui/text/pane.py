@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from reviewer.gui.text.formats import Ink
+from reviewer.gui.text.formats import TextStyle
 from reviewer.gui.text.navigation import NavigableView
-from reviewer.gui.text.part import URGENCY, TextPart
+from reviewer.gui.text.part import ROLE_PRIORITY, TextPart
 from reviewer.gui.text.strips import Strip, StripEntry
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json
@@ -47,29 +47,29 @@ class TextPane(NavigableView):
         parts += [TextPart("", name, placeholder="absent", absent=True) for name in absent]
         if len(parts) == 1 and not (parts[0].is_json or parts[0].absent):
             parts[0].labelled = False
-        self._present(parts or [TextPart("", placeholder="no fields", absent=True)])
+        self._show_parts(parts or [TextPart("", placeholder="no fields", absent=True)])
 
     def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
-        self._present([_field("", text, spans)])
+        self._show_parts([_field("", text, spans)])
 
     def show_json(self, value: Json, marked: Collection[str] = ()) -> None:
-        self._present([TextPart.of_json(value, marked=marked)])
+        self._show_parts([TextPart.of_json(value, marked=marked)])
 
     def show_comparison(self, output: Json, expected: Json, marked: Collection[str]) -> None:
         actual = TextPart.of_json(output, "Output", marked)
         actual.labelled = False
-        self._present([actual, TextPart.of_json(expected, "Expected", marked)])
+        self._show_parts([actual, TextPart.of_json(expected, "Expected", marked)])
 
     def show_message(self, text: str) -> None:
-        self._present([TextPart(text, ink=Ink.DIM)])
+        self._show_parts([TextPart(text, style=TextStyle.DIM)])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._pin()
 
-    def _present(self, parts: Sequence[TextPart]) -> None:
-        self._stop_aiming()
-        self._show(parts, min(parts, key=_urgency))
+    def _show_parts(self, parts: Sequence[TextPart]) -> None:
+        self._drop_scroll_target()
+        self._show(parts, min(parts, key=_priority))
 
     def _draw(self) -> None:
         self._drawing = True  # the parts' positions are not those of the document meanwhile
@@ -111,7 +111,7 @@ class TextPane(NavigableView):
         bar.setValue(bar.value() - covered_above + max(0, caret.bottom() - floor))
 
     def _go_to_entry(self, entry: StripEntry) -> None:
-        self._go(entry.part, entry.start)
+        self._move_caret(entry.part, entry.start)
 
 
 def _field(name: str, value: Json, spans: Sequence[Span]) -> TextPart:
@@ -120,9 +120,9 @@ def _field(name: str, value: Json, spans: Sequence[Span]) -> TextPart:
     return TextPart.of_json(value, name)
 
 
-def _urgency(part: TextPart) -> int:
-    span = part.chief_span()
-    return URGENCY.index(span.role) if span else len(URGENCY)
+def _priority(part: TextPart) -> int:
+    span = part.primary_span()
+    return ROLE_PRIORITY.index(span.role) if span else len(ROLE_PRIORITY)
 
 
 def _legend(parts: Sequence[TextPart]) -> list[StripEntry]:
@@ -133,9 +133,9 @@ def _legend(parts: Sequence[TextPart]) -> list[StripEntry]:
                 label = one_line(span.label, 30)
                 entries[span.label] = StripEntry(label, part, span.start, span.end, span.role)
     legend = list(entries.values())[:_MOST_IN_LEGEND]
-    chief = min(parts, key=lambda part: (not part.is_cut, _urgency(part)))
-    if chief.is_cut:
-        shown = len(chief.text) - chief.hidden_before - chief.hidden_after
-        note = f"{shown:,} of {len(chief.text):,} characters shown"
-        legend.append(StripEntry(note, chief, chief.focus(), chief.focus()))
+    primary = min(parts, key=lambda part: (not part.is_cut, _priority(part)))
+    if primary.is_cut:
+        shown = len(primary.text) - primary.hidden_before - primary.hidden_after
+        note = f"{shown:,} of {len(primary.text):,} characters shown"
+        legend.append(StripEntry(note, primary, primary.focus(), primary.focus()))
     return legend

@@ -1,20 +1,20 @@
-"""One value in a view: its stored text, the stretch that is drawn, and where that lies."""
+"""One value in a view: its stored text, the visible range that is drawn, and where that lies."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Self
 
-from reviewer.gui.text import pretty
-from reviewer.gui.text.formats import Ink
-from reviewer.gui.text.visible_range import stretch_around
+from reviewer.gui.text import json_format
+from reviewer.gui.text.formats import TextStyle
 from reviewer.model.display import Display, one_line
 from reviewer.model.jsonvalue import Json
+from reviewer.model.markers import count_unseen
 from reviewer.model.result import Role, Span
 
-URGENCY = (Role.FAULT, Role.FOUND, Role.EVIDENCE, Role.WRAPPER)
-_LAYERS = (None, *URGENCY)
-_INKS = tuple(Ink)
+ROLE_PRIORITY = (Role.FAULT, Role.FOUND, Role.EVIDENCE, Role.WRAPPER)
+_LAYERS = (None, *ROLE_PRIORITY)
+_STYLES = tuple(TextStyle)
 
 
 @dataclass(eq=False)
@@ -26,14 +26,14 @@ class TextPart:
     spans: Sequence[Span] = ()
     labelled: bool = True
     placeholder: str = ""  # drawn when there is no text
-    ink: Ink = Ink.TEXT
+    style: TextStyle = TextStyle.TEXT
     is_json: bool = False
     absent: bool = False
     unequal: Sequence[tuple[int, int]] = ()  # whole lines of JSON
 
-    stretch: tuple[int, int] = (0, 0)
+    visible_range: tuple[int, int] = (0, 0)
     display: Display = field(default_factory=lambda: Display(""))
-    # Label, notice of hidden text, text, and notice again, in the order that they are drawn:
+    # Document positions of the label, the “Show more” link, the text, and the second link:
     top: int = 0
     first: int = 0
     text_start: int = 0
@@ -42,8 +42,8 @@ class TextPart:
 
     @classmethod
     def of_json(cls, value: Json, name: str = "", marked: Collection[str] = ()) -> Self:
-        text = pretty.pretty(value)
-        return cls(text, name, is_json=True, unequal=pretty.members(text, marked))
+        text = json_format.pretty(value)
+        return cls(text, name, is_json=True, unequal=json_format.members(text, marked))
 
     @property
     def label(self) -> str:
@@ -51,50 +51,52 @@ class TextPart:
 
     @property
     def hidden_before(self) -> int:
-        return self.stretch[0]
+        return self.visible_range[0]
 
     @property
     def hidden_after(self) -> int:
-        return len(self.text) - self.stretch[1]
+        return len(self.text) - self.visible_range[1]
 
     @property
     def is_cut(self) -> bool:
-        return self.stretch != (0, len(self.text))
+        return self.visible_range != (0, len(self.text))
 
-    def chief_span(self) -> Span | None:
-        return min(self.spans, key=lambda s: (URGENCY.index(s.role), s.start), default=None)
+    def primary_span(self) -> Span | None:
+        return min(self.spans, key=lambda s: (ROLE_PRIORITY.index(s.role), s.start), default=None)
 
     def focus(self) -> int:
         """The offset that a reader wants to see first."""
-        if span := self.chief_span():
+        if span := self.primary_span():
             return max(0, min(span.start, len(self.text)))
         return self.unequal[0][0] if self.unequal else 0
 
     def centre_on(self, offset: int) -> None:
-        self.stretch = stretch_around(self.text, offset)
+        self.visible_range = _visible_range(self.text, offset)
 
     def shows(self, offset: int) -> bool:
-        return self.stretch[0] <= offset <= self.stretch[1]
+        return self.visible_range[0] <= offset <= self.visible_range[1]
 
     def position(self, offset: int) -> int:
         return self.text_start + self.display.position(offset)
 
     def offset(self, position: int, *, round_up: bool = False) -> int:
-        """A notice stands for all the text that it hides."""
+        """A “Show more” link maps to all the text that it hides."""
         if position < self.text_start:
             return 0
         if position > self.text_end:
             return len(self.text)
         return self.display.offset(position - self.text_start, round_up=round_up)
 
-    def runs(self, *, editable: bool, typed: int | None) -> Iterator[tuple[str, Ink, Role | None]]:
-        """The stretch as it is drawn, cut wherever its look changes."""
-        start, end = self.stretch
+    def runs(
+        self, *, editable: bool, typed: int | None
+    ) -> Iterator[tuple[str, TextStyle, Role | None]]:
+        """The visible range as it is drawn, cut wherever its look changes."""
+        start, end = self.visible_range
         spans = [span for span in self.spans if span.start < end and span.end > start]
         self.display = Display(
             self.text, start, end, line_ends=self._line_ends(spans), editable=editable, typed=typed
         )
-        inks, layers = bytearray([self.ink]) * (end - start), bytearray(end - start)
+        styles, layers = bytearray([self.style]) * (end - start), bytearray(end - start)
         cuts = {start, end}
 
         def paint(canvas: bytearray, left: int, right: int, value: int) -> None:
@@ -104,19 +106,19 @@ class TextPart:
                 cuts.update((left, right))
 
         if self.is_json:
-            for left, right, ink in pretty.inks(self.text, start, end):
-                paint(inks, left, right, ink)
+            for left, right, style in json_format.styles(self.text, start, end):
+                paint(styles, left, right, style)
         for left, _ in self.unequal:
-            paint(inks, left, left + 1, Ink.SIGN)
+            paint(styles, left, left + 1, TextStyle.SIGN)
         for left, right in _ranges(self.display.named):
-            paint(inks, left, right, Ink.MARKER)
+            paint(styles, left, right, TextStyle.MARKER)
         # The shorter of two spans is drawn over the longer, so that neither is lost.
-        for span in sorted(spans, key=lambda s: (s.start - s.end, -URGENCY.index(s.role))):
+        for span in sorted(spans, key=lambda s: (s.start - s.end, -ROLE_PRIORITY.index(s.role))):
             paint(layers, span.start, span.end, _LAYERS.index(span.role))
         for left, right in pairwise(sorted(cuts)):
-            ink = _INKS[inks[left - start]]
-            drawn = "≠" if ink is Ink.SIGN else self.display.drawn(left, right)
-            yield drawn, ink, _LAYERS[layers[left - start]]
+            style = _STYLES[styles[left - start]]
+            drawn = "≠" if style is TextStyle.SIGN else self.display.drawn(left, right)
+            yield drawn, style, _LAYERS[layers[left - start]]
 
     def _line_ends(self, spans: Sequence[Span]) -> set[int]:
         """The line ends without which a span's extent could not be seen."""
@@ -137,3 +139,52 @@ def _ranges(offsets: Sequence[int]) -> list[list[int]]:
         else:
             ranges.append([offset, offset + 1])
     return ranges
+
+
+_BUDGET = 6_000  # plain characters, or what takes as long to lay out
+_MARKER_COST = 12
+_LINE_COST = 24
+_CUT_SLACK = 120  # how far a cut may move to fall between lines or words
+
+
+def _visible_range(text: str, focus: int) -> tuple[int, int]:
+    """As much of `text` around `focus` as can be laid out quickly."""
+    if len(text) <= _BUDGET * 3 // 2 and _cost(text) <= _BUDGET * 3 // 2:
+        return 0, len(text)
+    focus = max(0, min(focus, len(text)))
+    after = _reach(text, focus, _BUDGET // 2, forward=True)
+    before = _reach(text, focus, _BUDGET - _cost(text[focus : focus + after]), forward=False)
+    if before == focus:
+        after = _reach(text, focus, _BUDGET - _cost(text[:focus]), forward=True)
+    start, end = focus - before, focus + after
+    slack = min(_CUT_SLACK, before // 4)
+    if start <= slack:
+        start = 0
+    else:
+        start += _first_gap(text[start : start + slack]) + 1
+    slack = min(_CUT_SLACK, after // 4)
+    if len(text) - end <= slack:
+        end = len(text)
+    else:
+        end -= _first_gap(text[end - slack : end][::-1]) + 1
+    return start, end
+
+
+def _cost(text: str) -> int:
+    return len(text) + _MARKER_COST * count_unseen(text) + _LINE_COST * text.count("\n")
+
+
+def _reach(text: str, focus: int, budget: int, *, forward: bool) -> int:
+    """How many characters on one side of `focus` fit the budget."""
+    room = len(text) - focus if forward else focus
+    reach = 0
+    while budget > 0 and reach < room:
+        step = min(room - reach, max(16, budget // 24))
+        start = focus + reach if forward else focus - reach - step
+        budget -= _cost(text[start : start + step])
+        reach += step
+    return reach
+
+
+def _first_gap(text: str) -> int:
+    return text.find("\n") if "\n" in text else text.find(" ")

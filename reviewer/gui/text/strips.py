@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from reviewer.gui.text.formats import Ink, char_format, label_font
+from reviewer.gui.text.formats import TextStyle, char_format, label_font
 from reviewer.gui.text.part import TextPart
 from reviewer.gui.theme import colours, mono_font
 from reviewer.model.display import MARKER, one_line, utf16_length
@@ -109,13 +109,13 @@ class Strip(QWidget):
 def _paint_excerpt(
     painter: QPainter, excerpt: str, entry: StripEntry, left: int, baseline: int
 ) -> None:
-    pieces = [(0, len(excerpt), Ink.TEXT if entry.part.text else Ink.ASIDE)]
-    pieces += [(*found.span(), Ink.MARKER) for found in MARKER.finditer(excerpt)]
+    pieces = [(0, len(excerpt), TextStyle.TEXT if entry.part.text else TextStyle.PLACEHOLDER)]
+    pieces += [(*found.span(), TextStyle.MARKER) for found in MARKER.finditer(excerpt)]
     ranges = []
-    for start, end, ink in pieces:
+    for start, end, style in pieces:
         piece = QTextLayout.FormatRange()
         piece.start, piece.length = utf16_length(excerpt[:start]), utf16_length(excerpt[start:end])
-        piece.format = char_format(colours(), ink, entry.role)
+        piece.format = char_format(colours(), style, entry.role)
         ranges.append(piece)
     layout = QTextLayout(excerpt, mono_font())
     layout.setTextOption(QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute))

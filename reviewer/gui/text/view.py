@@ -5,22 +5,27 @@ from collections.abc import Sequence
 from PySide6.QtCore import QMimeData, QPointF, QRect, Qt
 from PySide6.QtGui import (
     QColor,
+    QFont,
+    QFontMetrics,
     QPainter,
     QPaintEvent,
     QPalette,
     QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
     QTextCursor,
+    QTextDocument,
     QTextOption,
 )
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
-from reviewer.gui.text import document
 from reviewer.gui.text.clipboard import copy_text, mime_of
-from reviewer.gui.text.formats import role_colour
+from reviewer.gui.text.formats import TextStyle, char_format, label_font, role_colour
 from reviewer.gui.text.part import TextPart
 from reviewer.gui.theme import colours, mono_font
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.markers import escape_unseen
+from reviewer.model.words import count
 
 
 class ExactView(QTextEdit):
@@ -30,7 +35,7 @@ class ExactView(QTextEdit):
         super().__init__(parent)
         self._parts = [TextPart("")]
         self._typed: int | None = None
-        self._aim: int | None = None  # a position to keep in view until the user moves
+        self._scroll_target: int | None = None  # a position to keep in view until the user moves
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
         self.setUndoRedoEnabled(False)
@@ -38,7 +43,7 @@ class ExactView(QTextEdit):
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(margin)
-        self.verticalScrollBar().actionTriggered.connect(self._stop_aiming)
+        self.verticalScrollBar().actionTriggered.connect(self._drop_scroll_target)
 
     def restyle(self) -> None:
         """Take up a new theme or text size."""
@@ -48,16 +53,18 @@ class ExactView(QTextEdit):
         self.setPalette(palette)
         self.setFont(mono_font())
         self._redraw()
-        self._follow_aim()
+        self._scroll_to_target()
 
     def copy_exact(self) -> None:
         """Copy the stored text of the selection, or else of the field that has the caret."""
-        if chosen := self._chosen():
+        if chosen := self._selected_texts():
             copy_text("\n".join(text for _, text in chosen))
 
     def copy_as_json(self) -> None:
         """The same as JSON, with escapes for what cannot be seen. Several fields make an object."""
-        values = [(p, p.text if p.is_json else dumps_text(text)) for p, text in self._chosen()]
+        values = [
+            (p, p.text if p.is_json else dumps_text(text)) for p, text in self._selected_texts()
+        ]
         if len(values) == 1:
             copy_text(escape_unseen(values[0][1]))
         elif values:
@@ -65,7 +72,7 @@ class ExactView(QTextEdit):
             copy_text(escape_unseen("{" + ", ".join(members) + "}"))
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        return mime_of("\n".join(text for _, text in self._chosen()))
+        return mime_of("\n".join(text for _, text in self._selected_texts()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -73,13 +80,13 @@ class ExactView(QTextEdit):
             for span in part.spans:
                 if span.start == span.end and part.shows(span.start):
                     place = self._rect(part.position(span.start))
-                    _paint_place(self.viewport(), place, role_colour(colours(), span.role))
+                    _paint_insertion_mark(self.viewport(), place, role_colour(colours(), span.role))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._follow_aim()
+        self._scroll_to_target()
 
-    def _chosen(self) -> list[tuple[TextPart, str]]:
+    def _selected_texts(self) -> list[tuple[TextPart, str]]:
         cursor = self.textCursor()
         start, end = cursor.selectionStart(), cursor.selectionEnd()
         selected = [
@@ -93,7 +100,7 @@ class ExactView(QTextEdit):
     def _part_at(self, position: int) -> TextPart:
         return next((part for part in self._parts if position <= part.last), self._parts[-1])
 
-    def _place(self, position: int) -> tuple[TextPart, int]:
+    def _locate(self, position: int) -> tuple[TextPart, int]:
         part = self._part_at(position)
         return part, part.offset(position)
 
@@ -121,53 +128,53 @@ class ExactView(QTextEdit):
             self.setVerticalScrollBarPolicy(wanted)
         scrolled = self.verticalScrollBar().value()
         editable = not self.isReadOnly()
-        document.write(self.document(), self._parts, editable=editable, typed=self._typed)
+        _write_document(self.document(), self._parts, editable=editable, typed=self._typed)
         self.document().size()  # finishes the layout, which the scroll bar's range waits for
         self.verticalScrollBar().setValue(scrolled)
 
     def _redraw(self) -> None:
         """Draw the same text again, keeping the selection."""
         cursor = self.textCursor()
-        ends = [self._place(cursor.anchor()), self._place(cursor.position())]
+        ends = [self._locate(cursor.anchor()), self._locate(cursor.position())]
         self._draw()
         anchor, position = (
             part.position(at) if part.shows(at) else part.last if at else part.first
             for part, at in ends
         )
         self._select(anchor, position)
-        if self._aim is not None:
-            self._aim = position
+        if self._scroll_target is not None:
+            self._scroll_target = position
 
-    def _show(self, parts: Sequence[TextPart], chief: TextPart) -> None:
+    def _show(self, parts: Sequence[TextPart], primary: TextPart) -> None:
         self._parts = list(parts)
         for part in parts:
             part.centre_on(part.focus())
         self._draw()
-        self._go(chief, chief.focus())
+        self._move_caret(primary, primary.focus())
 
-    def _go(self, part: TextPart, offset: int) -> None:
+    def _move_caret(self, part: TextPart, offset: int) -> None:
         """Put the caret at a stored offset and bring it into view."""
         if not part.shows(offset):
             part.centre_on(offset)
             self._draw()
-        self._aim = part.position(offset)
-        self._select(self._aim, self._aim)
-        self._follow_aim()
+        self._scroll_target = part.position(offset)
+        self._select(self._scroll_target, self._scroll_target)
+        self._scroll_to_target()
 
-    def _follow_aim(self) -> None:
-        if self._aim is None or self._aim >= self.document().characterCount():
+    def _scroll_to_target(self) -> None:
+        if self._scroll_target is None or self._scroll_target >= self.document().characterCount():
             return
         bar, height = self.verticalScrollBar(), self.viewport().height()
         self.document().size()
-        line = self._rect(self._aim).translated(0, bar.value())
+        line = self._rect(self._scroll_target).translated(0, bar.value())
         in_view_from_top = line.bottom() + line.height() <= height
         bar.setValue(0 if in_view_from_top else line.center().y() - height // 2)
 
-    def _stop_aiming(self) -> None:
-        self._aim = None
+    def _drop_scroll_target(self) -> None:
+        self._scroll_target = None
 
 
-def _paint_place(viewport: QWidget, line: QRect, colour: QColor) -> None:
+def _paint_insertion_mark(viewport: QWidget, line: QRect, colour: QColor) -> None:
     """A bar on a wedge, like a proof-reader's mark for something missing."""
     x, foot, size = line.left() + 0.5, line.bottom() + 2.0, line.height() / 4
     with QPainter(viewport) as painter:
@@ -182,3 +189,75 @@ def _paint_place(viewport: QWidget, line: QRect, colour: QColor) -> None:
                 QPointF(x + 0.5, foot - size - 2),
             ]
         )
+
+
+def _write_document(
+    document: QTextDocument, parts: Sequence[TextPart], *, editable: bool, typed: int | None
+) -> None:
+    """Write the parts into the document, and record in each where it lies."""
+    cursor = QTextCursor(document)
+    cursor.beginEditBlock()
+    cursor.select(QTextCursor.SelectionType.Document)
+    cursor.removeSelectedText()
+    cursor.setBlockFormat(QTextBlockFormat())
+    gap = QTextBlockFormat()
+    gap.setTopMargin(QFontMetrics(document.defaultFont()).height() * 0.6)
+    for index, part in enumerate(parts):
+        if index:
+            cursor.insertBlock(gap)
+        _write_part(cursor, part, editable, typed)
+    cursor.endEditBlock()
+
+
+def _write_part(cursor: QTextCursor, part: TextPart, editable: bool, typed: int | None) -> None:
+    theme = colours()
+    part.top = cursor.position()
+    if part.label:
+        cursor.insertText(part.label, _ui_format(TextStyle.DIM, label_font()))
+        cursor.insertBlock(QTextBlockFormat())
+    part.first = cursor.position()
+    if part.hidden_before:
+        cursor.insertText(_more_link("↑", part.hidden_before, "before"), _ui_format(TextStyle.LINK))
+        cursor.insertBlock(QTextBlockFormat())
+    part.text_start = cursor.position()
+    cursor.setBlockCharFormat(QTextCharFormat())
+    for drawn, style, role in part.runs(editable=editable, typed=typed):
+        cursor.insertText(
+            drawn, _ui_format(style) if style is TextStyle.DIM else char_format(theme, style, role)
+        )
+    part.text_end = cursor.position()
+    if not part.text:
+        room_for_mark = " " if part.spans and part.placeholder else ""
+        cursor.insertText(
+            room_for_mark + part.placeholder, char_format(theme, TextStyle.PLACEHOLDER)
+        )
+    if part.hidden_after:
+        cursor.insertBlock(QTextBlockFormat())
+        cursor.insertText(_more_link("↓", part.hidden_after, "after"), _ui_format(TextStyle.LINK))
+    part.last = cursor.position()
+    for start, end in part.unequal:
+        if start < part.visible_range[1] and end > part.visible_range[0]:
+            lines = QTextCursor(cursor)
+            lines.setPosition(part.position(start))
+            lines.setPosition(part.position(end), QTextCursor.MoveMode.KeepAnchor)
+            _fill(lines, theme.warn_fill)
+
+
+def _fill(lines: QTextCursor, colour: str) -> None:
+    filled = QTextBlockFormat()
+    filled.setBackground(QColor(colour))
+    lines.mergeBlockFormat(filled)
+
+
+def _more_link(arrow: str, hidden: int, side: str) -> str:
+    return f"{arrow} Show more ({count(hidden, 'character')} {side} this)"
+
+
+def _ui_format(style: TextStyle, font: QFont | None = None) -> QTextCharFormat:
+    """The window's own words are in its own font, so that they cannot pass for case text."""
+    text_format = QTextCharFormat(char_format(colours(), style))
+    font = font or QApplication.font()
+    text_format.setFontFamilies([font.family()])
+    text_format.setFontFixedPitch(False)
+    text_format.setFontPointSize(font.pointSizeF())
+    return text_format

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from reviewer.evaluators import BUILT_IN, find, rebuild
 from reviewer.evaluators.rules.build import KINDS
 from reviewer.gui.rules import RuleEditor
-from reviewer.gui.rules.entries import from_lines, to_lines
+from reviewer.gui.rules.controls import from_lines, to_lines
 from reviewer.model.errors import CancelledError, RefusedError
 from reviewer.model.progress import Progress
 from reviewer.model.result import Outcome

@@ -1,13 +1,20 @@
-"""A rule while it is being edited, when it need not make sense yet."""
+"""A rule that is being edited and may be incomplete: its templates, edits and saving."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Self
 
-from reviewer.evaluators.rules.build import KINDS, parse, read_text, well_formed
-from reviewer.evaluators.rules.options import is_default
+from reviewer.evaluators import BUILT_IN, Evaluator
+from reviewer.evaluators.rules.build import KINDS, build, parse, read_text, well_formed
+from reviewer.evaluators.rules.options import RuleError, is_default
+from reviewer.evaluators.rules.templates import nearest_table
+from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.jsonvalue import JsonObject
+from reviewer.services.user_data.folders import resource
+from reviewer.writers.atomic import replacing
 
 
 @dataclass(eq=False)
@@ -36,7 +43,7 @@ class CheckDraft:
         return table
 
 
-class Draft:
+class RuleDraft:
     def __init__(self, table: JsonObject) -> None:
         self.name: str = table["name"]
         self.description: str = table.get("description", "")
@@ -87,3 +94,52 @@ class Draft:
 
     def swap(self, index: int) -> None:
         self.checks.insert(index, self.checks.pop(index + 1))
+
+
+InputFor = Callable[[Evaluator], JsonObject | None]
+
+_DEFAULT_TEMPLATE = "no-comma"
+
+
+def templates() -> dict[str, JsonObject]:
+    paths = sorted(resource("rules").glob("*.toml"))
+    return {path.stem: RuleDraft.read(path).table() for path in paths}
+
+
+def built_in() -> dict[str, JsonObject]:
+    tables = {each.title: nearest_table(each) for each in BUILT_IN.values()}
+    return {title: table for title, table in tables.items() if table}
+
+
+def first_draft(start: Evaluator | None, input_for: InputFor) -> RuleDraft:
+    table = nearest_table(start) if start else None
+    if start and table and start.is_editable:
+        return RuleDraft(table)
+    return fitted_draft(table or templates()[_DEFAULT_TEMPLATE], start, input_for)
+
+
+def fitted_draft(table: JsonObject, start: Evaluator | None, input_for: InputFor) -> RuleDraft:
+    """Where the current case lacks the field that the table reads, it reads one that is there."""
+    draft = RuleDraft(table)
+    first = draft.checks[0].values
+    own = first.get("field", "")
+    # A built-in evaluator's main field comes before its others, such as the term.
+    theirs = [start.main_field, *(field.name for field in start.fields)] if start else []
+    for field in dict.fromkeys([own, "", *filter(None, theirs)]):
+        first["field"] = field
+        with suppress(RuleError):
+            rule = build(draft.table(), "")
+            if isinstance((input_for(rule) or {}).get(rule.fields[0].name), str):
+                return draft
+    first["field"] = own
+    return draft
+
+
+def save_draft(draft: RuleDraft, path: Path) -> RuleDraft:
+    """Write the rule file atomically, and return the draft as read back from it."""
+    if path.suffix.lower() != ".toml":
+        raise RuleError(f"{path}: a rule file’s name must end in .toml.")
+    data = to_toml(relocated(draft.table(), draft.folder, path.parent), draft.text).encode()
+    with replacing(path) as file:
+        file.write(data)
+    return RuleDraft.read(path)

@@ -1,0 +1,170 @@
+"""The draft rule's result on one case, and its impact on all cases of the file."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QTreeWidgetItem, QWidget
+
+from reviewer.evaluators import Evaluator
+from reviewer.gui.text import ExactEditor, TextPane
+from reviewer.gui.widgets.controls import column, listing, row
+from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
+from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.display import one_line
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.progress import Progress, ProgressCallback
+from reviewer.model.result import Span
+from reviewer.model.rule_impact import OutcomeChange, RuleImpact
+from reviewer.model.words import count
+from reviewer.services.highlights import Trial, trial
+from reviewer.services.rule_drafts import InputFor
+
+
+class TrialPanel(QWidget):
+    def __init__(self, parent: QWidget, input_for: InputFor) -> None:
+        super().__init__(parent)
+        self._input_for = input_for
+        self._rule: Evaluator | None = None
+        self._input: JsonObject = {}
+        self.work = LatestRequest(self)
+        self.work.done.connect(self._show_trial)
+
+        self._heading = plain_label(self, "Current case", "heading")
+        self._case = TextPane(self, "Current case")
+        self._samples = QWidget(self)
+        self._samples.hide()
+        self._sample_rows = column(spacing=-1)
+        self._samples.setLayout(self._sample_rows)
+        # By position, so that a sample stays while its field's name is being typed.
+        self._editors: list[ExactEditor] = []
+        self._labels: list[QLabel] = []
+        self._output = TextPane(self, "Output")
+        self._outcome = plain_label(self, role="heading")
+        self._outcome.setObjectName("verdict")
+        self._explanation = plain_label(self)
+        self._explanation.setObjectName("why")
+        self._explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._explanation.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 6)
+
+        given = column(self._heading, (self._case, 1), (self._samples, 1), spacing=-1)
+        output = column(label_for(self._output, "Output", "heading"), (self._output, 1), spacing=-1)
+        panes = row((given, 1), (output, 1), spacing=-1)
+        self.setLayout(column((panes, 1), self._outcome, self._explanation, spacing=-1))
+
+    def show_rule(self, rule: Evaluator | None) -> None:
+        """None while the rule cannot run, when an earlier result would mislead."""
+        self._rule = rule
+        if rule is None:
+            self.work.cancel()
+            self._outcome.clear()
+            self._explanation.clear()
+            self._show_input(self._input)
+            self._output.show_message("No result until the rule is complete.")
+            return
+        input = self._input_for(rule)
+        self._heading.setText("Type a sample" if input is None else "Current case")
+        self._case.setVisible(input is not None)
+        self._samples.setVisible(input is None)
+        if input is None:
+            input = self._sample([field.name for field in rule.fields])
+        self._outcome.setEnabled(False)  # dimmed until it is this rule's
+        self.work.request(lambda _: trial(rule, input))
+
+    def _sample(self, names: list[str]) -> JsonObject:
+        while len(self._editors) < len(names):
+            editor = ExactEditor(self._samples, "Sample")
+            editor.edited.connect(self._try_again)
+            self.setTabOrder(self._editors[-1] if self._editors else self._case, editor)
+            self._labels.append(plain_label(self._samples, role="dim"))
+            self._sample_rows.addWidget(self._labels[-1])
+            self._sample_rows.addWidget(editor, 1)
+            self._editors.append(editor)
+        for index, (label, editor) in enumerate(zip(self._labels, self._editors, strict=True)):
+            name = names[index] if index < len(names) else ""
+            label.setText(one_line(name))
+            label.setVisible(bool(name))
+            editor.setAccessibleName(f"Sample {name}")
+            editor.setVisible(bool(name))
+        return {name: editor.exact() for name, editor in zip(names, self._editors, strict=False)}
+
+    def _try_again(self) -> None:
+        self.show_rule(self._rule)
+
+    def _show_trial(self, trial: Trial) -> None:
+        cause = trial.result.cause
+        outcome = trial.result.outcome.capitalize()
+        self._outcome.setText(f"{outcome} · {cause.title}" if cause else outcome)
+        self._explanation.setText(cause.message if cause else "Every check passed.")
+        self._outcome.setEnabled(True)
+        self._output.show_json(trial.result.output)
+        self._show_input(trial.input, trial.spans, trial.absent)
+
+    def _show_input(
+        self, input: JsonObject, spans: Sequence[Span] = (), absent: Sequence[str] = ()
+    ) -> None:
+        self._input = input
+        if self._samples.isHidden():
+            self._case.show_fields(input, spans, absent)
+            return
+        for (name, text), editor in zip(input.items(), self._editors, strict=False):
+            if editor.exact() == text:
+                editor.mark([span for span in spans if span.field == name])
+
+
+ImpactFinder = Callable[[Evaluator, ProgressCallback], RuleImpact]
+
+_PAUSE_MS = 350
+_WORKING = "Trying the rule on the loaded cases…"
+_COLUMN_CHARACTERS = {"Case": 12, "Change": 15, "Cause": 22, "Text": 10}
+
+
+class PreviewPanel(QWidget):
+    def __init__(self, parent: QWidget, preview: ImpactFinder | None) -> None:
+        super().__init__(parent)
+        self._preview = preview
+        self.work = LatestRequest(self, _PAUSE_MS)
+        self.work.done.connect(self._show_impact)
+        self.work.progressed.connect(self._show_progress)
+        self._summary = plain_label(self)
+        self._summary.setObjectName("effect")
+        self.work.failed.connect(self._summary.setText)
+
+        self._changes = listing(self, "Changes", _COLUMN_CHARACTERS)
+        heading = label_for(self._changes, "Cases that would chan&ge", "heading")
+        self.setLayout(column(heading, self._summary, (self._changes, 1), spacing=-1))
+        self.setHidden(preview is None)
+
+    def show_rule(self, rule: Evaluator | None) -> None:
+        self.work.cancel()
+        self._changes.clear()
+        self._summary.setText(_WORKING if rule else "Not known until the rule is complete.")
+        if rule and self._preview:
+            self.work.request(partial(self._preview, rule))
+
+    def _show_progress(self, progress: Progress) -> None:
+        done = f"{progress.done:,}" if progress.fraction is None else f"{progress.fraction:.0%}"
+        self._summary.setText(f"{_WORKING} {done}")
+
+    def _show_impact(self, impact: RuleImpact) -> None:
+        self._summary.setText(_summary(impact))
+        self._changes.addTopLevelItems([_row(change) for change in impact.changes])
+
+
+def _summary(impact: RuleImpact) -> str:
+    changed = impact.cleared + impact.held + impact.invalid
+    if not (changed or impact.changes):
+        return f"No outcome changes in {count(impact.cases, 'case')}."
+    listed = f" The first {len(impact.changes):,} are listed." * (changed > len(impact.changes))
+    return (
+        f"Of {count(impact.cases, 'case')}, {impact.cleared:,} would become clear, "
+        f"{impact.held:,} held and {impact.invalid:,} invalid.{listed}"
+    )
+
+
+def _row(change: OutcomeChange) -> QTreeWidgetItem:
+    cells = (change.label, f"{change.before} → {change.after}", change.cause, change.text)
+    item = QTreeWidgetItem([sentence(cell) for cell in cells])
+    for index in range(len(cells)):
+        item.setToolTip(index, as_html(item.text(index)))
+    return item
