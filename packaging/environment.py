@@ -1,8 +1,10 @@
 """The checkout's virtual environment: made once, and refreshed only when it is out of date."""
 
 import hashlib
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import system_packages
@@ -11,12 +13,14 @@ UNFINISHED = "unfinished"
 
 
 class Environment:
-    def __init__(self, checkout: Path) -> None:
+    def __init__(self, checkout: Path, *, lowest: bool = False) -> None:
+        """With `lowest`, a separate environment that has each dependency at its lower bound."""
         windows = sys.platform == "win32"
         self.checkout = checkout
-        self.folder = checkout / ".venv"
+        self.folder = checkout / ("build/lowest" if lowest else ".venv")
         self.scripts = self.folder / ("Scripts" if windows else "bin")
         self.python = self.scripts / ("python.exe" if windows else "python")
+        self._lowest = lowest
         self._stamp = self.folder / "reviewer-install.txt"
 
     def prepare(self, *, dev: bool) -> None:
@@ -35,10 +39,16 @@ class Environment:
             # scripts in a moved environment still name the old Python.
             force = ["--force-reinstall"] if stamp and stamp[0] != self._place() else []
             pip = [str(self.python), "-m", "pip", "install", "--disable-pip-version-check"]
-            self._run([*pip, "--quiet", *force, "--editable", ".[dev]" if dev else "."])
+            pins = self._lower_bounds() if self._lowest else []
+            self._run([*pip, "--quiet", *force, "--editable", ".[dev]" if dev else ".", *pins])
             self._stamp.write_text(" ".join(self._fingerprint() + extras), "ascii")
         except OSError as error:
             sys.exit(f"Cannot set up {self.folder}: {error}")
+
+    def _lower_bounds(self) -> list[str]:
+        """The product's dependencies, with each `>=` version as an exact one."""
+        project = tomllib.loads((self.checkout / "pyproject.toml").read_text("utf-8"))["project"]
+        return [re.sub(r"^([^;]*?)>=", r"\1==", each) for each in project["dependencies"]]
 
     def _read_stamp(self) -> list[str]:
         """The last install's fingerprint, or UNFINISHED, and then its extras."""

@@ -3,6 +3,7 @@
 python3 packaging/start.py                       open the window on the examples
 python3 packaging/start.py ARGS                  run `reviewer ARGS`
 python3 packaging/start.py test [PYTEST ARGS]    run the tests
+python3 packaging/start.py test --lowest [...]   run them with the oldest dependencies allowed
 python3 packaging/start.py lint                  check style, types and import rules
 """
 
@@ -32,6 +33,8 @@ def main(args: list[str]) -> int:
     environment = Environment(CHECKOUT)
     if args[:1] == ["lint"]:
         return lint(environment)
+    if args[:2] == ["test", "--lowest"]:
+        return test(Environment(CHECKOUT, lowest=True), args[2:])
     if args[:1] == ["test"]:
         return test(environment, args[1:])
     return launch(environment, args or ["--examples"])

@@ -63,3 +63,13 @@ def test_a_moved_checkout_is_installed_again(environment, pip, tmp_path):
     moved = environment.checkout.rename(tmp_path / "moved")
     type(environment)(moved).prepare(dev=False)
     assert pip.installs == ["--editable .", "--force-reinstall --editable ."]
+
+
+def test_the_lowest_environment_pins_each_lower_bound(environment, pip):
+    (environment.checkout / "pyproject.toml").write_text(
+        """project.dependencies = ["a>=1.2", "b>=3,<4", "c>=5; python_version >= '3.12'"]"""
+    )
+    lowest = type(environment)(environment.checkout, lowest=True)
+    lowest.scripts.mkdir(parents=True)
+    lowest.prepare(dev=True)
+    assert pip.installs == ["--editable .[dev] a==1.2 b==3,<4 c==5; python_version >= '3.12'"]

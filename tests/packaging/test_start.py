@@ -49,6 +49,13 @@ def test_tests_run_in_the_checkout_with_the_callers_options(start, steps):
     assert Path.cwd() == start.CHECKOUT
 
 
+def test_tests_at_the_lower_bounds_leave_the_usual_environment_alone(start, steps, monkeypatch):
+    monkeypatch.setattr(start, "become", steps.extend)
+    start.main(["test", "--lowest", "-k", "fence"])
+    assert Path(steps[2]).is_relative_to(start.CHECKOUT / "build" / "lowest")
+    assert steps[3:] == ["-m", "pytest", "-n", "2", "-k", "fence"]
+
+
 def test_lint_runs_every_tool_and_fails_if_one_does(start, steps, monkeypatch):
     def call(command, cwd):
         steps.append(Path(command[0]).name)
