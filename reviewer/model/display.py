@@ -80,11 +80,11 @@ class Display:
         self._edges = _edges(self._pieces, self.text)
 
     def drawn(self, start: int, end: int) -> str:
-        """The form of the stored characters between two offsets of the stretch."""
+        """The form of the stored characters between two offsets of the shown range."""
         return "".join(self._pieces[start - self.start : end - self.start])
 
     def position(self, offset: int) -> int:
-        """Where a stored character is drawn; the nearer end if it is outside the stretch."""
+        """Where a stored character is drawn; the nearer end if it is outside the shown range."""
         return self._edges[max(self.start, min(offset, self.end)) - self.start]
 
     def offset(self, position: int, *, round_up: bool = False) -> int:
@@ -106,7 +106,7 @@ _SEPARATOR = "  ·  "
 
 
 def preview(input: JsonObject, cause: Cause | None, raw: str, limit: int) -> str:
-    """Each field in turn, cut so that the place of a fault stays in view."""
+    """One line with every input field, cut so that the place of a fault stays in view."""
     if not input:
         return one_line(raw, limit)
     parts, room = [], limit

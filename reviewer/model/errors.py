@@ -1,5 +1,7 @@
 """Errors that a user can act on. Anything else that is raised is a bug."""
 
+from typing import Self
+
 
 class ReviewerError(Exception):
     """The message names the file, the place and the cause, and is fit to show as it is."""
@@ -7,6 +9,16 @@ class ReviewerError(Exception):
 
 class UnusableFileError(ReviewerError):
     """A file cannot be read as cases. Nothing was changed."""
+
+    file = "input"
+    line: int | None = None
+
+    @classmethod
+    def at(cls, file: str, cause: str, line: int | None = None) -> Self:
+        """The error “FILE, line N: cause.”, which keeps the file and line for reports."""
+        error = cls(f"{file}, line {line}: {cause}." if line else f"{file}: {cause}.")
+        error.file, error.line = file, line
+        return error
 
 
 class UnclearFieldsError(UnusableFileError):

@@ -85,7 +85,7 @@ def _as_spelled(number: float) -> str:
     return text if text[-1].isdigit() else "null"  # JSON has no NaN or Infinity
 
 
-def _as_valued(number: float) -> str:
+def _normalised(number: float) -> str:
     if not math.isfinite(number):
         return _as_spelled(number)
     return str(int(number)) if number.is_integer() else repr(float(number))
@@ -130,12 +130,12 @@ def _encoders(
 dumps, dumps_lines = _encoders(_as_spelled, sort=False)
 """Compact UTF-8, with escapes only where JSON needs them."""
 
-canonical, canonical_lines = _encoders(_as_valued, sort=True)
+canonical, canonical_lines = _encoders(_normalised, sort=True)
 """The same bytes for equal values. Case keys hash this, so it can never change."""
 
 
 def each_line(lines: bytes) -> list[bytes]:
-    """Encoding many values as lines and cutting those is quicker than encoding each."""
+    """Split the result of `dumps_lines`, which is faster than encoding each value."""
     return lines.split(b"\n")[:-1]
 
 

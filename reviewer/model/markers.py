@@ -50,7 +50,7 @@ NAMES = {
 MARKER = re.compile(rf"⟨(?:{'|'.join(NAMES.values())}|U\+(?:10|[0-9A-F])?[0-9A-F]{{4}})⟩")
 """Finds the markers in a display form. Text that only looks like one has its bracket replaced."""
 
-_UNSEEN = (
+_INVISIBLE = (
     r"\x00-\x1f\x7f-\xa0\xad"  # controls
     r"\u1680\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff"  # spaces and direction
     r"\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\ufff0-\ufffc"  # other format characters
@@ -61,7 +61,7 @@ _UNSEEN = (
     r"\ufdd0-\ufdef\ufffe\uffff"  # not characters; Qt builds its documents from some
     r"\u27e8"  # the markers' own bracket
 )
-_PICTURE = (
+_PICTOGRAPH = (
     r"[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf\u2934\u2935"
     r"\u2b05-\u2b55\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
 )
@@ -70,10 +70,10 @@ _FLAGS = "|".join(
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
     for region in ("gbeng", "gbsct", "gbwls")
 )
-_EMOJI = rf"{_FLAGS}|[0-9#*]\ufe0f\u20e3|{_PICTURE}\ufe0f?(?:\u200d{_PICTURE}\ufe0f?)*"
+_EMOJI = rf"{_FLAGS}|[0-9#*]\ufe0f\u20e3|{_PICTOGRAPH}\ufe0f?(?:\u200d{_PICTOGRAPH}\ufe0f?)*"
 _TRAILING = r"(?<! ) ++(?=[\r\n]|\Z)"
-_IN_CONTEXT = re.compile(rf"[{_UNSEEN}]+|{_TRAILING}|(?P<emoji>{_EMOJI})")
-_ALONE = re.compile(rf"[{_UNSEEN}]+")
+_IN_CONTEXT = re.compile(rf"[{_INVISIBLE}]+|{_TRAILING}|(?P<emoji>{_EMOJI})")
+_INVISIBLE_RUN = re.compile(rf"[{_INVISIBLE}]+")
 _SPACES = re.compile(" {0,256}")
 
 
@@ -83,21 +83,23 @@ def marker(character: str) -> str:
 
 def count_unseen(text: str) -> int:
     """About how many markers and line ends a text has."""
-    return sum(map(len, _ALONE.findall(text))) + sum(map(len, re.findall(_TRAILING, text)))
+    return sum(map(len, _INVISIBLE_RUN.findall(text))) + sum(map(len, re.findall(_TRAILING, text)))
 
 
 def escape_unseen(json_text: str) -> str:
     """The same JSON with escapes for what cannot be seen, so that it survives any other program."""
-    return _ALONE.sub(lambda run: run[0] if run[0] == "\n" else json.dumps(run[0])[1:-1], json_text)
+    return _INVISIBLE_RUN.sub(
+        lambda run: run[0] if run[0] == "\n" else json.dumps(run[0])[1:-1], json_text
+    )
 
 
 def unseen(text: str, start: int, end: int) -> Iterator[int]:
     """The offsets from `start` to `end` that need a marker, line ends included.
 
-    Trailing spaces do, and the joiners of an emoji do not.
+    Trailing spaces need one; the joiners inside an emoji do not.
     """
-    spaces = _SPACES.match(text, end)  # they are trailing or not by what follows the stretch
-    stretch = text[start : (spaces.end() if spaces else end) + 1]
-    for match in _IN_CONTEXT.finditer(stretch):
+    spaces = _SPACES.match(text, end)  # the text after `end` decides whether these trail
+    window = text[start : (spaces.end() if spaces else end) + 1]
+    for match in _IN_CONTEXT.finditer(window):
         if not match.lastgroup:
             yield from range(start + match.start(), min(start + match.end(), end))

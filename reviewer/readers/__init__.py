@@ -1,7 +1,7 @@
-"""Bytes in, a stream of records out: generous about the container, exact about the values."""
+"""Reading files as streams of records. Formats are recognised; values are never altered."""
 
 from reviewer.readers.folders import expand
-from reviewer.readers.parts import FilePart, read_part
+from reviewer.readers.jsonl import FilePart, read_part
 from reviewer.readers.registry import FORMATS, SUFFIXES
 from reviewer.readers.stream import RecordStream, open_records
 

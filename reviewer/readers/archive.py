@@ -21,6 +21,8 @@ class Archive:
     def __init__(self, content: Content) -> None:
         import zipfile
 
+        if not _is_zip(content):
+            raise content.error("this is not a zip file, which the chosen format needs")
         self._content = content
         try:
             self._zip = content.resources.enter_context(zipfile.ZipFile(content.file()))
@@ -30,18 +32,20 @@ class Archive:
         self.members = {each.filename.replace("\\", "/"): each for each in self._zip.infolist()}
         size = sum(member.file_size for member in self.members.values())
         if size > DOCUMENT_BYTES:
-            raise content.too_large(f"it unpacks to {size >> 20:,} MiB,")
+            raise content.too_large(f"this file unpacks to {size >> 20:,} MiB,")
 
     def chunks(self, name: str) -> Iterator[bytes]:
         import zipfile
 
         member = self.members.get(name)
         if member is None:
-            raise self._content.error(f"its part {name} is missing")
+            raise self._content.error(f"the inner file {name} is missing")
         if member.flag_bits & 0x41:
-            raise self._content.error("it is protected by a password. Save a copy without one")
+            raise self._content.error(
+                "this file is protected by a password. Save a copy without one"
+            )
         if member.compress_type not in (_STORED, _DEFLATED, _ZSTANDARD):
-            raise self._content.error(f"its part {name} is packed with an unusual method")
+            raise self._content.error(f"the inner file {name} has an unsupported compression")
         try:
             if member.compress_type == _ZSTANDARD:
                 yield from self._unpack_frames(member)
@@ -49,10 +53,10 @@ class Archive:
                 with self._zip.open(member) as file:
                     yield from iter(partial(file.read, CHUNK_BYTES), b"")
         except (zipfile.BadZipFile, *_DAMAGE) as error:
-            raise self._content.error(f"its part {name} is damaged ({error})") from error
+            raise self._content.error(f"the inner file {name} is damaged ({error})") from error
 
     def _unpack_frames(self, member: "ZipInfo") -> Iterator[bytes]:
-        """zipfile stops after a member's first Zstandard frame, so it hands over packed bytes."""
+        """zipfile stops after a member's first Zstandard frame, so the frames are decoded here."""
         if sys.version_info >= (3, 14):
             from compression import zstd
         else:
@@ -77,14 +81,8 @@ class Archive:
 
 def members(content: Content) -> Collection[str]:
     """The names in a zip file; none for any other file."""
-    return opened(content).members if is_zip(content) else ()
+    return Archive(content).members if _is_zip(content) else ()
 
 
-def is_zip(content: Content) -> bool:
+def _is_zip(content: Content) -> bool:
     return content.start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
-
-
-def opened(content: Content) -> Archive:
-    if not is_zip(content):
-        raise content.error("it is not a zip file, as files of the chosen format are")
-    return Archive(content)

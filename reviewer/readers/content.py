@@ -17,17 +17,17 @@ from typing import IO
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.limits import DOCUMENT_BYTES
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.readers.encoding import codec_name, evident_encoding, to_utf8, utf8_or_windows
+from reviewer.readers.encoding import codec_name, detect_unicode, to_utf8, utf8_or_windows
 
 CHUNK_BYTES = 128 << 10
 
 
 class Content:
-    """A reader takes `chunks()`, once, or `file()`. `start`, `head` and `peek` use nothing up."""
+    """A reader calls `chunks`, `read_all` or `file`, once. `head` and `peek` consume nothing."""
 
-    def __init__(self, source: Source, reading: ReadOptions, resources: ExitStack) -> None:
+    def __init__(self, source: Source, options: ReadOptions, resources: ExitStack) -> None:
         self.source = source
-        self.reading = reading
+        self.options = options
         self.resources = resources
         name = (source.path or PurePath(source.name)).name.lower().removesuffix(".gz")
         self.suffix = PurePath(name).suffix
@@ -37,31 +37,30 @@ class Content:
         self.notices: list[str] = []
         self.blank = 0
         self.log: str | None = None  # the tool that wrote it, where the container says so
-        self.share_read: float | None = None  # set by readers that do not go from start to end
+        self.progress: float | None = None  # set by readers that do not go from start to end
         self._size: int | None = None
         self._position = 0
         self._file = self._open()
-        self._ahead: deque[bytes] = deque()
+        self._peeked: deque[bytes] = deque()
         self._bytes = self._read()
         self.start = next(self._bytes, b"")
-        is_packed = self.start.startswith(b"\x1f\x8b")
-        if is_packed:
+        is_gzip = self.start.startswith(b"\x1f\x8b")
+        if is_gzip:
             self._bytes = self._gunzip(chain([self.start], self._bytes))
             self.start = next(self._bytes, b"")
-        self._is_seekable = self._size is not None and not is_packed
+        self._is_seekable = self._size is not None and not is_gzip
         self.is_plain_file = self._is_seekable and source.path is not None
 
     def error(self, cause: str, line: int | None = None) -> UnusableFileError:
-        place = f", line {line}" if line else ""
-        return UnusableFileError(f"{self.source.name}{place}: {cause}.")
+        return UnusableFileError.at(self.source.name, cause, line)
 
     def too_large(self, what: str) -> UnusableFileError:
         limit = f"the limit of {DOCUMENT_BYTES >> 30} GiB for a document that is read whole"
         return self.error(f"{what} past {limit}")
 
     def fraction(self) -> float | None:
-        if self.share_read is not None or not self._size:
-            return self.share_read
+        if self.progress is not None or not self._size:
+            return self.progress
         return min(self._position / self._size, 1.0)
 
     @cached_property
@@ -74,21 +73,31 @@ class Content:
         return len(self.head) < CHUNK_BYTES
 
     def peek(self, size: int) -> bytes:
-        held = sum(map(len, self._ahead))
-        while held < size and (chunk := next(self._text, None)) is not None:
-            self._ahead.append(chunk)
-            held += len(chunk)
-        return b"".join(self._ahead)[:size]
+        peeked = sum(map(len, self._peeked))
+        while peeked < size and (chunk := next(self._text, None)) is not None:
+            self._peeked.append(chunk)
+            peeked += len(chunk)
+        return b"".join(self._peeked)[:size]
 
     def chunks(self) -> Iterator[bytes]:
         """The text as UTF-8, without a byte-order mark."""
-        while self._ahead:
-            yield self._ahead.popleft()
+        while self._peeked:
+            yield self._peeked.popleft()
         yield from self._text
+
+    def read_all(self) -> bytearray:
+        """The whole text as UTF-8, up to the limit for a document."""
+        self.refuse_if_too_large()
+        data = bytearray()
+        for chunk in self.chunks():
+            data += chunk
+            if len(data) > DOCUMENT_BYTES:
+                raise self.too_large("this file unpacks to a size")
+        return data
 
     def replace_head(self, text: bytes) -> None:
         """Read `text` in place of a file that fits into its head."""
-        self._ahead, self.head, self.is_plain_file = deque([text]), text, False
+        self._peeked, self.head, self.is_plain_file = deque([text]), text, False
 
     def file(self) -> IO[bytes]:
         """The bytes with random access, for a format that is read whole."""
@@ -98,14 +107,14 @@ class Content:
             self._file = self.resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             for chunk in chain([self.start], self._bytes):
                 if self._file.write(chunk) and self._file.tell() > DOCUMENT_BYTES:
-                    raise self.too_large("it unpacks")
+                    raise self.too_large("this file unpacks to a size")
             self._is_seekable = True
         self._file.seek(0)
         return self._file
 
     def refuse_if_too_large(self) -> None:
         if self._size and self._size > DOCUMENT_BYTES:
-            raise self.too_large("its size is")
+            raise self.too_large("this file's size is")
 
     def _open(self) -> IO[bytes]:
         if self.source.path is None and self.source.data is not None:
@@ -146,26 +155,26 @@ class Content:
     def _text(self) -> Iterator[bytes]:
         data = chain([self.start], self._bytes)
         try:
-            chosen = self.reading.encoding and codec_name(self.reading.encoding)
+            chosen = self.options.encoding and codec_name(self.options.encoding)
         except LookupError:
-            raise self.error(f"there is no text encoding “{self.reading.encoding}”") from None
-        evident = evident_encoding(self.start)
-        if chosen == "utf-16" and evident in ("utf-16-le", "utf-16-be"):
-            chosen = evident
-        known = chosen or evident
+            raise self.error(f"there is no text encoding “{self.options.encoding}”") from None
+        detected = detect_unicode(self.start)
+        if chosen == "utf-16" and detected in ("utf-16-le", "utf-16-be"):
+            chosen = detected
+        known = chosen or detected
         self.encoding = known or "utf-8"
-        return self._without_mark(
+        return self._without_bom(
             to_utf8(data, known) if known else utf8_or_windows(data, self._note_windows)
         )
 
-    def _without_mark(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _without_bom(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         try:
             first = next(chunks, b"")
             while first.startswith(codecs.BOM_UTF8):
                 first = first.removeprefix(codecs.BOM_UTF8)
             yield from filter(None, chain([first], chunks))
         except UnicodeError as error:
-            raise self.error(f"it is not {self.encoding} text ({error})") from error
+            raise self.error(f"this file is not {self.encoding} text ({error})") from error
 
     def _note_windows(self) -> None:
         self.encoding = "windows-1252"

@@ -1,11 +1,15 @@
-"""Any text encoding in, UTF-8 out."""
+"""Text encodings: telling UTF-8, UTF-16 and Windows-1252 apart, and converting to UTF-8.
+
+charset-normalizer cannot do this. It takes short Windows-1252 texts for UTF-16, and does not
+recognise UTF-8 with one broken byte, which must spoil only its own record.
+"""
 
 import codecs
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-_MARKS = (
+_BOMS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -14,7 +18,7 @@ _MARKS = (
 )
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _NEVER_IN_TEXT = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]")
-_EVIDENCE_BYTES = 64 << 10
+_SAMPLE_BYTES = 64 << 10
 _KEEP_BROKEN = "reviewer.keep-broken"
 
 
@@ -37,9 +41,9 @@ def codec_name(name: str) -> str:
     return {"utf-8-sig": "utf-8", "cp1252": "windows-1252"}.get(known, known)
 
 
-def evident_encoding(start: bytes) -> str | None:
+def detect_unicode(start: bytes) -> str | None:
     """What a byte-order mark says, or the zero bytes of UTF-16 without one."""
-    for mark, name in _MARKS:
+    for mark, name in _BOMS:
         if start.startswith(mark):
             return name
     sample = start[:4096]
@@ -50,7 +54,7 @@ def evident_encoding(start: bytes) -> str | None:
 
 
 def _is_utf16(sample: bytes, name: str) -> bool:
-    """Other scripts than Latin have few zero bytes, but a header or the line ends still tell."""
+    """Non-Latin scripts have few zero bytes, so look for an ASCII header or UTF-16 line ends."""
     text = sample.decode(name, "replace")[: len(sample) // 2]
     if "\0" in text or "\ufffd" in text[:-1]:
         return False
@@ -82,9 +86,9 @@ def utf8_or_windows(chunks: Iterator[bytes], on_windows: Callable[[], None]) -> 
 
 def _is_mostly_utf8(data: bytes) -> bool:
     first = _NOT_ASCII.search(data)
-    evidence = data[first.start() if first else 0 :][:_EVIDENCE_BYTES]
-    # A character that the cut divides says nothing, so it is left unused.
-    text, used = codecs.utf_8_decode(evidence, "ignore", len(evidence) < _EVIDENCE_BYTES)
+    sample = data[first.start() if first else 0 :][:_SAMPLE_BYTES]
+    # A character cut in two by the end of the sample is not counted as broken.
+    text, used = codecs.utf_8_decode(sample, "ignore", len(sample) < _SAMPLE_BYTES)
     characters = len(text) - len(text.encode("ascii", "ignore"))
     stray_bytes = used - len(text.encode())
     return characters >= min(stray_bytes, 1 + stray_bytes // 2)

@@ -1,35 +1,35 @@
-"""Which files a folder stands for."""
+"""Finding the case files in a folder."""
 
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reviewer.readers.names import natural_order
+from reviewer.model.words import natural_order
 from reviewer.readers.registry import SUFFIXES
 
-_NAMED = 5
+_MAX_NAMED = 5
 
 
 def expand(paths: Iterable[Path]) -> tuple[list[Path], list[str]]:
-    """Replace each folder by its case files. Also returns sentences on what was passed over."""
+    """Replace each folder by its case files. Also returns notices of what was skipped."""
     files: list[Path] = []
     notices: list[str] = []
     for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
             files.append(path)
             continue
-        taken, passed = [], []
+        taken, skipped = [], []
         for entry in _walk(path, notices):
             if _is_case_file(entry):
                 taken.append(entry)
             else:
-                passed.append(str(entry.relative_to(path)))
+                skipped.append(str(entry.relative_to(path)))
         files += taken
         if not taken:
             notices.append(f"{path} holds no case files.")
-        if passed:
-            more = f" and {len(passed) - _NAMED:,} more" if len(passed) > _NAMED else ""
-            notices.append(f"Passed over in {path}: {', '.join(passed[:_NAMED])}{more}.")
+        if skipped:
+            more = f" and {len(skipped) - _MAX_NAMED:,} more" if len(skipped) > _MAX_NAMED else ""
+            notices.append(f"Passed over in {path}: {', '.join(skipped[:_MAX_NAMED])}{more}.")
     return list(dict.fromkeys(files)), notices
 
 

@@ -4,16 +4,20 @@ import json
 import re
 from collections.abc import Iterator
 
-from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.limits import RECORD_BYTES
 from reviewer.model.record import Record
+from reviewer.model.words import listed
 from reviewer.readers import jsonl
 from reviewer.readers.content import Content
-from reviewer.readers.json_record import ends_early
-from reviewer.readers.json_scanner import CutOffError, Scanner, decode_at
-from reviewer.readers.wrapper import USUAL_KEYS, find_records
+from reviewer.readers.json_parser import CutOffError, Scanner, decode_at, ends_early
+from reviewer.readers.table import CASE_FIELDS, COMMON_COLUMNS, mapped_names
 
-_FIRST_LOOK = 1 << 20
+LIST_KEYS = (
+    *("cases", "test_cases", "testCases", "tests", "records", "items", "examples", "samples"),
+    *("rows", "results", "outputs", "responses", "answers", "lines", "data"),
+)
+_FIRST_PEEK_BYTES = 1 << 20
 _OPENING = re.compile(rb'\s*(\{\s*"|\[\s*(\{\s*["}]|"|\]\s*$))')
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 _FIRST_ELEMENT = re.compile(r'\[\s*([{"])')
@@ -28,7 +32,7 @@ def recognises(content: Content) -> bool:
     try:
         rest = text[decode_at(text)[1] :].lstrip()
     except json.JSONDecodeError as error:
-        # A file that is named as something else has to prove itself.
+        # A file that is named as something else must be valid JSON to count.
         return ends_early(error) or not content.suffix
     except (ValueError, RecursionError):
         return True
@@ -40,7 +44,7 @@ def read(content: Content) -> Iterator[Record]:
     scanner = Scanner(content)
     try:
         if path:
-            yield from _under(path, scanner, content)
+            yield from _records_under(path, scanner, content)
             if scanner.peek():
                 raise scanner.unexpected("the end of the file")
         while first := scanner.peek():
@@ -55,12 +59,14 @@ def read(content: Content) -> Iterator[Record]:
         yield error.record
 
 
-def _under(path: tuple[str, ...], scanner: Scanner, content: Content) -> Iterator[Record]:
+def _records_under(path: tuple[str, ...], scanner: Scanner, content: Content) -> Iterator[Record]:
     is_read = False
     for key in scanner.keys():  # noqa: SIM118
         first = scanner.peek()
         if key == path[0] and first == ("{" if path[1:] else "["):
-            yield from _under(path[1:], scanner, content) if path[1:] else scanner.elements()
+            yield from (
+                _records_under(path[1:], scanner, content) if path[1:] else scanner.elements()
+            )
             is_read = True
             continue
         line = scanner.line
@@ -76,7 +82,7 @@ def _under(path: tuple[str, ...], scanner: Scanner, content: Content) -> Iterato
 def _path_to_records(content: Content) -> tuple[str, ...]:
     if not content.head.lstrip().startswith(b"{"):
         return ()
-    for size in (_FIRST_LOOK, RECORD_BYTES):
+    for size in (_FIRST_PEEK_BYTES, RECORD_BYTES):
         text = content.peek(size).decode("utf-8", "replace").lstrip()
         try:
             document, end = decode_at(text)
@@ -94,7 +100,7 @@ def _path_to_records(content: Content) -> tuple[str, ...]:
 def _shows_records(outline: JsonObject) -> bool:
     results = outline.get("results")
     inner = results if isinstance(results, dict) else outline
-    return any(isinstance(inner.get(key), list) for key in USUAL_KEYS)
+    return any(isinstance(inner.get(key), list) for key in LIST_KEYS)
 
 
 def _outline(text: str, at: int, levels: int) -> JsonObject:
@@ -115,3 +121,64 @@ def _outline(text: str, at: int, levels: int) -> JsonObject:
                 members[key] = _outline(text, found.end(), levels - 1)
             break
     return members
+
+
+def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
+    """The keys that lead to the list of records; none where the document is itself the record."""
+    if isinstance(document.get("eval"), dict) and "task" in document["eval"]:
+        content.log = "inspect"
+        return ("samples",)
+    results = document.get("results")
+    if isinstance(results, dict) and isinstance(results.get("results"), list):
+        content.log = "promptfoo" if "version" in results else None
+        return ("results", "results")
+    lists = [key for key, value in document.items() if _holds_records(key, value)]
+    if not lists and (path := _one_level_down(document, content)):
+        content.notices.append(f"The records are those under “{'.'.join(path)}”.")
+        return path
+    if content.options.sheet in lists:
+        chosen = content.options.sheet
+    elif not lists or ("cases" not in lists and _is_record(document, lists, content)):
+        return ()
+    else:
+        chosen = next((key for key in LIST_KEYS if key in lists), lists[0])
+    notice = f"The records are those under “{chosen}”."
+    if len(lists) > 1:
+        content.sheet, content.sheets = chosen, lists
+        others = listed(f"“{key}”" for key in lists if key != chosen)
+        notice += f" To read {others} instead, choose it as the sheet."
+    content.notices.append(notice)
+    return (chosen,)
+
+
+def _one_level_down(document: JsonObject, content: Content) -> tuple[str, ...]:
+    """As in {"suite": {"cases": [...]}}, so long as there is just one such list."""
+    found = [
+        (outer, key)
+        for outer, inner in document.items()
+        if isinstance(inner, dict)
+        for key, value in inner.items()
+        if _holds_records(key, value)
+    ]
+    if len(found) != 1 or found[0][1] not in LIST_KEYS:
+        return ()
+    names = (COMMON_COLUMNS - {"data"}) | mapped_names(content.options)
+    return () if names & document.keys() or content.suffix in jsonl.SUFFIXES else found[0]
+
+
+def _holds_records(key: str, value: Json) -> bool:
+    if not isinstance(value, list):
+        return False
+    return isinstance(value[0], dict | str) if value else key in LIST_KEYS
+
+
+def _is_record(document: JsonObject, lists: list[str], content: Content) -> bool:
+    own = document.keys() & (CASE_FIELDS - {"data", "evaluator"} | mapped_names(content.options))
+    usual = set(lists).intersection(LIST_KEYS)
+    if own == {"status"}:  # a service's reply has one beside its list, a status case beside `data`
+        return not usual - {"data"}
+    if own:
+        return True
+    # A list of tags or of chat messages does not make a wrapper of an object with an answer.
+    has_answer = bool(COMMON_COLUMNS & (document.keys() - lists))
+    return not usual and (has_answer or content.suffix in jsonl.SUFFIXES)

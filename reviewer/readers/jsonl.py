@@ -1,22 +1,36 @@
-"""JSON Lines: a record on each line."""
+"""JSON Lines: a record on each line. A large file splits into parts for worker processes."""
 
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain, count, pairwise
+from pathlib import Path
 
+from msgspec import Struct
+
+from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import is_too_deep
 from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record
-from reviewer.readers.content import Content
-from reviewer.readers.json_record import SURELY_SHALLOW, UNUSUAL, decode_object, json_record
-from reviewer.readers.lines import line_end, split_lines
+from reviewer.readers.content import CHUNK_BYTES, Content
+from reviewer.readers.json_parser import DECODE_ERRORS, SHALLOW_BYTES, decode_object, json_record
+from reviewer.readers.text import line_end, split_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 _ARRAY = re.compile(rb'\[\s*[\[\]{"]')
 _SAMPLED_LINES = 20
 _BATCH_LINES = 128  # few enough objects that the garbage collector does not run
+
+
+class FilePart(Struct, frozen=True):
+    name: str
+    path: Path
+    start: int
+    end: int
+    first_line: int
+    lines: int  # those that give no record are blank
 
 
 def recognises(content: Content) -> bool:
@@ -54,41 +68,88 @@ def read(content: Content) -> Iterator[Record]:
     def count_blank(lines: int) -> None:
         content.blank += lines
 
-    return chain.from_iterable(batches(content.chunks(), line_end(content.head), 1, count_blank))
+    return chain.from_iterable(_batches(content.chunks(), line_end(content.head), 1, count_blank))
 
 
-def batches(
+def _batches(
     chunks: Iterable[bytes], end: bytes, first: int, on_blank: Callable[[int], None] | None = None
 ) -> Iterator[list[Record]]:
     for lines in split_lines(chunks, end):
         for start in range(0, len(lines), _BATCH_LINES):
             batch = lines[start : start + _BATCH_LINES]
-            records = parse(batch, first)
+            records = _parse(batch, first)
             if on_blank:
                 on_blank(len(batch) - len(records))
             first += len(batch)
             yield records
 
 
-def parse(lines: list[bytes], first: int) -> list[Record]:
+def _parse(lines: list[bytes], first: int) -> list[Record]:
     """The records of the lines that are not blank."""
-    if max(map(len, lines)) <= SURELY_SHALLOW:
-        with suppress(*UNUSUAL):
+    if max(map(len, lines)) <= SHALLOW_BYTES:
+        with suppress(*DECODE_ERRORS):
             return list(map(Record, count(first), lines, map(decode_object, lines)))
     records = []
     for line, raw in enumerate(lines, first):
         try:
-            if len(raw) <= SURELY_SHALLOW:
+            if len(raw) <= SHALLOW_BYTES:
                 if raw:
                     records.append(Record(line, raw, decode_object(raw)))
                 continue
             if len(raw) <= RECORD_BYTES and not is_too_deep(value := decode_object(raw)):
                 records.append(Record(line, raw, value))
                 continue
-        except UNUSUAL:
+        except DECODE_ERRORS:
             pass
         if len(raw) > RECORD_BYTES:
             records.append(json_record(line, raw))
-        elif (unmarked := raw.removeprefix(codecs.BOM_UTF8)).strip():  # joined files keep marks
+        elif (unmarked := raw.removeprefix(codecs.BOM_UTF8)).strip():  # from concatenated files
             records.append(json_record(line, unmarked))
     return records
+
+
+def split_file(source: Source, options: ReadOptions, size: int) -> list[FilePart] | None:
+    """Parts of about `size` bytes, or None unless the file is UTF-8 with LF or CRLF line ends."""
+    assert source.path is not None
+    with ExitStack() as resources:
+        content = Content(source, options, resources)
+        if line_end(content.head) != b"\n":
+            return None
+        position = 0
+        while content.start.startswith(codecs.BOM_UTF8, position):
+            position += len(codecs.BOM_UTF8)
+        parts = []
+        start, first_line, line = position, 1, 1
+        for chunk in content.chunks():
+            if content.encoding != "utf-8":
+                return None
+            counted = 0
+            while end := chunk.find(b"\n", max(start + size - position - 1, counted)) + 1:
+                line += chunk.count(b"\n", counted, end)
+                span = (start, position + end, first_line, line - first_line)
+                parts.append(FilePart(source.name, source.path, *span))
+                start, first_line, counted = position + end, line, end
+            line += chunk.count(b"\n", counted)
+            position += len(chunk)
+    if start < position:
+        lines = line - first_line + (not chunk.endswith(b"\n"))
+        parts.append(FilePart(source.name, source.path, start, position, first_line, lines))
+    return parts
+
+
+def read_part(part: FilePart) -> Iterator[Record]:
+    return chain.from_iterable(_batches(_part_chunks(part), b"\n", part.first_line))
+
+
+def _part_chunks(part: FilePart) -> Iterator[bytes]:
+    try:
+        with part.path.open("rb") as file:
+            file.seek(part.start)
+            while left := part.end - file.tell():
+                chunk = file.read(min(left, CHUNK_BYTES))
+                if not chunk:
+                    cause = "the file changed while it was being read"
+                    raise UnusableFileError.at(part.name, cause, part.first_line)
+                yield chunk
+    except OSError as error:
+        raise UnusableFileError.at(part.name, str(error.strerror), part.first_line) from error

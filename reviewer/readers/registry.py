@@ -1,33 +1,27 @@
-"""The formats that can be read. A new one is a module and a line here."""
+"""The formats that can be read. A new one is a module, or two functions in logs.py, and a line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.record import Record
 from reviewer.readers import (
     delimited,
-    inspect_eval,
+    inspect_ai,
     json_document,
     jsonl,
+    logs,
     rule_sheet,
     text,
     yaml_document,
 )
 from reviewer.readers.content import Content
-from reviewer.readers.logs import anthropic_batch, inspect_ai, label_studio, openai_batch, promptfoo
-from reviewer.readers.logs.entry import LogEntry
 from reviewer.readers.sheets import ods, xls, xlsx
 
 
 class Reader(Protocol):
     def recognises(self, content: Content, /) -> bool: ...
     def read(self, content: Content, /) -> Iterator[Record]: ...
-
-
-class LogReader(Protocol):
-    def recognises(self, row: JsonObject, /) -> bool: ...
-    def entry(self, row: JsonObject, /) -> LogEntry: ...
 
 
 class Format(NamedTuple):
@@ -40,7 +34,8 @@ class Log(NamedTuple):
     """A kind of record, which any format may hold."""
 
     title: str
-    reader: LogReader
+    recognises: Callable[[JsonObject], bool]
+    entry: Callable[[JsonObject], logs.LogEntry]
 
 
 # Within each table, the first that recognises a file reads it.
@@ -48,7 +43,7 @@ BINARY = {
     "xlsx": Format("Excel workbook", xlsx, (".xlsx", ".xlsm")),
     "xls": Format("Excel 97–2003 workbook", xls, (".xls",)),
     "ods": Format("OpenDocument spreadsheet", ods, (".ods",)),
-    "inspect": Format("Inspect AI log", inspect_eval, (".eval",)),
+    "inspect": Format("Inspect AI log", inspect_ai, (".eval",)),
 }
 TEXTUAL = {
     "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
@@ -59,11 +54,13 @@ TEXTUAL = {
     "text": Format("Plain text", text, (".txt",)),
 }
 LOGS = {
-    "inspect": Log("Inspect AI log", inspect_ai),
-    "promptfoo": Log("promptfoo results", promptfoo),
-    "openai-batch": Log("OpenAI batch output", openai_batch),
-    "anthropic-batch": Log("Anthropic batch results", anthropic_batch),
-    "label-studio": Log("Label Studio tasks", label_studio),
+    "inspect": Log("Inspect AI log", inspect_ai.is_sample, inspect_ai.sample_entry),
+    "promptfoo": Log("promptfoo results", logs.is_promptfoo, logs.promptfoo_entry),
+    "openai-batch": Log("OpenAI batch output", logs.is_openai_batch, logs.openai_batch_entry),
+    "anthropic-batch": Log(
+        "Anthropic batch results", logs.is_anthropic_batch, logs.anthropic_batch_entry
+    ),
+    "label-studio": Log("Label Studio tasks", logs.is_label_studio, logs.label_studio_entry),
 }
 
 CONTAINERS = TEXTUAL | BINARY

@@ -1,4 +1,4 @@
-"""A rule sheet as it stands. Its `const cases = [...]` is read as JSON and never run."""
+"""A rule sheet, whose `const cases = [...]` is read as JSON and never run."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewer.model.record import Record
 from reviewer.readers import delimited
 from reviewer.readers.content import Content
-from reviewer.readers.json_scanner import CutOffError, Scanner
+from reviewer.readers.json_parser import CutOffError, Scanner
 from reviewer.readers.table import known_columns
 
 _CASES = re.compile(rb"(?<![^\r\n])[ \t]*(?:export )?const[ \t]+cases\s*=\s*(?=\[\s*[{\]])")
@@ -18,13 +18,13 @@ def recognises(content: Content) -> bool:
     # A table's cells may quote code, but a rule sheet does not begin with a header.
     first_line = content.head.splitlines()[0].decode("utf-8", "replace").replace('"', "")
     cells = re.split(r"[,;\t|]", first_line)
-    return len(cells) < 2 or not known_columns(cells, content.reading)
+    return len(cells) < 2 or not known_columns(cells, content.options)
 
 
 def read(content: Content) -> Iterator[Record]:
     found = _CASES.search(content.head)
     if found is None:
-        raise content.error("it has no “const cases = [...]”, so it is not a rule sheet")
+        raise content.error("this file has no “const cases = [...]”, so it is not a rule sheet")
     start = len(content.head[: found.end()].decode("utf-8", "surrogateescape"))
     try:
         yield from Scanner(content, start).elements()

@@ -1,5 +1,6 @@
 """Rows of cells become records: which row is the header, and what its columns are called."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -12,26 +13,36 @@ from reviewer.model.record import Record, Shape
 from reviewer.model.words import count, listed
 from reviewer.readers import faults
 from reviewer.readers.content import Content
-from reviewer.readers.names import USUAL_COLUMNS, asked_for
 
 Row: TypeAlias = tuple[int, list[str], bytes | None]
 """Its line, its cells (none if it is blank), and its text if the file is text."""
 
 SAMPLED_ROWS = 30
-MOST_COLUMNS = 16_384
+MAX_COLUMNS = 16_384
 _SAMPLED_BYTES = 1 << 20
 
+# Familiar names tell a header from a title, and a record from the object around a list of them.
+MAIN_FIELDS = frozenset({"line", "draft", "text"})
+CASE_FIELDS = MAIN_FIELDS | {"term", "status", "data", "input", "expected", "evaluator"}
+COMMON_COLUMNS = CASE_FIELDS | {"id", "prompt", "output", "response", "answer", "completion"}
 
-def known_columns(cells: Sequence[str], reading: ReadOptions) -> int:
+
+def mapped_names(options: ReadOptions) -> set[str]:
+    """The keys or columns at which the user's paths begin."""
+    paths = options.paths.values()
+    return {*paths, *(re.split(r"[.\[]", path)[0].strip('"') for path in paths)}
+
+
+def known_columns(cells: Sequence[str], options: ReadOptions) -> int:
     """How many of these cells read like the header of a column that is wanted."""
     names = {cell.strip().casefold() for cell in cells if len(cell) < 200}
-    wanted = USUAL_COLUMNS | {name.strip().casefold() for name in asked_for(reading)}
+    wanted = COMMON_COLUMNS | {name.strip().casefold() for name in mapped_names(options)}
     return sum(name in wanted or name.startswith("expected.") for name in names if name)
 
 
-def find_header(rows: Sequence[list[str]], reading: ReadOptions) -> int:
+def find_header(rows: Sequence[list[str]], options: ReadOptions) -> int:
     """The index of the header among a table's first rows, none of which is blank."""
-    known = [known_columns(cells, reading) for cells in rows]
+    known = [known_columns(cells, options) for cells in rows]
     filled = [sum(map(bool, cells)) for cells in rows]
     first_known = next((index for index, number in enumerate(known) if number), None)
     if first_known is not None:
@@ -68,14 +79,14 @@ def records(rows: Iterator[Row | Record], content: Content, unit: str) -> Iterat
     first = sample(rows)
     if not first:
         return
-    index = find_header(cells_of(first), content.reading)
+    index = find_header(cells_of(first), content.options)
     header = first[index]
     if isinstance(header, Record):
         assert header.fault
         cause = f"the header cannot be read. {header.fault.message.removesuffix('.')}"
         raise content.error(cause, header.line)
-    if len(header[1]) > MOST_COLUMNS:
-        raise content.error(f"the header is past the limit of {MOST_COLUMNS:,} columns", header[0])
+    if len(header[1]) > MAX_COLUMNS:
+        raise content.error(f"the header is past the limit of {MAX_COLUMNS:,} columns", header[0])
     if index:
         titles = listed((f"“{_title(row)[:40]}”" for row in first[:index]), most=3)
         content.notices.append(
@@ -142,7 +153,7 @@ class _Columns:
             self._note(place, "is the first with fewer cells than headers")
         if cells == self.names:
             self._note(place, "repeats the header, and was read as a case")
-        while len(self._all) < min(len(cells), MOST_COLUMNS):
+        while len(self._all) < min(len(cells), MAX_COLUMNS):
             self._add("")
         value = dict(zip(self._all, cells, strict=False))
         raw = dumps(value) if raw is None else raw

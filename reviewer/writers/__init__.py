@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 from reviewer.model.item import Item
 from reviewer.writers.fixtures import write_fixtures
-from reviewer.writers.heading import Heading
-from reviewer.writers.json_export import write_json, write_lines
+from reviewer.writers.json_export import Heading, write_json, write_lines
 from reviewer.writers.spreadsheet import write_csv
 
 __all__ = ["WRITERS", "Heading"]

@@ -13,17 +13,17 @@ from reviewer.model.errors import StorageError
 
 
 class Drafts:
-    """Files that take the places of others only once all of them are written."""
+    """Temporary files that replace their targets only once all of them are written."""
 
     def __init__(self, *, durable: bool) -> None:
         self._durable = durable
-        self._waiting: list[tuple[Path, Path, Path]] = []
+        self._pending: list[tuple[Path, Path, Path]] = []
 
     @contextmanager
     def of(self, path: Path) -> Iterator[BinaryIO]:
         real = Path(os.path.realpath(path))
         draft = real.with_name(f".{real.name[:50]}.{secrets.token_hex(4)}.part")
-        with _explained(path):
+        with _as_storage_error(path):
             if path.exists() and not path.is_file():  # a pipe or a device has no contents to lose
                 with path.open("wb") as file:
                     yield file
@@ -31,24 +31,24 @@ class Drafts:
             if real.exists() and not os.access(real, os.W_OK):
                 raise StorageError(f"{path} was not written: it is read-only.")
             with draft.open("xb", buffering=1 << 18) as file:
-                self._waiting.append((path, real, draft))
+                self._pending.append((path, real, draft))
                 yield file
                 file.flush()
                 if self._durable:
                     os.fsync(file.fileno())
 
     def publish(self) -> None:
-        for path, real, draft in self._waiting:
+        for path, real, draft in self._pending:
             with suppress(OSError):
                 shutil.copymode(real, draft)
-            with _explained(path):
+            with _as_storage_error(path):
                 _replace(draft, real)
         if self._durable:
-            for folder in {real.parent for _, real, _ in self._waiting}:
+            for folder in {real.parent for _, real, _ in self._pending}:
                 _sync_folder(folder)
 
     def discard(self) -> None:
-        for *_, draft in self._waiting:
+        for *_, draft in self._pending:
             with suppress(OSError):
                 draft.unlink()
 
@@ -80,7 +80,7 @@ def _replace(draft: Path, real: Path) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _as_storage_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -8,7 +8,7 @@ from reviewer.model.history import State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps
 from reviewer.model.result import Outcome
-from reviewer.writers.heading import Heading
+from reviewer.writers.json_export import Heading
 
 
 def write_fixtures(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> Counter[str]:
@@ -26,7 +26,7 @@ def write_fixtures(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> C
 
 
 def _why_left_out(item: Item) -> str | None:
-    """No right output is known for these."""
+    """A case is left out where its right output is not known."""
     verdict = item.decision and item.decision.verdict
     if verdict is Verdict.FIX:
         return None

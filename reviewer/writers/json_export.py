@@ -1,19 +1,31 @@
 """The JSON export, which resources/export.schema.json describes, and its items as JSON Lines."""
 
 from collections.abc import Iterable
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from reviewer.model.item import Item
-from reviewer.model.jsonvalue import dumps
+from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.version import __version__
-from reviewer.writers.heading import Heading
 
 FORMAT = "reviewer-export"
 VERSION = 1
 
 
+class Heading(NamedTuple):
+    """What an export says about itself."""
+
+    exported: str
+    workspace: str
+    scope: str
+    filter: JsonObject | None
+    part: JsonObject | None
+    counts: JsonObject
+    evaluators: list[JsonObject]
+    fields: list[str]  # every input field that these evaluators read
+
+
 def write_json(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
-    """A key or an item to a line, so that people and line tools can read it too."""
+    """Each key and each item has its own line, so that people and line tools can read it too."""
     about = {"format": FORMAT, "version": VERSION, "application": f"Reviewer {__version__}"}
     about |= {name: value for name, value in heading._asdict().items() if name != "fields"}
     file.write(b"{\n")

@@ -9,6 +9,7 @@ from itertools import groupby
 from tempfile import SpooledTemporaryFile
 from typing import IO, BinaryIO
 
+from reviewer.model.errors import UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.markers import marker
@@ -16,24 +17,24 @@ from reviewer.model.result import Outcome
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = str.maketrans({char: f"&#{ord(char)};" for char in '<>&"\r\n\t'})
-_LONGEST = 10_000  # parsers refuse very large nodes
+_MAX_TEXT = 10_000  # parsers refuse very large nodes
 
 
 def write_junit(
     file: BinaryIO,
     items: Iterable[Item],
     fails: Callable[[Item], bool],
-    unusable: Iterable[Exception] = (),
+    unusable: Iterable[UnusableFileError] = (),
 ) -> None:
     """A suite for each file, and then one for those that turned out to be `unusable`.
 
-    Counts come first in XML, so the cases wait in a spool.
+    Counts come first in XML, so the cases are first written to a temporary file.
     """
     with SpooledTemporaryFile(8 << 20) as suites:
         total: Counter[str] = Counter()
         for name, of_file in groupby(items, lambda item: item.source.file):
             total += _suite(suites, name, of_file, fails)
-        if errors := [_unusable(str(error)) for error in unusable]:
+        if errors := [_unusable(error) for error in unusable]:
             counts = Counter(tests=len(errors), errors=len(errors))
             _wrap(suites, "testsuite", "unusable files", counts, BytesIO("".join(errors).encode()))
             total += counts
@@ -77,12 +78,13 @@ def _case(item: Item, tag: str | None) -> str:
     return f"{opening}><{tag} {about}>{body}</{tag}></testcase>\n"
 
 
-def _unusable(message: str) -> str:
-    opening = f'  <testcase name="{_escape(message.partition(": ")[0])}" classname="reading">'
-    return f'{opening}<error type="unusable-file" message="{_escape(message)}"/></testcase>\n'
+def _unusable(error: UnusableFileError) -> str:
+    place = f"{error.file}, line {error.line}" if error.line else error.file
+    opening = f'  <testcase name="{_escape(place)}" classname="reading">'
+    return f'{opening}<error type="unusable-file" message="{_escape(str(error))}"/></testcase>\n'
 
 
 def _escape(text: str) -> str:
     """XML cannot hold most control characters even as references, so those are named."""
-    text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+    text = text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…"
     return _NOT_XML.sub(lambda found: marker(found[0]), text).translate(_ENTITIES)

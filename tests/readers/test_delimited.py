@@ -1,7 +1,7 @@
 import pytest
 
 from reviewer.evaluators import BUILT_IN
-from reviewer.readers.names import CASE_FIELDS, MAIN_FIELDS
+from reviewer.readers.table import CASE_FIELDS, MAIN_FIELDS
 from tests.readers.opening import cases, read, refusal
 from tests.readers.saving import delimited
 

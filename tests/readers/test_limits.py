@@ -118,7 +118,7 @@ def test_a_zip_that_understates_its_size_is_not_unpacked_further():
     size = data.index(b"PK\1\2") + 24
     data[size : size + 4] = (100).to_bytes(4, "little")
     assert "damaged" in refusal("a.ods", bytes(data))
-    assert "unusual method" in refusal(
+    assert "unsupported compression" in refusal(
         "a.ods", saving.zipped({"content.xml": ""}, zipfile.ZIP_BZIP2)
     )
 

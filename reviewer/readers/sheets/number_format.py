@@ -1,10 +1,10 @@
 """A stored number as its cell shows it: 7 may be 007, 700% or a day in January 1900."""
 
 import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
-
-from reviewer.readers.sheets.date_format import is_date, show_date
 
 FIRST_CUSTOM_FORMAT = 164
 
@@ -45,6 +45,13 @@ _TOKEN = re.compile(
 _DIGITS = ("0", "#", "?")
 _LONGEST_CODE = 255
 _ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_DATE_PART = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)\]", re.IGNORECASE)
+_SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 
 
 class NumberFormats:
@@ -78,8 +85,8 @@ def show_number(stored: str, code: str, from_1904: bool = False) -> str:
     sections = _sections(code)
     index = 1 if number < 0 and len(sections) > 1 else 2 if not number and len(sections) > 2 else 0
     tokens = sections[index]
-    if is_date(tokens):
-        return "".join(show_date(number, tokens, from_1904, _literal)).strip()
+    if _is_date(tokens):
+        return "".join(_show_date(number, tokens, from_1904)).strip()
     text = _digits(abs(number), tokens).strip()
     is_negative = number < 0 and index == 0 and re.search("[1-9]", text)
     return f"-{text}" if is_negative else text
@@ -184,3 +191,49 @@ def _whole(digits: str, tokens: list[str]) -> str:
             shown[index] = left.pop() if left and tokens[index] != "," else ""
     shown[places[0]] = "".join(left)
     return "".join(shown)
+
+
+def _is_date(tokens: list[str]) -> bool:
+    return any(map(_DATE_PART.fullmatch, tokens))
+
+
+def _show_date(days: Decimal, tokens: list[str], from_1904: bool) -> Iterator[str]:
+    """The parts of a count of days as a date or time. Names are in English."""
+    if days < 0:
+        raise ValueError("a negative date")
+    codes = [token.lower() for token in tokens]
+    exact = (days * 86400).quantize(Decimal(1).scaleb(-codes.count("0")), ROUND_HALF_UP)
+    seconds, decimals = int(exact), iter(f"{exact:f}".partition(".")[2])
+    # Excel counts a 29 February 1900, which did not exist.
+    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if days < 60 else 30)
+    moment = epoch + timedelta(seconds=seconds)
+    is_12_hour = "am/pm" in codes or "a/p" in codes
+    for index, code in enumerate(codes):
+        if code == "0":
+            yield next(decimals)
+        elif code in ("am/pm", "a/p"):
+            yield tokens[index].split("/")[moment.hour >= 12]
+        elif not _DATE_PART.fullmatch(code):
+            yield _literal(tokens[index])
+        elif code[0] == "[":
+            yield str(seconds // _SECONDS_IN[code[1]]).zfill(len(code) - 2)
+        elif code[0] == "y":
+            yield str(moment.year)[-4 if len(code) > 2 else -2 :]
+        elif code[0] in "md" and len(code) > 2:
+            name = _MONTHS[moment.month - 1] if code[0] == "m" else _DAYS[moment.weekday()]
+            yield name[:3] if len(code) == 3 else name[0] if code == "mmmmm" else name
+        else:
+            numbers = {
+                "d": moment.day,
+                "h": (moment.hour - 1) % 12 + 1 if is_12_hour else moment.hour,
+                "m": moment.minute if _means_minutes(codes, index) else moment.month,
+                "s": moment.second,
+            }
+            yield str(numbers[code[0]]).zfill(min(len(code), 2))
+
+
+def _means_minutes(codes: list[str], index: int) -> bool:
+    """An m is the month, unless it follows hours or comes before seconds."""
+    before = [code.strip("[")[0] for code in codes[:index] if _DATE_PART.fullmatch(code)]
+    after = [code.strip("[")[0] for code in codes[index + 1 :] if _DATE_PART.fullmatch(code)]
+    return before[-1:] == ["h"] or after[:1] == ["s"]

@@ -8,11 +8,11 @@ from reviewer.model.record import Record
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.markup import Handler, local, parse
-from reviewer.readers.table import MOST_COLUMNS
+from reviewer.readers.sheets.workbook import XmlHandler, local_name, parse_xml
+from reviewer.readers.table import MAX_COLUMNS
 
 _BODY = "content.xml"
-_MOST_ROWS = 1 << 24
+_MAX_ROWS = 1 << 24
 _CELLS = ("table-cell", "covered-table-cell")
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _VALUES = ("string-value", "value", "date-value", "time-value", "boolean-value")
@@ -23,42 +23,44 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    package = archive.opened(content)
-    is_hidden = dict(parse(content, package, _BODY, _Sheets()))
+    package = archive.Archive(content)
+    is_hidden = dict(parse_xml(content, package, _BODY, _Sheets()))
 
     def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
-        for first, times, cells in parse(content, package, _BODY, _Rows(name)):
+        for first, times, cells in parse_xml(content, package, _BODY, _Rows(name)):
             yield from enumerate(repeat(cells, times), first)
 
     return workbook.records(content, is_hidden, rows_of)
 
 
-def _plain(attributes: dict[str, str]) -> dict[str, str]:
-    return {local(name): value for name, value in attributes.items()}
+def _unprefixed(attributes: dict[str, str]) -> dict[str, str]:
+    return {local_name(name): value for name, value in attributes.items()}
 
 
-class _Sheets(Handler[tuple[str, bool]]):
+class _Sheets(XmlHandler[tuple[str, bool]]):
     """Finds each sheet's name, and whether it is hidden."""
 
     def __init__(self) -> None:
         super().__init__()
         self._style = ""
-        self._hiding: set[str] = set()
+        self._hidden_styles: set[str] = set()
         self._is_spreadsheet = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "style":
-            self._style = _plain(attributes).get("name", "")
-        elif tag == "table-properties" and _plain(attributes).get("display") == "false":
-            self._hiding.add(self._style)
+            self._style = _unprefixed(attributes).get("name", "")
+        elif tag == "table-properties" and _unprefixed(attributes).get("display") == "false":
+            self._hidden_styles.add(self._style)
         elif tag == "spreadsheet":
             self._is_spreadsheet = True
         elif tag == "table" and self._is_spreadsheet:
-            table = _plain(attributes)
-            self.found.append((table.get("name", ""), table.get("style-name") in self._hiding))
+            table = _unprefixed(attributes)
+            self.found.append(
+                (table.get("name", ""), table.get("style-name") in self._hidden_styles)
+            )
 
 
-class _Rows(Handler[tuple[int, int, list[str]]]):
+class _Rows(XmlHandler[tuple[int, int, list[str]]]):
     """Finds each filled row of one sheet: its number, how often it repeats, and its cells."""
 
     def __init__(self, sheet: str) -> None:
@@ -75,31 +77,31 @@ class _Rows(Handler[tuple[int, int, list[str]]]):
         if self._cell is not None:
             self._depth += 1
             if tag == "p" and self._depth == 1:
-                self.is_listening = True
-                self.hear("\n" if self._paragraphs else "")
+                self.is_collecting = True
+                self.collect("\n" if self._paragraphs else "")
                 self._paragraphs += 1
             elif tag == "s":
-                self.hear(" " * min(int(_plain(attributes).get("c", 1)), RECORD_BYTES + 1))
+                self.collect(" " * min(int(_unprefixed(attributes).get("c", 1)), RECORD_BYTES + 1))
             else:
-                self.hear(_CHARACTERS.get(tag, ""))
+                self.collect(_CHARACTERS.get(tag, ""))
         elif tag == "table":
-            self._is_wanted = _plain(attributes).get("name", "") == self._sheet
+            self._is_wanted = _unprefixed(attributes).get("name", "") == self._sheet
         elif self._is_wanted and tag == "table-row":
-            self._times = max(int(_plain(attributes).get("number-rows-repeated", 1)), 1)
+            self._times = max(int(_unprefixed(attributes).get("number-rows-repeated", 1)), 1)
         elif self._is_wanted and tag in _CELLS:
-            self._cell, self._paragraphs = _plain(attributes), 0
+            self._cell, self._paragraphs = _unprefixed(attributes), 0
 
     def end(self, tag: str) -> None:
         if self._depth:
             self._depth -= 1
-            self.is_listening &= self._depth > 0
+            self.is_collecting &= self._depth > 0
         elif self._cell is not None:
             self._add(self._cell)
             self._cell = None
         elif self._is_wanted and tag == "table-row":
             if self._cells:
-                if self._row + self._times > _MOST_ROWS + 1:
-                    raise ValueError(f"a sheet has more than {_MOST_ROWS:,} rows")
+                if self._row + self._times > _MAX_ROWS + 1:
+                    raise ValueError(f"a sheet has more than {_MAX_ROWS:,} rows")
                 self.found.append((self._row, self._times, self._cells))
             self._row, self._column, self._cells = self._row + self._times, 0, []
 
@@ -109,7 +111,7 @@ class _Rows(Handler[tuple[int, int, list[str]]]):
             text = next((cell[name] for name in _VALUES if name in cell), "")
         times = max(int(cell.get("number-columns-repeated", 1)), 1)
         if text:
-            if self._column + times > MOST_COLUMNS:
-                raise ValueError(f"row {self._row} has over {MOST_COLUMNS:,} columns")
+            if self._column + times > MAX_COLUMNS:
+                raise ValueError(f"row {self._row} has over {MAX_COLUMNS:,} columns")
             self._cells += [""] * (self._column - len(self._cells)) + [text] * times
         self._column += times

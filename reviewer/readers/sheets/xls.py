@@ -20,8 +20,8 @@ def read(content: Content) -> Iterator[Record]:
     content.refuse_if_too_large()
     data = content.file().read()
     if "EncryptedPackage".encode("utf-16-le") in data:
-        raise content.error("it is protected by a password. Save a copy without one")
-    with _refusing_damage(content):
+        raise content.error("this file is protected by a password. Save a copy without one")
+    with _reporting_damage(content):
         _refuse_loops(data)
         book = xlrd.open_workbook(
             file_contents=data,
@@ -46,9 +46,9 @@ def read(content: Content) -> Iterator[Record]:
     def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
         sheet = sheets[name]
         for index in range(sheet.nrows):
-            with _refusing_damage(content):
+            with _reporting_damage(content):
                 cells = list(map(shown, sheet.row(index)))
-            content.share_read = (index + 1) / sheet.nrows
+            content.progress = (index + 1) / sheet.nrows
             yield index + 1, cells
 
     is_hidden = {name: sheet.visibility != 0 for name, sheet in sheets.items()}
@@ -72,9 +72,11 @@ def _refuse_loops(data: bytes) -> None:
 
 
 @contextmanager
-def _refusing_damage(content: Content) -> Iterator[None]:
+def _reporting_damage(content: Content) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # xlrd meets damage with errors of every type
+    except Exception as error:  # xlrd raises errors of any type for a damaged file
         cause = f"{error}" or type(error).__name__
-        raise content.error(f"it is damaged, or not an Excel workbook ({cause[:200]})") from error
+        raise content.error(
+            f"this file is damaged, or not an Excel workbook ({cause[:200]})"
+        ) from error

@@ -8,8 +8,8 @@ from reviewer.model.record import Record
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.markup import Handler, local, parse
 from reviewer.readers.sheets.number_format import NumberFormats
+from reviewer.readers.sheets.workbook import XmlHandler, local_name, parse_xml
 
 _WORKBOOK = "xl/workbook.xml"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -21,16 +21,16 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    package = archive.opened(content)
+    package = archive.Archive(content)
     targets, parts = {}, {}
-    for _, link in parse(content, package, "xl/_rels/workbook.xml.rels", _Elements()):
+    for _, link in parse_xml(content, package, "xl/_rels/workbook.xml.rels", _Elements()):
         path = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
         kind = link.get("Type", "").rpartition("/")[2]
         parts[kind] = path
         if kind == "worksheet":
             targets[link.get("Id")] = path
     paths, is_hidden, from_1904 = {}, {}, False
-    for tag, attributes in parse(content, package, _WORKBOOK, _Elements()):
+    for tag, attributes in parse_xml(content, package, _WORKBOOK, _Elements()):
         if tag == "workbookPr":
             from_1904 = from_1904 or attributes.get("date1904") in ("1", "true")
         elif tag == "sheet" and attributes.get("id") in targets:
@@ -40,12 +40,12 @@ def read(content: Content) -> Iterator[Record]:
     formats = NumberFormats(content.notices, from_1904)
     styles, texts = [], []
     if parts.get("styles") in package.members:
-        styles = list(parse(content, package, parts["styles"], _Styles(formats)))
+        styles = list(parse_xml(content, package, parts["styles"], _Styles(formats)))
     if parts.get("sharedStrings") in package.members:
-        texts = list(parse(content, package, parts["sharedStrings"], _SharedTexts()))
+        texts = list(parse_xml(content, package, parts["sharedStrings"], _SharedTexts()))
 
     def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
-        return parse(content, package, paths[name], _Cells(texts, styles, formats, content))
+        return parse_xml(content, package, paths[name], _Cells(texts, styles, formats, content))
 
     return workbook.records(content, is_hidden, rows_of)
 
@@ -58,12 +58,12 @@ def _unescape(text: str) -> str:
     return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
-class _Elements(Handler[tuple[str, dict[str, str]]]):
+class _Elements(XmlHandler[tuple[str, dict[str, str]]]):
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self.found.append((tag, {local(name): value for name, value in attributes.items()}))
+        self.found.append((tag, {local_name(name): value for name, value in attributes.items()}))
 
 
-class _Styles(Handler[int]):
+class _Styles(XmlHandler[int]):
     """Finds the number format of each cell style."""
 
     def __init__(self, formats: NumberFormats) -> None:
@@ -80,21 +80,21 @@ class _Styles(Handler[int]):
             self.found.append(int(attributes.get("numFmtId", 0)))
 
 
-class _SharedTexts(Handler[str]):
+class _SharedTexts(XmlHandler[str]):
     _is_phonetic = False  # a reading aid above Japanese text, and no part of it
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._is_phonetic |= tag == "rPh"
-        self.is_listening = tag == "t" and not self._is_phonetic
+        self.is_collecting = tag == "t" and not self._is_phonetic
 
     def end(self, tag: str) -> None:
-        self.is_listening = False
+        self.is_collecting = False
         self._is_phonetic &= tag != "rPh"
         if tag == "si":
             self.found.append(_unescape(self.take_text()))
 
 
-class _Cells(Handler[tuple[int, list[str]]]):
+class _Cells(XmlHandler[tuple[int, list[str]]]):
     def __init__(
         self, texts: list[str], styles: list[int], formats: NumberFormats, content: Content
     ) -> None:
@@ -112,7 +112,7 @@ class _Cells(Handler[tuple[int, list[str]]]):
             self._cell, self._formula = attributes, ""
             self._column = _column(attributes["r"]) if "r" in attributes else self._column + 1
         elif tag in ("v", "t", "f"):
-            self.is_listening = not self._is_phonetic
+            self.is_collecting = not self._is_phonetic
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), -1
             if not 0 < self._row < 1 << 31:
@@ -121,7 +121,7 @@ class _Cells(Handler[tuple[int, list[str]]]):
             self._is_phonetic = True
 
     def end(self, tag: str) -> None:
-        self.is_listening = False
+        self.is_collecting = False
         if tag == "c":
             if text := self._shown(self.take_text()):
                 self._cells += [""] * (self._column + 1 - len(self._cells))

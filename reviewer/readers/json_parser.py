@@ -1,4 +1,4 @@
-"""Walking through JSON text of any length, one value at a time."""
+"""JSON text to records: one from its bytes, or many from a stream of any length."""
 
 import codecs
 import json
@@ -6,21 +6,21 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
+import msgspec
+
 from reviewer.model.errors import UnusableFileError
-from reviewer.model.jsonvalue import Number, is_too_deep
-from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.jsonvalue import Number, TooDeepError, is_too_deep, kind_of, loads
+from reviewer.model.limits import NESTING_LEVELS, RECORD_BYTES
 from reviewer.model.record import Record
 from reviewer.readers import faults
 from reviewer.readers.content import Content
-from reviewer.readers.json_record import (
-    SURELY_SHALLOW,
-    UNUSUAL,
-    decode_object,
-    describe,
-    ends_early,
-    json_record,
-)
 
+SHALLOW_BYTES = 2 * NESTING_LEVELS  # a shorter text cannot be nested past the limit
+_EXCERPT_LENGTH = 24
+
+decode_object = msgspec.json.Decoder(dict, float_hook=Number).decode
+"""The fast decoder. After one of DECODE_ERRORS, call `json_record`, which handles any text."""
+DECODE_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError)
 decode_at = json.JSONDecoder(parse_float=Number, parse_constant=Number).raw_decode
 
 _STRING_BODY = r'(?:[^"\\]++|\\.)*+'
@@ -36,7 +36,47 @@ _OPENERS = re.compile(r"[\[{]*+")
 _CLOSERS = re.compile(r"[\]}]*+")
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*+")
 _COMMA = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+")
-_SEAM = re.compile(rf'({_COMMA.pattern})(\{{\s*+"[^"]{{0,40}})')
+_BOUNDARY = re.compile(rf'({_COMMA.pattern})(\{{\s*+"[^"]{{0,40}})')
+
+
+def json_record(line: int | None, raw: bytes) -> Record:
+    if len(raw) > RECORD_BYTES:
+        return faults.oversized(line, raw)
+    try:
+        value = loads(raw)
+    except TooDeepError:
+        return faults.too_deep(line, raw)
+    except UnicodeDecodeError as error:
+        return faults.undecodable(line, raw, error)
+    except json.JSONDecodeError as error:
+        place = f"Line {line + error.lineno - 1}" if line else f"Line {error.lineno} of the record"
+        return faults.broken("broken-json", line, raw, f"{place}: {describe(error)}.")
+    if isinstance(value, dict | list | str):
+        return Record(line, raw, value)
+    message = f"Expected an object or a text; found {kind_of(value)}."
+    return Record(line, raw, value, fault=faults.cause("not-a-record", message))
+
+
+def _is_unclosed_string(error: json.JSONDecodeError) -> bool:
+    """The decoder stops at a quote where a string may begin only if that string never ends."""
+    before = error.doc[: error.pos].rstrip(" \t\r\n")[-1:]
+    return error.doc.startswith('"', error.pos) and before in ("", "{", "[", ",", ":")
+
+
+def ends_early(error: json.JSONDecodeError) -> bool:
+    """Whether the text stops inside its last token, as that of a truncated file does."""
+    rest = error.doc[error.pos :].strip()
+    return _is_unclosed_string(error) or (
+        len(rest) < _EXCERPT_LENGTH and not any(mark in rest for mark in '{}[],:"')
+    )
+
+
+def describe(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + _EXCERPT_LENGTH].partition("\n")[0].strip()
+    if _is_unclosed_string(error) or not error.doc[error.pos :].strip():
+        return "the JSON ends before the record is complete"
+    what = error.msg.removesuffix(" at").replace("Expecting", "expected")
+    return f"{what[0].lower()}{what[1:]} at " + (f"“{found}”" if found else "the end of the line")
 
 
 def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -90,8 +130,8 @@ class Scanner:
         """The records of the array that comes next."""
         self.expect("[", "a list")
         while not self.take("]"):
-            yield from self._objects_alike()
-            yield from self._plain_objects()
+            yield from self._uniform_objects()
+            yield from self._buffered_objects()
             if self.peek() != "]":
                 yield self.record()
                 if self.peek() != "]":
@@ -110,12 +150,12 @@ class Scanner:
                 self.expect(",", "“,” or “}”")
 
     def record(self) -> Record:
-        """The next value, which may be broken so long as it is plain where it ends."""
+        """The next value. A broken one gives an invalid record, provided its end can be found."""
         first = self.peek()
         if first in ("", ",", "]", "}"):
             raise self.unexpected("a value")
         line = self.line
-        raw, last = self._pass_value(first)
+        raw, last = self._scan_value(first)
         if last and first + last not in ("{]", "[}"):
             return json_record(line, raw)
         try:
@@ -133,30 +173,31 @@ class Scanner:
             raise self._content.error(f"a record runs past {faults.RECORD_LIMIT} to the end", line)
         raise CutOffError(line, raw)
 
-    def _objects_alike(self) -> Iterator[Record]:
-        """The quickest way: split the text at hand wherever the first object's seam recurs.
+    def _uniform_objects(self) -> Iterator[Record]:
+        """Split the buffer wherever the comma and key that follow the first object recur.
 
-        A seam inside an object leaves a piece that does not decode, and that ends the attempt.
+        This is for speed. A match inside an object leaves a piece that does not decode, and the
+        slower methods go on from there.
         """
         if not self._may_split or self.peek() != "{":
             return
         self._may_split = False  # once for each chunk
         try:
-            seam = _SEAM.match(self._text, decode_at(self._text, self._at)[1])
+            boundary = _BOUNDARY.match(self._text, decode_at(self._text, self._at)[1])
             data = self._text[self._at :].encode()
-        except UNUSUAL:
+        except DECODE_ERRORS:
             return
-        if seam is None or 0 in data:
+        if boundary is None or 0 in data:
             return
-        comma, opening = seam[1].encode(), seam[2].encode()
+        comma, opening = boundary[1].encode(), boundary[2].encode()
         pieces = data.replace(b"}" + comma + opening, b"}\0" + opening).split(b"\0")
         line, lines_between, size = self.line, comma.count(b"\n"), 0
         for raw in pieces[:-1]:
             try:
                 value = decode_object(raw)
-            except UNUSUAL:
+            except DECODE_ERRORS:
                 break
-            if len(raw) > SURELY_SHALLOW and is_too_deep(value):
+            if len(raw) > SHALLOW_BYTES and is_too_deep(value):
                 break
             yield Record(line, raw, value)
             line += lines_between + raw.count(10)
@@ -164,8 +205,8 @@ class Scanner:
         self._at += len(data[:size].decode())
         self.line = line
 
-    def _plain_objects(self) -> list[Record]:
-        """Any sound objects with a comma after them, as far as the text is at hand."""
+    def _buffered_objects(self) -> list[Record]:
+        """The valid objects in the buffer that have a comma after them."""
         text, at, line = self._text, self._at, self.line
         records = []
         try:
@@ -174,7 +215,7 @@ class Scanner:
                 comma = _COMMA.match(text, end)
                 if comma is None or type(value) is not dict:
                     break
-                if end - at > SURELY_SHALLOW and is_too_deep(value):
+                if end - at > SHALLOW_BYTES and is_too_deep(value):
                     break
                 records.append(Record(line, text[at:end].encode(), value))
                 end = comma.end()
@@ -185,8 +226,8 @@ class Scanner:
         self._at, self.line = at, line
         return records
 
-    def _pass_value(self, first: str) -> tuple[bytes, str]:
-        """Its text, cut once past the limit, and its last character unless the file ends first."""
+    def _scan_value(self, first: str) -> tuple[bytes, str]:
+        """The next value's text, cut past the limit, and its last character (empty if cut off)."""
         kept = bytearray()
         is_word, in_string, depth = first not in '"[{', first == '"', int(first in "[{")
         at = self._at + 1

@@ -89,5 +89,5 @@ def test_a_part_of_a_file_that_shrank_is_refused(tmp_path):
     path.write_bytes(b'{"a": 1}\n' * 3)
     last = parts_of(path)[-1]
     path.write_bytes(b"")
-    with pytest.raises(UnusableFileError, match="from line 3: the file changed"):
+    with pytest.raises(UnusableFileError, match="line 3: the file changed"):
         list(read_part(last))
