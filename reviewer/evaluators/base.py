@@ -62,10 +62,10 @@ class Evaluator(ABC):
     def evidence(self, input: JsonObject) -> list[Span]:
         return self.evaluate_batch([input]).evidence(0)
 
-    def unusable_inputs(self, inputs: Sequence[JsonObject]) -> dict[int, Result]:
-        """By index, the invalid result of each input that lacks one of the texts."""
+    def unusable_inputs(self, inputs: Sequence[JsonObject]) -> dict[int, Finding]:
+        """By index, the fault of each input that lacks one of the texts."""
         return {
-            index: Result.invalid(replace(unusable_field(name, input), check=self.name))
+            index: replace(unusable_field(name, input), check=self.name)
             for name, _, is_text, _ in reversed(self.fields)  # the first field's fault wins
             if is_text
             for index, input in enumerate(inputs)
@@ -97,7 +97,7 @@ class BuiltIn(Evaluator, Generic[_Match]):
             inputs = [empty if index in invalid else input for index, input in enumerate(inputs)]
         matches = self.matches(inputs)
         held, failed = Outcome.HELD, (CheckResult(self.name, CheckStatus.FAIL),)
-        not_clear = dict(invalid)
+        not_clear = {index: Result.invalid(finding) for index, finding in invalid.items()}
         for index in [at for at, match in enumerate(matches) if match is None]:
             if index not in invalid:
                 finding = replace(self.explain(inputs[index]), check=self.name)

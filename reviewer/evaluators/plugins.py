@@ -107,13 +107,16 @@ class Plugin(Evaluator):
         self.caveat = _typed(getattr(target, "caveat", caveat), str, "caveat")
 
     def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
-        invalid, deadline = self.unusable_inputs(inputs), monotonic() + BATCH_SECONDS
+        unusable, deadline = self.unusable_inputs(inputs), monotonic() + BATCH_SECONDS
         results, spans = [], []
         for index, input in enumerate(inputs):
-            finding = invalid[index].findings[0] if index in invalid else None
-            result, evidence = self._invalid(finding) if finding else self._call(input)
-            results.append(result)
-            spans.append(evidence)
+            answer = unusable.get(index) or self._call(input)
+            if isinstance(answer, Finding):
+                # Two colons, so that it cannot equal one of the plug-in's own codes.
+                code = f"{self.name}::{answer.code}"
+                answer = Result.invalid(replace(answer, code=code, check=self.name)), []
+            results.append(answer[0])
+            spans.append(answer[1])
             if monotonic() > deadline:
                 break
         outputs = [result.output for result in results]
@@ -121,22 +124,17 @@ class Plugin(Evaluator):
         passed = (CheckResult(self.name, CheckStatus.PASS),)
         return ResultBatch(len(results), outputs.copy, not_clear, passed, spans.__getitem__)
 
-    def _call(self, input: JsonObject) -> tuple[Result, list[Span]]:
+    def _call(self, input: JsonObject) -> tuple[Result, list[Span]] | Finding:
         try:
             answer = self._evaluate(deepcopy(input))  # the case stays exact whatever it does
         except _PLUGIN_ERRORS as error:
             message = f"The plug-in “{self.name}” raised {_reason(error)}."
-            return self._invalid(Finding("raised", "Plug-in raised an error", message))
+            return Finding("raised", "Plug-in raised an error", message)
         try:
             return self._read(answer, input)
         except (_ProtocolError, ValueError) as error:
             message = f"The plug-in “{self.name}” gave an unusable answer: {_reason(error)}."
-            return self._invalid(Finding("bad-answer", "Plug-in’s answer is unusable", message))
-
-    def _invalid(self, finding: Finding) -> tuple[Result, list[Span]]:
-        # Two colons, so that it cannot equal one of the plug-in's own codes.
-        code = f"{self.name}::{finding.code}"
-        return Result.invalid(replace(finding, code=code, check=self.name)), []
+            return Finding("bad-answer", "Plug-in’s answer is unusable", message)
 
     def _read(self, answer: Any, input: JsonObject) -> tuple[Result, list[Span]]:
         if not isinstance(answer, dict) or "output" not in answer:
@@ -212,9 +210,8 @@ def _plain(value: Any, levels: int) -> Json:
         return value
     if isinstance(value, int | str):
         return int(value) if isinstance(value, int) else str.__str__(value)
-    raise _ProtocolError(
-        f"its output has a value of type {type(value).__name__}, which is not JSON"
-    )
+    kind = type(value).__name__
+    raise _ProtocolError(f"its output has a value of type {kind}, which is not JSON")
 
 
 def _reason(error: BaseException) -> str:

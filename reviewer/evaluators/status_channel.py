@@ -48,9 +48,8 @@ class StatusChannel(BuiltIn[str]):
         if not isinstance(status, str):
             return explain_no_text(input, "status", _EXPECTED)
         value = describe(status) if status else "empty text"
-        return _case_or_padding(status) or UNKNOWN.finding(
-            f"{_EXPECTED}; found {value}.", 0, len(status)
-        )
+        unknown = UNKNOWN.finding(f"{_EXPECTED}; found {value}.", 0, len(status))
+        return _case_or_padding(status) or unknown
 
 
 def explain_no_text(input: JsonObject, field: str, expected: str) -> Finding:

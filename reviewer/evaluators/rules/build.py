@@ -98,9 +98,8 @@ def well_formed(table: JsonObject, origin: str) -> JsonObject:
     checks: list[JsonObject] = []
     for number, each in enumerate(tables, 1):
         name = each.get("name")
-        with _error_context(
-            origin, f"check {quote(name) if name and isinstance(name, str) else number}"
-        ):
+        label = quote(name) if name and isinstance(name, str) else number
+        with _error_context(origin, f"check {label}"):
             checks.append(_check_values(each, [check["name"] for check in checks]))
     return {**values, "check": checks}
 
@@ -132,7 +131,7 @@ def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:
 
 
 def _embedded_schema(name: str, folder: Path) -> JsonObject:
-    from reviewer.evaluators.rules.schema_files import read_files
+    from reviewer.evaluators.rules.schema import read_files
 
     if _has_scheme(name):
         raise OptionError("schema", f"“{name}” is not a local file, and nothing is ever fetched.")

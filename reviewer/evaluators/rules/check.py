@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, Generic, TypeVar
 
-from msgspec import Struct
 from xxhash import xxh32_hexdigest
 
 from reviewer.evaluators.base import Field
 from reviewer.evaluators.diagnosis import Subject
 from reviewer.evaluators.rules.options import Option, is_name
 from reviewer.evaluators.rules.patterns import Budget
-from reviewer.model.jsonvalue import JsonObject, dumps
+from reviewer.model.jsonvalue import Json, JsonObject, dumps
 from reviewer.model.result import Finding, Span
 
 MAIN_FIELD = "text"
@@ -18,12 +17,11 @@ MAIN_FIELD = "text"
 _Match = TypeVar("_Match")
 
 
-class CheckRun(Struct, Generic[_Match], gc=False):
-    """What one check made of one subject."""
+class FailedError(Exception):
+    """The check fails, so the case is held. The rule prefixes the finding's code and title."""
 
-    subject: Subject
-    match: _Match  # whatever the check needs to make details, spans and payload later
-    finding: Finding | None = None  # None if it passed. The rule prefixes its code and title
+    def __init__(self, finding: Finding, **details: Json) -> None:
+        self.finding, self.details = finding, details
 
 
 class UncheckableError(Exception):
@@ -57,12 +55,12 @@ class Check(ABC, Generic[_Match]):
         """What it asks of its subject, as the end of a sentence that names the subject."""
 
     @abstractmethod
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Match]:
-        """Runs for every case, so it leaves to the methods below whatever can wait."""
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Match:
+        """Raises FailedError, or returns just enough for the methods below to use on request."""
 
-    @abstractmethod
     def details(self, match: _Match) -> JsonObject:
-        """The check's part of the output."""
+        """The output for a pass."""
+        return {}
 
     def spans(self, subject: Subject, match: _Match) -> list[Span]:
         """The evidence for a pass."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.rules.check import Check, CheckRun
+from reviewer.evaluators.rules.check import Check, FailedError
 from reviewer.evaluators.rules.options import Option, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject
@@ -16,12 +16,7 @@ _CELL = re.compile(r'"((?:[^"]++|"")*+)"|(?!")[^,\r\n]*+')
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 
 _Row = list[re.Match[str]]
-_Table = tuple[_Row | None, int]  # the header of a valid table, and the last row that was read
-
-
-class _MalformedError(Exception):
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
+_Table = tuple[_Row, int]  # the header, and the number of rows below it
 
 
 class CsvText(Check[_Table]):
@@ -42,32 +37,23 @@ class CsvText(Check[_Table]):
         header = f"the header {columns}" if columns else "its header"
         return f"must be CSV in which every row is as wide as {header}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Table]:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Table:
         if not subject.text:
-            empty = subject.expected("empty", "Empty text", "a header", 0, 0)
-            return CheckRun(subject, (None, 0), empty)
-        rows, number = _rows(subject), 0
-        try:
-            header = next(rows)
-            if finding := self._header_finding(subject, header):
-                return CheckRun(subject, (None, 1), finding)
-            number = 1
-            for number, row in enumerate(rows, 2):
-                if len(row) != len(header):
-                    finding = _wrong_width(subject, row, number, len(header))
-                    return CheckRun(subject, (None, number), finding)
-        except _MalformedError as error:
-            return CheckRun(subject, (None, number + 1), error.finding)
-        return CheckRun(subject, (header, number))
+            raise FailedError(subject.expected("empty", "Empty text", "a header", 0, 0))
+        rows, number = _rows(subject), 1
+        header = next(rows)
+        if finding := self._header_finding(subject, header):
+            raise FailedError(finding, row=1)
+        for number, row in enumerate(rows, 2):
+            if len(row) != len(header):
+                raise FailedError(_wrong_width(subject, row, number, len(header)), row=number)
+        return header, number - 1
 
     def details(self, match: _Table) -> JsonObject:
-        header, row = match
-        if header:
-            return {"columns": list(map(_value, header)), "rows": row - 1}
-        return {"row": row} if row else {}
+        return {"columns": list(map(_value, match[0])), "rows": match[1]}
 
     def spans(self, subject: Subject, match: _Table) -> list[Span]:
-        return [subject.span(0, match[0][-1].end(), "header")] if match[0] else []
+        return [subject.span(0, match[0][-1].end(), "header")]
 
     def _header_finding(self, subject: Subject, header: _Row) -> Finding | None:
         end = header[-1].end()
@@ -90,25 +76,25 @@ class CsvText(Check[_Table]):
 
 
 def _rows(subject: Subject) -> Iterator[_Row]:
-    text, at = subject.text, 0
+    text, at, number = subject.text, 0, 1
     row: _Row = []
     while row or at < len(text):
         cell = _CELL.match(text, at)
         if cell is None:
             message = f"Expected the quotation mark at {subject.location(at)} to be closed."
             finding = subject.finding("unclosed-quote", "Quote never closed", message, at, at + 1)
-            raise _MalformedError(finding)
+            raise FailedError(finding, row=number)
         row.append(cell)
         at = cell.end()
         if text.startswith(",", at):
             at += 1
         elif line_end := _LINE_END.match(text, at):
             yield row
-            row, at = [], line_end.end()
+            row, at, number = [], line_end.end(), number + 1
         else:
             what = "a comma or a line end after the closing quotation mark"
             finding = subject.expected("text-after-quote", "Text after a quote", what, at, at + 1)
-            raise _MalformedError(finding)
+            raise FailedError(finding, row=number)
 
 
 def _value(cell: re.Match[str]) -> str:

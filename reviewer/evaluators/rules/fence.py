@@ -6,7 +6,7 @@ from reviewer.evaluators import csv_fence
 from reviewer.evaluators.characters import next_blank, trim_blanks
 from reviewer.evaluators.csv_fence import FENCE, Flaw
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.rules.check import Check, CheckRun
+from reviewer.evaluators.rules.check import Check, FailedError
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject
@@ -24,7 +24,7 @@ _OTHER_LABEL = csv_fence.OTHER_LABEL._replace(title="Another label")
 _Parts = tuple[Subject, str | None, int, int]  # the trimmed text, its label, its payload's bounds
 
 
-class Fence(Check[_Parts | None]):
+class Fence(Check[_Parts]):
     kind = "fence"
     label = "Code fence"
     options = (
@@ -59,34 +59,30 @@ class Fence(Check[_Parts | None]):
         allowing = f", allowing {allowed}" if allowed else ""
         return f"must {bare}be exactly one code fence with {self._wanted}{allowing}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Parts | None]:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Parts:
         lead, body = 0, subject
         if self.is_on("trim"):
             lead = len(subject.text) - len(subject.text.lstrip())
             body = subject.part(lead, lead + len(subject.text.strip()))
         if FENCE in body.text:
             if parts := self._split(body.text):
-                return CheckRun(subject, (body, *parts))
-            finding = csv_fence.explain_fence(subject, body, self._label_flaws)
-        elif self.is_on("required"):
-            what = f"a code fence with {self._wanted}"
-            finding = subject.expected("no-fence", "No fence", what, 0, lead + len(body.text))
-        else:
-            return CheckRun(subject, (body, None, 0, len(body.text)))
-        return CheckRun(subject, None, finding)
+                return body, *parts
+            raise FailedError(csv_fence.explain_fence(subject, body, self._label_flaws))
+        if self.is_on("required"):
+            what, end = f"a code fence with {self._wanted}", lead + len(body.text)
+            raise FailedError(subject.expected("no-fence", "No fence", what, 0, end))
+        return body, None, 0, len(body.text)
 
-    def details(self, match: _Parts | None) -> JsonObject:
-        if match is None:
-            return {}
+    def details(self, match: _Parts) -> JsonObject:
         body, label, start, end = match
         payload = body.text[start:end]
         return {"label": label, "payload": payload, "lines": csv_fence.count_lines(payload)}
 
-    def spans(self, subject: Subject, match: _Parts | None) -> list[Span]:
-        return csv_fence.payload_spans(match[0], *match[2:]) if match else []
+    def spans(self, subject: Subject, match: _Parts) -> list[Span]:
+        return csv_fence.payload_spans(match[0], *match[2:])
 
-    def payload(self, subject: Subject, match: _Parts | None) -> Subject:
-        return match[0].part(*match[2:]) if match else subject
+    def payload(self, subject: Subject, match: _Parts) -> Subject:
+        return match[0].part(*match[2:])
 
     def _split(self, text: str) -> tuple[str, int, int] | None:
         """The label and the payload's span, if the text is one fence."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from reviewer.evaluators.characters import next_blank
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.rules.check import Check, CheckRun
+from reviewer.evaluators.rules.check import Check, FailedError
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget, compile_pattern
 from reviewer.model.jsonvalue import JsonObject
@@ -14,7 +14,7 @@ from reviewer.model.result import Finding, Span
 if TYPE_CHECKING:
     from regex import Match
 
-_Match: TypeAlias = "Match[str] | None"
+_Match: TypeAlias = "Match[str]"
 
 _PAYLOAD_GROUP = "payload"
 _SECONDS_TO_EXPLAIN = 0.2
@@ -53,32 +53,28 @@ class Grammar(Check[_Match]):
         case = ", in any letter case" if self.is_on("ignore-case") else ""
         return f"must match “{self.values['pattern']}” as a whole{case}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Match]:
-        match = budget.run(self._pattern.fullmatch, subject.text)
-        return CheckRun(subject, match, None if match else self._explain(subject))
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Match:
+        if match := budget.run(self._pattern.fullmatch, subject.text):
+            return match
+        try:
+            finding = self._departure(subject, Budget(_SECONDS_TO_EXPLAIN))
+        except TimeoutError:  # the case is still held; only the position is unknown
+            message = "Expected text that matches the pattern; finding the place took too long."
+            finding = subject.finding(*_MISMATCH, message)
+        raise FailedError(finding)
 
     def details(self, match: _Match) -> JsonObject:
-        return {"groups": {name: match[name] for name in self._groups}} if match else {}
+        return {"groups": {name: match[name] for name in self._groups}}
 
     def spans(self, subject: Subject, match: _Match) -> list[Span]:
-        return [
-            subject.span(*match.span(name), name)
-            for name in self._groups
-            if match and match[name] is not None
-        ]
+        matched = [name for name in self._groups if match[name] is not None]
+        return [subject.span(*match.span(name), name) for name in matched]
 
     def payload(self, subject: Subject, match: _Match) -> Subject:
-        if not match or _PAYLOAD_GROUP not in self._groups:
+        if _PAYLOAD_GROUP not in self._groups:
             return subject
         start, end = match.span(_PAYLOAD_GROUP)
         return subject.part(max(start, 0), max(end, 0))  # -1 where the group took no part
-
-    def _explain(self, subject: Subject) -> Finding:
-        try:
-            return self._departure(subject, Budget(_SECONDS_TO_EXPLAIN))
-        except TimeoutError:  # the case is still held; only the position is unknown
-            message = "Expected text that matches the pattern; finding the place took too long."
-            return subject.finding(*_MISMATCH, message)
 
     def _departure(self, subject: Subject, budget: Budget) -> Finding:
         """The end of the longest start of the text that could still have become a match."""
@@ -92,9 +88,8 @@ class Grammar(Check[_Match]):
         word_end = next_blank(text, reached, min(reached + _LONGEST_MARK, len(text)))
         end = min(max(word_end, reached + 1), len(text))
         if not text:
-            return subject.finding(
-                "empty", "Empty text", "Expected a match; found empty text.", 0, 0
-            )
+            message = "Expected a match; found empty text."
+            return subject.finding("empty", "Empty text", message, 0, 0)
         if not reached:
             what = "the start of the pattern"
             return subject.expected("wrong-start", "Does not start like the pattern", what, 0, end)

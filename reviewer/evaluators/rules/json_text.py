@@ -9,7 +9,7 @@ from reviewer.evaluators.characters import (
     skip_blanks,
 )
 from reviewer.evaluators.diagnosis import Subject
-from reviewer.evaluators.rules.check import Check, CheckRun, UncheckableError
+from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError
 from reviewer.evaluators.rules.json_spans import json_nodes
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
@@ -50,7 +50,7 @@ _check_syntax = json.JSONDecoder(
 ).decode
 
 
-class JsonText(Check[JsonObject]):
+class JsonText(Check[None]):
     kind = "json"
     label = "JSON"
     options = (
@@ -73,22 +73,20 @@ class JsonText(Check[JsonObject]):
         schema = f" that fits “{self.values['schema']}”" if self._schema else ""
         return f"must be strict JSON{schema}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[JsonObject]:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> None:
         try:
             _check_syntax(subject.text)
             value = loads(subject.text)
         except json.JSONDecodeError as error:
-            return CheckRun(subject, {}, _syntax_finding(subject, error))
+            raise FailedError(_syntax_finding(subject, error)) from None
         except _NotStrictError:
-            return CheckRun(subject, {}, _leniency_finding(subject))
+            raise FailedError(_leniency_finding(subject)) from None
         except (RecursionError, TooDeepError):
             message = f"The JSON is {TooDeepError()}."
             finding = subject.finding("too-deep", "Nested too deeply", message)
             raise UncheckableError(finding) from None
-        return self._schema.check(subject, value, budget) if self._schema else CheckRun(subject, {})
-
-    def details(self, match: JsonObject) -> JsonObject:
-        return match
+        if self._schema:
+            self._schema.check(subject, value, budget)
 
 
 def _syntax_finding(subject: Subject, error: json.JSONDecodeError) -> Finding:

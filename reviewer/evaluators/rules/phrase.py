@@ -9,7 +9,7 @@ from reviewer.evaluators.base import Field
 from reviewer.evaluators.characters import Bounds, Folded, find_utf16
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.required_phrase import ABSENT, explain_near_miss
-from reviewer.evaluators.rules.check import Check, CheckRun, UncheckableError, tag
+from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError, tag
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject, kind_of
@@ -25,10 +25,10 @@ _TOLERANCES = {
 }
 _NOT_LINE_FEED = re.compile("[^\n]")
 
-_Found = dict[str, Bounds | None]  # where each phrase is in the text
+_Found = tuple[dict[str, Bounds], list[str]]  # the phrases that the text has, and the others
 
 
-class Phrase(Check[_Found | None]):
+class Phrase(Check[_Found]):
     kind = "phrase"
     label = "Phrase"
     options = (
@@ -60,34 +60,31 @@ class Phrase(Check[_Found | None]):
         how = "".join(f", {words}" for key, words in _TOLERANCES.items() if self.is_on(key))
         return f"must have {self._require} of {phrases}{how}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[_Found | None]:
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Found:
         phrases = self._phrases(input)
         if "" in phrases or not (phrases or self._require == "none"):
             what = "an empty one" if phrases else "an empty list"
             message = f"Expected phrases in “{self._source}”; found {what}. Repair the answer key."
-            return CheckRun(subject, None, Finding(_EMPTY, "Empty phrase", message, self._source))
+            raise FailedError(Finding(_EMPTY, "Empty phrase", message, self._source))
         text = _SearchText(subject.text, self.is_on("ignore-case"))
         search = text.find_word if self.is_on("whole-word") else text.find
         search = text.find_whole if self.is_on("whole-field") else search
-        match = {phrase: search(phrase) for phrase in phrases}
+        found = {phrase: bounds for phrase in phrases if (bounds := search(phrase))}
+        missing = [phrase for phrase in dict.fromkeys(phrases) if phrase not in found]
         if self._require == "none":
-            found = {phrase: bounds for phrase, bounds in match.items() if bounds}
-            return CheckRun(subject, match, self._forbidden(subject, found) if found else None)
-        if (all if self._require == "all" else any)(match.values()):
-            return CheckRun(subject, match)
-        missing = [phrase for phrase, bounds in match.items() if not bounds]
-        return CheckRun(subject, match, self._missing(subject, text, missing))
+            if found:
+                raise FailedError(self._forbidden(subject, found), found=list(found))
+        elif missing and (self._require == "all" or not found):
+            finding = self._missing(subject, text, missing)
+            raise FailedError(finding, found=list(found), missing=missing)
+        return found, missing
 
-    def details(self, match: _Found | None) -> JsonObject:
-        if match is None:
-            return {}
-        details = {"found": [phrase for phrase, bounds in match.items() if bounds]}
-        if self._require != "none":
-            details["missing"] = [phrase for phrase, bounds in match.items() if not bounds]
-        return details
+    def details(self, match: _Found) -> JsonObject:
+        found, missing = match
+        return {"found": list(found)} | ({} if self._require == "none" else {"missing": missing})
 
-    def spans(self, subject: Subject, match: _Found | None) -> list[Span]:
-        return [subject.span(*bounds, "phrase") for bounds in (match or {}).values() if bounds]
+    def spans(self, subject: Subject, match: _Found) -> list[Span]:
+        return [subject.span(*bounds, "phrase") for bounds in match[0].values()]
 
     def _phrases(self, input: JsonObject) -> list[str]:
         if self._source is None:
@@ -113,14 +110,13 @@ class Phrase(Check[_Found | None]):
         return self._named(_with_others(finding, "Also there", others), phrase)
 
     def _missing(self, subject: Subject, text: "_SearchText", missing: list[str]) -> Finding:
+        whole_field = self.is_on("whole-field")
         if self._require == "all":
             phrase, *others = missing
-            finding = _near(subject, text, phrase, self.is_on("whole-field")) or _absent(
-                subject, [phrase]
-            )
+            finding = _near(subject, text, phrase, whole_field) or _absent(subject, [phrase])
             return self._named(_with_others(finding, "Also missing", others), phrase)
         for phrase in missing[:_MOST_EXPLAINED]:
-            if near := _near(subject, text, phrase, self.is_on("whole-field")):
+            if near := _near(subject, text, phrase, whole_field):
                 return self._named(near, phrase)
         return _absent(subject, missing)
 

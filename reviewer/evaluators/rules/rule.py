@@ -1,14 +1,15 @@
 """The evaluator that runs a rule's checks, and reports each under its own name."""
 
 from collections.abc import Sequence
+from math import inf
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from reviewer.evaluators.base import BATCH_SECONDS, Evaluator, Field, unusable_field
 from reviewer.evaluators.diagnosis import Subject
-from reviewer.evaluators.rules.check import MAIN_FIELD, Check, CheckRun, UncheckableError
+from reviewer.evaluators.rules.check import MAIN_FIELD, Check, FailedError, UncheckableError
 from reviewer.evaluators.rules.patterns import PATTERN_SECONDS, Budget
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
@@ -55,112 +56,101 @@ class Rule(Evaluator):
         return _RuleRun(self, inputs).results()
 
 
+class _Column(NamedTuple):
+    """One check's results, by the index of the case. A case that it skipped is in none."""
+
+    check: Check[Any]
+    subjects: dict[int, Subject]
+    matches: dict[int, Any]
+    failures: dict[int, tuple[Finding, JsonObject]]  # with the output
+
+
 class _RuleRun:
-    """A batch under a rule. Each check runs over all the cases, and fills one column."""
+    """A batch under a rule. Each check runs over all the cases before the next one starts."""
 
     def __init__(self, rule: Rule, inputs: Sequence[JsonObject]) -> None:
-        self._name = rule.name
-        self._inputs = inputs  # shortened where a check ends the batch early
+        self._name, self._inputs = rule.name, inputs
+        self._size = len(inputs)  # falls where a check ends the batch early
         self._budgets = [Budget() for _ in inputs]
         self._invalid: dict[int, Finding] = {}
-        self._columns: dict[Check[Any], list[CheckRun[Any] | None]] = {}  # None: skipped
+        self._columns: dict[str, _Column] = {}
         for check in rule.checks:
-            self._columns[check] = column = self._run(check)
-            self._inputs = self._inputs[: len(column)]
+            self._columns[check.name] = self._run(check)
 
     def results(self) -> ResultBatch:
-        size = len(self._inputs)
-        failed = {
-            index
-            for column in self._columns.values()
-            for index, run in enumerate(column)
-            if run and run.finding
-        }
-        indexes = sorted(failed | self._invalid.keys())
-        return ResultBatch(
-            size,
-            lambda: list(map(self._output, range(size))),
-            {index: self._failure(index) for index in indexes if index < size},
-            tuple(CheckResult(check.name, CheckStatus.PASS) for check in self._columns),
-            self._evidence,
-        )
+        indexes = set(self._invalid).union(*(each.failures for each in self._columns.values()))
+        not_clear = {index: self._result(index) for index in sorted(indexes) if index < self._size}
+        passed = tuple(CheckResult(name, CheckStatus.PASS) for name in self._columns)
+        return ResultBatch(self._size, self._outputs, not_clear, passed, self._evidence)
 
-    def _run(self, check: Check[Any]) -> list[CheckRun[Any] | None]:
-        column: list[CheckRun[Any] | None] = []
-        deadline = monotonic() + BATCH_SECONDS
-        cases = zip(self._subjects(check), self._inputs, self._budgets, strict=False)
-        for subject, input, budget in cases:
+    def _run(self, check: Check[Any]) -> _Column:
+        _, subjects, matches, failures = column = _Column(check, self._subjects(check), {}, {})
+        inputs, budgets, deadline = self._inputs, self._budgets, monotonic() + BATCH_SECONDS
+        for index, subject in subjects.items():
             try:
-                column.append(check.run(subject, input, budget) if subject else None)
+                matches[index] = check.run(subject, inputs[index], budgets[index])
+            except FailedError as error:
+                output = {"ok": False, "error": error.finding.code, **error.details}
+                failures[index] = self._named(check, error.finding), output
             except UncheckableError as error:
-                self._invalid[len(column)] = self._named(check, error.finding)
-                column.append(None)
+                self._invalid[index] = self._named(check, error.finding)
             except TimeoutError:
-                self._invalid[len(column)] = _time_limit(check, subject)
-                return [*column, None]
+                self._invalid[index], deadline = _time_limit(check.name, subject.field), -inf
             if monotonic() > deadline:
+                self._size = index + 1
                 break
         return column
 
-    def _subjects(self, check: Check[Any]) -> list[Subject | None]:
-        """What the check reads of each case, or None where it must not run."""
-        field = check.field
+    def _subjects(self, check: Check[Any]) -> dict[int, Subject]:
+        field, subjects = check.field, {}
         if check.after:
-            source = next(each for each in self._columns if each.name == check.after)
-            subjects = [
-                source.payload(run.subject, run.match) if run and not run.finding else None
-                for run in self._columns[source]
-            ]
-        else:
-            subjects = [
-                Subject(field, text, text)
-                if isinstance(text := input.get(field), str)
-                else self._no_text(check, index)
-                for index, input in enumerate(self._inputs)
-            ]
-        for index in self._invalid:
-            if index < len(subjects):
-                subjects[index] = None
+            source = self._columns[check.after]
+            return {
+                index: source.check.payload(source.subjects[index], match)
+                for index, match in source.matches.items()
+                if index < self._size and index not in self._invalid
+            }
+        for index, input in enumerate(self._inputs[: self._size]):
+            if index in self._invalid:
+                continue
+            if isinstance(text := input.get(field), str):
+                subjects[index] = Subject(field, text, text)
+            elif check.needs_text:
+                code = "field-not-text" if field in input else "field-missing"
+                finding = replace(unusable_field(field, input), code=code)
+                self._invalid[index] = self._named(check, finding)
+            else:
+                subjects[index] = Subject(field, "", "")
         return subjects
-
-    def _no_text(self, check: Check[Any], index: int) -> Subject | None:
-        if not check.needs_text:
-            return Subject(check.field, "", "")
-        input = self._inputs[index]
-        code = "field-not-text" if check.field in input else "field-missing"
-        finding = replace(unusable_field(check.field, input), code=code)
-        self._invalid.setdefault(index, self._named(check, finding))
-        return None
 
     def _named(self, check: Check[Any], finding: Finding) -> Finding:
         code, title = f"{self._name}.{check.name}.{finding.code}", f"{check.name}: {finding.title}"
         return replace(finding, code=code, title=title, check=check.name)
 
-    def _output(self, index: int) -> Json:
-        if index in self._invalid:
-            return None
+    def _outputs(self) -> list[Json]:
+        return [None if at in self._invalid else self._output(at) for at in range(self._size)]
+
+    def _output(self, index: int) -> JsonObject:
         output: JsonObject = {}
-        for check, column in self._columns.items():
-            if (run := column[index]) is None:
-                output[check.name] = {"ok": None, "skipped": True}
-            elif run.finding:
-                details = check.details(run.match)
-                output[check.name] = {"ok": False, "error": run.finding.code, **details}
+        for name, (check, _, matches, failures) in self._columns.items():
+            if index in matches:
+                output[name] = {"ok": True, **check.details(matches[index])}
+            elif index in failures:
+                output[name] = failures[index][1]
             else:
-                output[check.name] = {"ok": True, **check.details(run.match)}
+                output[name] = {"ok": None, "skipped": True}
         return output
 
-    def _failure(self, index: int) -> Result:
+    def _result(self, index: int) -> Result:
         if index in self._invalid:
             return Result.invalid(self._invalid[index])
         checks, findings = [], []
-        for check, column in self._columns.items():
-            run = column[index]
-            status = CheckStatus.PASS if run else CheckStatus.SKIPPED
-            if run and run.finding:
+        for name, (_, _, matches, failures) in self._columns.items():
+            status = CheckStatus.PASS if index in matches else CheckStatus.SKIPPED
+            if index in failures:
                 status = CheckStatus.FAIL
-                findings.append(self._named(check, run.finding))
-            checks.append(CheckResult(check.name, status))
+                findings.append(failures[index][0])
+            checks.append(CheckResult(name, status))
         cause = findings[0].as_cause()
         if len(findings) > 1:
             also = listed(f"“{other.check}”" for other in findings[1:])
@@ -169,30 +159,27 @@ class _RuleRun:
 
     def _evidence(self, index: int) -> list[Span]:
         """For a held case: its wrappers, and the faults that its cause does not mark."""
-        if index in self._invalid:
-            return []
-        runs = [(check, run) for check, column in self._columns.items() if (run := column[index])]
-        faults = [(check, run.finding) for check, run in runs if run.finding]
+        columns = [] if index in self._invalid else list(self._columns.values())
+        findings = [each.failures[index][0] for each in columns if index in each.failures]
         return [
             span
-            for check, run in runs
-            if not run.finding
-            for span in check.spans(run.subject, run.match)
-            if not faults or span.role is Role.WRAPPER
+            for check, subjects, matches, _ in columns
+            if index in matches
+            for span in check.spans(subjects[index], matches[index])
+            if not findings or span.role is Role.WRAPPER
         ] + [
-            Span(fault.field, fault.start, fault.end, Role.FAULT, check.name)
-            for check, fault in faults[1:]
-            if fault.field and fault.start is not None and fault.end is not None
+            Span(each.field, each.start, each.end, Role.FAULT, each.check)
+            for each in findings[1:]
+            if each.field and each.start is not None and each.end is not None
         ]
 
 
-def _time_limit(check: Check[Any], subject: Subject | None) -> Finding:
+def _time_limit(check: str, field: str) -> Finding:
     message = (
-        f"The pattern or schema of “{check.name}” took over {PATTERN_SECONDS:g} s. "
+        f"The pattern or schema of “{check}” took over {PATTERN_SECONDS:g} s. "
         "Look for repeats that can match the same text in many ways."
     )
-    field = subject.field if subject else None
-    return Finding(TIME_LIMIT, "Pattern took too long", message, field, check=check.name)
+    return Finding(TIME_LIMIT, "Pattern took too long", message, field, check=check)
 
 
 def _sentence(check: Check[Any]) -> str:

@@ -1,36 +1,67 @@
-"""Checking a value against a JSON Schema, within the time limit, and locating what failed."""
+"""JSON Schemas: their files, gathered locally, and checking a value within the time limit."""
 
 import math
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import partial
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 from time import thread_time
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from urllib.parse import quote as quote_url
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
+import jsonschema
 from jsonschema import ValidationError, validators
 from jsonschema.exceptions import best_match
-from referencing.exceptions import Unresolvable
+from referencing import Registry, Specification
+from referencing.exceptions import NoSuchResource, Unresolvable
+from referencing.jsonschema import specification_with
 
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.rules.check import CheckRun, UncheckableError, tag
+from reviewer.evaluators.rules.check import FailedError, UncheckableError, tag
 from reviewer.evaluators.rules.json_spans import span_of
+from reviewer.evaluators.rules.options import OptionError, suggestion
 from reviewer.evaluators.rules.patterns import Budget, compile_schema_pattern
-from reviewer.evaluators.rules.schema_files import Bundle, bundle
 from reviewer.model.display import one_line
-from reviewer.model.jsonvalue import Json, JsonObject, dumps_text
+from reviewer.model.jsonvalue import Json, dumps_text, loads
+from reviewer.model.limits import RECORD_BYTES
 from reviewer.model.result import Finding
 
+if TYPE_CHECKING:
+    from regex import Pattern
+
+_DEFAULT_DIALECT = "json-schema.org/draft/2020-12/schema"
+_DIALECTS: dict[str, Any] = {
+    _DEFAULT_DIALECT: jsonschema.Draft202012Validator,
+    "json-schema.org/schema": jsonschema.Draft202012Validator,
+    "json-schema.org/draft/2019-09/schema": jsonschema.Draft201909Validator,
+    "json-schema.org/draft-07/schema": jsonschema.Draft7Validator,
+    "json-schema.org/draft-06/schema": jsonschema.Draft6Validator,
+    "json-schema.org/draft-04/schema": jsonschema.Draft4Validator,
+}
+# Stands for the schema's folder, so that no real path is stored. It is deep enough for any “../”.
+_FOLDER = "file:///" + "_/" * 32
 _ERRORS_COMPARED = 100
 _DEEPEST_REFERENCES = 100
 _CHARACTERS_A_SECOND = 10_000  # extra time, so that length alone never stops a text
 
 
+class _Bundle(NamedTuple):
+    validator_class: Any
+    uri: str
+    registry: Registry[Json]
+    patterns: dict[str, "Pattern[str]"]
+    files: dict[str, str]  # by their path from the first one's folder
+
+
 class _Validation:
-    def __init__(self, bundle: Bundle, budget: Budget, length: int) -> None:
+    def __init__(self, bundle: _Bundle, budget: Budget, length: int) -> None:
         self._patterns = bundle.patterns
         self._budget = budget
         self.depth = 0
@@ -63,7 +94,12 @@ for _module in ("_keywords", "_legacy_keywords", "_utils"):
 
 class Schema:
     def __init__(self, name: str, files: dict[str, str]) -> None:
-        self._bundle = bundle(name, files)
+        def read(name: str) -> str:
+            if name not in files:
+                raise _problem(name, "the rule has no copy of it")
+            return files[name]
+
+        self._bundle = _Bundler(name, read).bundle()
         dialect = self._bundle.validator_class
         keywords: dict[str, Any] = {
             key: partial(_follow_within_limits, dialect.VALIDATORS[key])
@@ -74,7 +110,7 @@ class Schema:
         extended = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
         self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
 
-    def check(self, subject: Subject, value: Json, budget: Budget) -> CheckRun[JsonObject]:
+    def check(self, subject: Subject, value: Json, budget: Budget) -> None:
         token = _validation.set(_Validation(self._bundle, budget, len(subject.text)))
         try:
             error = best_match(self._validator.iter_errors(value))
@@ -89,11 +125,10 @@ class Schema:
             raise UncheckableError(finding) from None
         finally:
             _validation.reset(token)
-        if error is None:
-            return CheckRun(subject, {})
-        pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
-        details = {"path": error.json_path, "schemaPath": pointer}
-        return CheckRun(subject, details, _finding(subject, error, pointer))
+        if error is not None:
+            pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
+            finding = _finding(subject, error, pointer)
+            raise FailedError(finding, path=error.json_path, schemaPath=pointer)
 
 
 def _follow_within_limits(follow: Any, *arguments: Any) -> Iterator[ValidationError]:
@@ -134,14 +169,10 @@ def _finding(subject: Subject, error: Any, pointer: str) -> Finding:
     start, end = span_of(subject.text, path if key is None else [*path, key], key=key is not None)
     if error.validator == "required" and isinstance(error.validator_value, list):
         missing = next(name for name in error.validator_value if name not in error.instance)
-        message = f"Expected the key {quote(missing)} in {where}, the object at"
-        return subject.finding(
-            f"{code}.{tag(missing)}",
-            f"{title} ({quote(missing)})",
-            f"{message} {subject.location(start)}.",
-            start,
-            start + 1,
-        )
+        at = subject.location(start)
+        message = f"Expected the key {quote(missing)} in {where}, the object at {at}."
+        code, title = f"{code}.{tag(missing)}", f"{title} ({quote(missing)})"
+        return subject.finding(code, title, message, start, start + 1)
     return subject.expected(code, title, f"{rule} for {where}", start, end)
 
 
@@ -150,3 +181,152 @@ def _unexpected_key(error: Any) -> str | None:
         known = error.schema.get("properties", {})
         return next((key for key in error.instance if key not in known), None)
     return None
+
+
+def read_files(path: Path) -> dict[str, str]:
+    """The text of a schema file and of every file that it needs."""
+
+    def read(name: str) -> str:
+        file = path.parent / name
+        try:
+            if not file.is_file():
+                raise _problem(name, f"there is no such file ({file})")
+            if file.stat().st_size > RECORD_BYTES:
+                raise _problem(name, f"it is larger than {RECORD_BYTES >> 20} MiB")
+            return file.read_text("utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            raise _problem(name, f"it cannot be read ({error})") from None
+
+    return _Bundler(path.name, read).bundle().files
+
+
+class _Bundler:
+    def __init__(self, name: str, read: Callable[[str], str]) -> None:
+        self._read = read
+        self._files: dict[str, str] = {}
+        self._patterns: dict[str, Pattern[str]] = {}
+        self._wanted: str | None = None
+        self._name = name
+        self._class = cast(Any, None)  # the first file's dialect
+        root = self._load(name)
+        self._specification: Specification[Json] = specification_with(
+            self._class.ID_OF(self._class.META_SCHEMA)
+        )
+        resource = self._specification.create_resource(root)
+        own = _FOLDER + quote_url(name)
+        self._uri = own
+        with suppress(ValueError):
+            declared = urldefrag(urljoin(own, resource.id() or "")).url
+            # Relative references start from a declared $id, unless it has no path, as a URN.
+            self._uri = declared if urlsplit(declared).path.startswith("/") else own
+        self._registry: Registry[Json] = Registry().with_resource(self._uri, resource)
+
+    def bundle(self) -> _Bundle:
+        try:
+            while missing := self._walk():
+                path = posixpath.relpath(
+                    unquote(urlsplit(missing).path),
+                    posixpath.dirname(unquote(urlsplit(self._uri).path)),
+                )
+                resource = self._specification.create_resource(self._load(path))
+                self._registry = self._registry.with_resource(missing, resource)
+            registry = self._registry.crawl()
+        except (ValueError, TypeError, AttributeError) as error:  # from an odd $id or pointer
+            raise _problem(self._name, f"its references cannot be followed ({error})") from None
+        return _Bundle(self._class, self._uri, registry, self._patterns, self._files)
+
+    def _load(self, name: str) -> Json:
+        self._files[name] = self._read(name)
+        try:
+            schema = loads(self._files[name])
+        except ValueError as error:
+            raise _problem(name, f"it is not JSON ({error})") from None
+        declared = schema.pop("$schema", None) if isinstance(schema, dict) else None
+        dialect = str(declared or _DEFAULT_DIALECT).rstrip("#").partition("://")[2]
+        if declared is not None and dialect not in _DIALECTS:
+            raise _problem(name, f"its $schema is not known. {suggestion(dialect, _DIALECTS)}")
+        own = _DIALECTS[dialect] if declared else self._class or _DIALECTS[_DEFAULT_DIALECT]
+        self._class = self._class or own
+        if own is not self._class:
+            schema["$schema"] = own.ID_OF(own.META_SCHEMA)
+        _check_schema(own, name, schema)
+        return schema
+
+    def _walk(self) -> str | None:
+        """Visit every reachable part. Gives the address of the first file that is still needed."""
+        registry = Registry(retrieve=self._record_missing).combine(self._registry.crawl())  # type: ignore[call-arg]
+        start = registry.resolver().lookup(self._uri)
+        waiting, seen = [(start.contents, start.resolver)], set()
+        remote: list[str] = []
+        targets: list[tuple[str, Any]] = []
+        while waiting or targets:
+            if not waiting:
+                # A reference may lead to a part that no check of a whole file has covered.
+                reference, target = targets.pop()
+                if id(target.contents) not in seen and "#/" in reference:
+                    _check_schema(self._class, reference, target.contents)
+                waiting.append((target.contents, target.resolver))
+            schema, resolver = waiting.pop()
+            if not isinstance(schema, dict) or id(schema) in seen:
+                continue
+            seen.add(id(schema))
+            self._compile_patterns(schema)
+            for part in self._specification.subresources_of(schema):
+                if isinstance(part, dict):
+                    resource = self._specification.create_resource(part)
+                    waiting.append((part, resolver.in_subresource(resource)))
+            for reference in _references(schema):
+                self._wanted = None
+                try:
+                    target = resolver.lookup(reference)
+                except Unresolvable:
+                    if self._wanted is None:
+                        problem = f"$ref “{reference}” points to nothing"
+                        raise _problem(self._name, problem) from None
+                    if self._is_local(reference, self._wanted):
+                        return self._wanted
+                    remote.append(reference)  # unless a file still to come has it as its $id
+                    continue
+                targets.append((reference, target))
+        if remote:
+            problem = f"$ref “{remote[0]}” is not a relative path, and nothing is ever fetched"
+            raise _problem(self._name, f"{problem}. Save a copy beside the schema and name that")
+        return None
+
+    def _record_missing(self, uri: str) -> Any:
+        self._wanted = uri
+        raise NoSuchResource(uri)
+
+    def _is_local(self, reference: str, uri: str) -> bool:
+        written = unquote(reference).partition("#")[0]
+        is_relative = not (written.startswith("/") or ":" in written or "\\" in written)
+        return is_relative and urlsplit(uri)[:2] == urlsplit(self._uri)[:2]
+
+    def _compile_patterns(self, schema: dict[str, Json]) -> None:
+        patterns = list(schema.get("patternProperties", ()))
+        if patterns and "additionalProperties" in schema:
+            patterns.append("|".join(patterns))  # as jsonschema asks for it
+        for pattern in [*patterns, *([schema["pattern"]] if "pattern" in schema else [])]:
+            try:
+                if pattern not in self._patterns:
+                    self._patterns[pattern] = compile_schema_pattern(pattern)
+            except ValueError as error:
+                raise _problem(self._name, f"pattern {quote(pattern)}: {error}") from None
+
+
+def _references(schema: dict[str, Json]) -> Iterator[str]:
+    return (schema[key] for key in ("$ref", "$dynamicRef") if key in schema)
+
+
+def _check_schema(validator_class: Any, name: str, schema: Json) -> None:
+    try:
+        validator_class.check_schema(schema, format_checker=None)
+    except jsonschema.SchemaError as error:
+        problem = f"it is not a JSON Schema: at {error.json_path}, {error.message[:200]}"
+        raise _problem(name, problem) from None
+    except RecursionError:
+        raise _problem(name, "it is nested too deeply") from None
+
+
+def _problem(name: str, problem: str) -> OptionError:
+    return OptionError("schema", f"“{name}”: {problem}{'' if problem[-1] in '.?' else '.'}")

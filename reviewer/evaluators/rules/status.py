@@ -2,7 +2,7 @@
 
 from reviewer.evaluators.characters import trim_blanks
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.rules.check import Check, CheckRun
+from reviewer.evaluators.rules.check import Check, FailedError
 from reviewer.evaluators.rules.options import Option, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.status_channel import CASE_OR_PADDING, UNKNOWN, explain_no_text
@@ -35,18 +35,18 @@ class Status(Check[str]):
     def demand(self) -> str:
         return f"must be exactly {self._wanted}"
 
-    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> CheckRun[str]:
-        status, expected = subject.text, f"Expected {self._wanted}"
-        if not isinstance(input.get(subject.field), str):
-            return CheckRun(subject, "unresolved", explain_no_text(input, subject.field, expected))
-        if status in self._known:
-            return CheckRun(subject, status)
-        fault = UNKNOWN
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> str:
+        status, is_text = subject.text, isinstance(input.get(subject.field), str)
+        if is_text and status in self._known:
+            return status
+        fault, expected = UNKNOWN, f"Expected {self._wanted}"
+        if not is_text:
+            raise FailedError(explain_no_text(input, subject.field, expected), state="unresolved")
         if meant := self._by_loose_form.get(_loose(status)):
             fault, expected = CASE_OR_PADDING, f"Expected exactly {quote(meant)}"
         message = f"{expected}; found {quote(status) if status else 'empty text'}."
         finding = subject.finding(fault.code, fault.title, message, 0, len(status))
-        return CheckRun(subject, "unresolved", finding)
+        raise FailedError(finding, state="unresolved")
 
     def details(self, match: str) -> JsonObject:
         return {"state": match}

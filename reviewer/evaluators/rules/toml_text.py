@@ -46,7 +46,7 @@ def relocated(table: JsonObject, folder: Path, destination: Path) -> JsonObject:
 
 
 def _files_at(path: Path) -> dict[str, str] | None:
-    from reviewer.evaluators.rules.schema_files import read_files
+    from reviewer.evaluators.rules.schema import read_files
 
     try:
         return read_files(path)
