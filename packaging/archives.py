@@ -1,4 +1,4 @@
-"""The bundle as one file that needs no installer, and any package back as programs to run."""
+"""Packing the bundle as an archive, and unpacking any package for the smoke test."""
 
 import platform
 import shutil
@@ -28,7 +28,7 @@ def _for_anyone(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def unpack(package: Path, folder: Path) -> list[Path]:
-    """Gives the program for commands, and then the one for the window if that is another."""
+    """Returns the command-line program, then the window's program if it is a separate one."""
     folder.mkdir(parents=True)
     if package.suffix == ".deb":
         subprocess.run(["dpkg-deb", "--extract", package, folder], check=True)

@@ -17,7 +17,7 @@ _USED_QT_PLUGINS = re.compile(
     r"|platforminputcontexts/lib(compose|ibus)"
     r"|platformthemes/|wayland-decoration-client/|wayland-shell-integration/libxdg-shell"
 )
-# What only the other plug-ins link to.
+# Libraries that only the Qt plug-ins left out of the bundle link to.
 _UNUSED_QT = re.compile(
     r"Qt6?(EglF|Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard|WlShell)|opengl32sw|/translations/"
 )

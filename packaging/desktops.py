@@ -41,7 +41,7 @@ def screen() -> Iterator[None]:
 
 
 def press(pid: int, title: str, key: str) -> None:
-    """In the process's window whose title ends so. A key is `r`, `ctrl+e` or `Return`."""
+    """Press keys in the window with this title ending. A key is `r`, `ctrl+e` or `Return`."""
     send = {"linux": _on_x11, "win32": _on_windows, "darwin": _on_macos}[sys.platform]
     wait_for(f"a window called “{title}” to take {key}", lambda: send(pid, title, key))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviewer.__main__ import main
 
-# A windowed program on Windows has neither.
+# A windowed program on Windows has no stdout or stderr.
 for name in ("stdout", "stderr"):
     if getattr(sys, name) is None:
         setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115

@@ -40,7 +40,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, chdir(folder), desktops.screen():
         os.environ["REVIEWER_HOME"] = folder
         for measure in (window, command):
-            # In turns, so that both meet the same load. The first round warms the caches.
+            # Alternate, so that both run under the same load. The first round warms the caches.
             rounds = [[measure(program) for program in PROGRAMS] for _ in range(1 + ROUNDS)][1:]
             frozen, installed = map(median, zip(*rounds, strict=True))
             print(

@@ -53,7 +53,7 @@ def _wheels(sources: set[str]) -> Iterator[Part]:
     for wheel in distributions():
         name = wheel.name.lower().replace("-", "_")
         is_shipped = any(Path(file.locate()) in shipped for file in wheel.files or ())
-        # PyInstaller's share is the program that starts Python.
+        # PyInstaller supplies the bootloader that starts Python.
         if (is_shipped or name == "pyinstaller") and name not in {"reviewer", *_QT_WHEELS}:
             yield Part(wheel.name, wheel.version, _texts_of(wheel))
 

@@ -23,7 +23,7 @@ from desktops import PATIENCE_SECONDS, press, wait_for
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "resources" / "examples"
 CLEAR, HELD = "Ada reports [Bo: go]", "Zoë says [Bo: go]"
-BIG_CASES = 120_000  # 16 MB, which is enough for the work to be shared
+BIG_CASES = 120_000  # 16 MB, which is enough to start worker processes
 
 RULE = """\
 name = "priced"
@@ -152,7 +152,7 @@ class Smoke:
         return [json.loads(line) for line in output.split("\n") if line]
 
     def _run(self, *arguments: str | Path, status: int | None = 0, **variables: str) -> str:
-        """`status=None` takes any, as while the window is still making the workspace."""
+        """`status=None` accepts any exit status, for a workspace that is still being made."""
         command, env = [self._program, *arguments], os.environ | variables
         ran = subprocess.run(command, capture_output=True, env=env, timeout=PATIENCE_SECONDS)
         if status not in (None, ran.returncode) or b"Traceback" in ran.stderr:

@@ -85,22 +85,15 @@ def _batches(
 
 
 def _parse(lines: list[bytes], first: int) -> list[Record]:
-    """The records of the lines that are not blank."""
-    if max(map(len, lines)) <= SHALLOW_BYTES:
+    """The records of the lines that are not blank: all at once if they are valid objects."""
+    longest = max(map(len, lines))
+    if longest <= RECORD_BYTES:
         with suppress(*DECODE_ERRORS):
-            return list(map(Record, count(first), lines, map(decode_object, lines)))
+            values = list(map(decode_object, lines))
+            if longest <= SHALLOW_BYTES or not is_too_deep(values):
+                return list(map(Record, count(first), lines, values))
     records = []
     for line, raw in enumerate(lines, first):
-        try:
-            if len(raw) <= SHALLOW_BYTES:
-                if raw:
-                    records.append(Record(line, raw, decode_object(raw)))
-                continue
-            if len(raw) <= RECORD_BYTES and not is_too_deep(value := decode_object(raw)):
-                records.append(Record(line, raw, value))
-                continue
-        except DECODE_ERRORS:
-            pass
         if len(raw) > RECORD_BYTES:
             records.append(json_record(line, raw))
         elif (unmarked := raw.removeprefix(codecs.BOM_UTF8)).strip():  # from concatenated files

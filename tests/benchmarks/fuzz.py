@@ -112,7 +112,7 @@ def damage_in_place(data, chance):
 
 
 def damage_markup(data, chance):
-    """The XML mostly stays sound, so the damage reaches what interprets it."""
+    """The XML mostly stays well formed, so the damage reaches what interprets it."""
     spots = list(re.finditer(rb'(?<==")[^"]*|(?<=>)[^<]+|<[^<>]+/>', data))
     if not spots or chance.random() < 0.2:
         return damage_bytes(data, chance)

@@ -44,3 +44,8 @@ def test_any_text_gives_valid_xml(tmp_path, text):
 def test_a_huge_text_is_cut(tmp_path):
     root = report(write_records(tmp_path / "a.jsonl", [{"line": "x" * 10**6, "expected": 1}]))
     assert len(root[0][0][0].text) < 11_000
+
+
+def test_an_unusable_file_is_named_with_the_line_of_its_fault(tmp_path):
+    (tmp_path / "a.csv").write_text('line\n"open\nmore\n')
+    assert report(tmp_path / "a.csv")[0][0].get("name").endswith("a.csv, line 2")
