@@ -8,7 +8,7 @@ from reviewer.evaluators import BUILT_IN, plugins
 from reviewer.evaluators.rules import rule as rule_module
 from reviewer.evaluators.rules.build import build
 from reviewer.evaluators.rules.grammar import Grammar
-from reviewer.evaluators.rules.patterns import Budget
+from reviewer.evaluators.rules.patterns import Budget, compile_pattern
 
 CHAIN = [
     {"name": "wrapper", "kind": "fence", "labels": ["json"]},
@@ -86,3 +86,13 @@ def test_a_rule_makes_no_output_or_span_for_a_clear_case_unasked(monkeypatch):
     for method in ("details", "spans"):
         monkeypatch.setattr(Grammar, method, lambda *_: pytest.fail("made unasked"))
     assert list(rule(RUNAWAY).evaluate_batch(texts("b", "a")).not_clear) == [0]
+
+
+def test_a_long_match_within_the_limit_still_answers():
+    assert rule(RUNAWAY | {"pattern": "(?:a|b,)+"}).evaluate({"text": "ab," * 50_000}).cause is None
+
+
+def test_many_quick_matches_add_up_to_the_limit():
+    budget, search = Budget(0.001), compile_pattern("a").search
+    with pytest.raises(TimeoutError):
+        all(budget.run(search, "a") for _ in range(100_000))

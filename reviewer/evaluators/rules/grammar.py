@@ -1,6 +1,5 @@
 """A pattern must match the whole text. Its named groups are the output."""
 
-from bisect import bisect_left
 from typing import TYPE_CHECKING, TypeAlias
 
 from reviewer.evaluators.characters import next_blank
@@ -79,12 +78,13 @@ class Grammar(Check[_Match]):
     def _departure(self, subject: Subject, budget: Budget) -> Finding:
         """The end of the longest start of the text that could still have become a match."""
         text, match = subject.text, self._pattern.fullmatch
-        reached = bisect_left(
-            range(1, len(text) + 1),
-            True,
-            key=lambda end: budget.run(match, text, end, partial=True) is None,
-        )
-        so_far = budget.run(match, text, reached, partial=True)
+        reached, beyond, so_far = 0, len(text) + 1, None
+        while beyond - reached > 1:
+            middle = (reached + beyond + 1) // 2
+            if partial := budget.run(match, text, middle, True):
+                reached, so_far = middle, partial
+            else:
+                beyond = middle
         word_end = next_blank(text, reached, min(reached + _LONGEST_MARK, len(text)))
         end = min(max(word_end, reached + 1), len(text))
         if not text:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from time import thread_time
+from time import monotonic, thread_time
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 PATTERN_SECONDS = 1.0
+_MOMENT = 0.001
 _LARGEST_SIZE = 50_000
 _GROUP_SIZE = 10  # a group costs far more to compile than a character
 
@@ -32,7 +33,7 @@ _AS_IN_JAVASCRIPT = {
 
 
 class Budget(Struct, gc=False):
-    """One case's time for patterns. Only CPU time in a match counts, not a busy machine."""
+    """One case's time for patterns. Neither other work nor a busy machine uses it up."""
 
     left: float = PATTERN_SECONDS
 
@@ -42,10 +43,23 @@ class Budget(Struct, gc=False):
         """Call `search` or `fullmatch` of a `regex` pattern. Raises TimeoutError."""
         if self.left <= 0:
             raise TimeoutError
+        # The CPU clock costs more than most matches. So a match first gets a moment by the wall
+        # clock, and only one that needs longer starts again, with the interpreter released.
+        started = monotonic()
+        try:  # by position (pos, endpos, concurrent, partial, timeout), since keywords are slow
+            return match(text, None, end, False, partial, _MOMENT)
+        except (TimeoutError, MemoryError):
+            return self._run_slowly(match, text, end, partial)
+        finally:
+            took = monotonic() - started
+            self.left -= took if took < _MOMENT else _MOMENT
+
+    def _run_slowly(
+        self, match: Callable[..., _T], text: str, end: int | None, partial: bool
+    ) -> _T:
         started = thread_time()
         try:
-            # pos, endpos, concurrent, partial, timeout: keywords cost as much as a short match.
-            return match(text, None, end, True, partial, self.left)
+            return match(text, endpos=end, concurrent=True, partial=partial, timeout=self.left)
         except MemoryError:  # some runaway patterns fill the engine's stack first
             raise TimeoutError from None
         finally:
