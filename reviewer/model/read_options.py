@@ -16,7 +16,7 @@ class Source(Struct, frozen=True):
 
 
 class ReadOptions(Struct, frozen=True):
-    """Whatever is left unset is worked out from the file."""
+    """An option that is left unset is detected from the file."""
 
     evaluator: str | None = None
     paths: dict[str, str] = {}  # --map
@@ -27,7 +27,7 @@ class ReadOptions(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """How one file's records become cases, with nothing left to work out."""
+    """How one file's records become cases, with every option decided."""
 
     reading: ReadOptions
     evaluator: JsonObject  # its name, version and options, from which it can be rebuilt

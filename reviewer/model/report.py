@@ -6,7 +6,7 @@ from reviewer.model.words import count
 
 
 class Reload(Struct, frozen=True):
-    """How a file's queue compares with its last reading."""
+    """How a file's queue compares with its previous import."""
 
     carried: int  # still decided
     new: int

@@ -115,17 +115,17 @@ class CaseStream:
                 self._report_missing_fields()
 
     def _report_missing_fields(self) -> None:
-        """Refuse a file. Only warn of stored records, or where no field is required."""
+        """Refuse a file. Only warn if the records are stored ones, or no field is required."""
         evaluator = self.evaluation.evaluator
         needs_none = evaluator.name in BUILT_IN and not any(f.is_text for f in evaluator.fields)
         if self._reader and not needs_none:
             missing = plans.missing_fields(self.plan, self._sample)
-            raise UnclearFieldsError(f"{self.name}: no record has {missing}")
+            raise UnclearFieldsError.at(self.name, f"no record has {missing}")
         if (warning := self._missing_fields_warning(self.plan)) not in self._warnings:
             self._warnings.append(warning)
 
     def _missing_fields_warning(self, plan: Plan) -> str:
-        return f"No record has {plans.missing_fields(plan, self._sample)}"
+        return f"No record has {plans.missing_fields(plan, self._sample)}."
 
     def fraction(self) -> float | None:
         return self._fraction or (self._reader.fraction() if self._reader else None)

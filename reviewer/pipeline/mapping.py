@@ -40,14 +40,20 @@ class _Table:
     def __init__(self, records: Sequence[Record], headers: Headers) -> None:
         self.records, self.headers = records, headers
         self.objects = [v if isinstance(v := r.value, dict) else _NO_FIELDS for r in records]
+        # By index, the records to which a reader added something. Most files have none.
+        self.annotated = {
+            at: r
+            for at, r in enumerate(records)
+            if r.fault or r.id is not None or r.answer is not None or r.typed is not None
+        }
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str, default: Json = ABSENT) -> Column:
         key = _key_for(name, self.headers)
-        return [each.get(key, ABSENT) for each in self.objects]
+        return [each.get(key, default) for each in self.objects]
 
     def typed(self) -> "_Table":
         """With JSON's types where a reader kept every scalar as text."""
-        if not [record for record in self.records if record.typed is not None]:
+        if all(record.typed is None for record in self.annotated.values()):
             return self
         typed = [r if r.typed is None else Record(r.line, r.raw, r.typed) for r in self.records]
         return _Table(typed, self.headers)
@@ -96,22 +102,25 @@ class Mapper:
         expected: Column = [None] * size
         if evaluator.name == opened_with:
             expected = self._expected(typed, evaluator, faults)
-        for at, fault in [(at, r.fault) for at, r in enumerate(table.records) if r.fault]:
-            inputs[at], expected[at], faults[at] = {}, None, fault
+        for at, record in table.annotated.items():
+            if record.fault:
+                inputs[at], expected[at], faults[at] = {}, None, record.fault
         return MappedBatch([evaluator.name] * size, self._ids(table), inputs, expected, faults)
 
     def _ids(self, table: _Table) -> list[str | None]:
         if "id" in self._chosen:
             ids = self._chosen["id"](table)
         else:
-            ids = _prefer([record.id for record in table.records], table.column("id"))
+            ids = table.column("id")
+            for at, record in table.annotated.items():
+                ids[at] = ids[at] if record.id is None else record.id
         return [
             (id or None) if isinstance(id, str) else None if id in (ABSENT, None) else as_text(id)
             for id in ids
         ]
 
     def _inputs(self, table: _Table, typed: _Table, evaluator: Evaluator) -> list[JsonObject]:
-        inputs: list[JsonObject] = [{} for _ in table.records]
+        inputs: list[JsonObject] = []
         for name, _, is_text, is_path in evaluator.fields:
             # A rule compares the words of a list, so it gets even those as they were written.
             source = table if is_text or evaluator.is_editable else typed
@@ -121,26 +130,32 @@ class Mapper:
                 column = _field(source, name, name == evaluator.main_field)
                 if is_path:
                     column = _fill_absent(column, self._paths[name], source)
+            if not inputs:
+                inputs = [{} if value is ABSENT else {name: value} for value in column]
+                continue
             for input, value in zip(inputs, column, strict=True):
                 if value is not ABSENT:
                     input[name] = value
-        return inputs
+        return inputs or [{} for _ in table.records]
 
     def _expected(self, table: _Table, evaluator: Evaluator, faults: dict[int, Cause]) -> Column:
         """Adds to `faults` where a cell or a constant is not JSON."""
         chosen = self._chosen.get("expected")
-        column = chosen(table) if chosen else table.column("expected")
+        if chosen:
+            column = [None if value is ABSENT else value for value in chosen(table)]
+        else:
+            column = table.column("expected", None)
         if table.headers is not None or "expected" in self._plan.reading.constants:
             parts = [] if chosen else _expected_headers(table.headers or ())
             for at, value in enumerate(column):
-                if parts and value in (ABSENT, ""):
+                if parts and value in (None, ""):
                     column[at] = _expected_cells(table.objects[at], parts, evaluator.text_outputs)
                 elif isinstance(value, str):
                     try:
                         column[at] = loads(value) if value.strip() else None
                     except ValueError as error:
                         column[at], faults[at] = None, _expected_not_json(error)
-        return [None if value is ABSENT else value for value in column]
+        return column
 
 
 def inputs_ignoring_faults(plan: Plan, records: Iterable[Record]) -> list[JsonObject]:
@@ -181,13 +196,6 @@ def _named_evaluator(record: Record) -> str | None:
     return None if named in (ABSENT, None, "") else as_text(named)
 
 
-def _prefer(preferred: Column, column: Column) -> Column:
-    """The preferred value wherever that is not None."""
-    if preferred.count(None) == len(preferred):
-        return column
-    return [b if a is None else a for a, b in zip(preferred, column, strict=True)]
-
-
 def _fill_absent(column: Column, fallback: Callable[[_Table], Column], table: _Table) -> Column:
     absent = column.count(ABSENT)
     if absent == len(column):
@@ -206,12 +214,13 @@ def _field(table: _Table, name: str, is_main: bool) -> Column:
         ]
     else:
         column = _fill_absent(table.column(name), lambda rows: _input_cells(rows, name), table)
-    if not is_main:
-        return column
-    texts = [
-        r.value if r.answer is None and type(r.value) is str else r.answer for r in table.records
-    ]
-    return _prefer(texts, column)
+    if is_main:
+        if _NO_FIELDS in table.objects:  # a record may be bare text
+            pairs = zip(table.records, column, strict=True)
+            column = [r.value if isinstance(r.value, str) else value for r, value in pairs]
+        for at, record in table.annotated.items():
+            column[at] = column[at] if record.answer is None else record.answer
+    return column
 
 
 def _input_cells(rows: _Table, name: str) -> Column:

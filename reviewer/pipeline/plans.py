@@ -30,9 +30,9 @@ def field_paths(sample: Iterable[Record]) -> list[str]:
     return list(paths)
 
 
-def describe_fields(sample: Iterable[Record]) -> str:
+def _describe_fields(sample: Iterable[Record]) -> str:
     paths = field_paths(sample)
-    return f"Its fields are {listed(paths)}." if paths else "Its records have no named fields."
+    return f"Its fields are {listed(paths)}" if paths else "Its records have no named fields"
 
 
 def choose_plan(
@@ -43,12 +43,13 @@ def choose_plan(
     if evaluator is None:
         faults = [record.fault for record in sample if record.fault]
         if faults and len(faults) == len(sample):
-            raise UnusableFileError(f"{name}: no record can be read. {faults[0].message}")
+            message = faults[0].message.removesuffix(".")
+            raise UnusableFileError.at(name, f"no record can be read. {message}")
         own = [member(record, "evaluator") for record in sample]
         named = [each for each in own if isinstance(each, str) and each in BUILT_IN]
         if not named and (other := next((e for e in own if isinstance(e, str) and e), None)):
-            raise UnclearFieldsError(
-                f"{name}: its records name the evaluator “{other[:60]}”, which is not built in."
+            raise UnclearFieldsError.at(
+                name, f"its records name the evaluator “{other[:60]}”, which is not built in"
             )
         per_record = bool(named)
         unnamed = [record for record in sample if member(record, "evaluator") is ABSENT]
@@ -58,7 +59,7 @@ def choose_plan(
         elif named or not sample:
             evaluator = BUILT_IN[named[0]] if named else next(iter(BUILT_IN.values()))
         else:
-            raise UnclearFieldsError(_why_unclear(name, sample, fitting))
+            raise UnclearFieldsError.at(name, _why_unclear(sample, fitting))
     return Plan(reading, evaluator.definition(), per_record, evaluator.name, per_record)
 
 
@@ -72,7 +73,7 @@ def fits(plan: Plan, sample: Sequence[Record]) -> bool:
 
 
 def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[Evaluator]:
-    """Those whose fields occur. One that needs no field fits only where nothing else does."""
+    """Evaluators whose fields occur. One that needs no field fits only if no other does."""
     fitting = []
     for evaluator in BUILT_IN.values():
         inputs = inputs_ignoring_faults(Plan(reading, evaluator.definition()), sample)
@@ -85,20 +86,20 @@ def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[E
 
 
 def _is_container(record: Record) -> bool:
-    """Whether its `data` is another tool's name for its contents, and no sign of a status."""
+    """Whether its `data` key belongs to another tool's format, and not to status-channel."""
     keys = record.value.keys() if isinstance(record.value, dict) else set[str]()
     return "status" not in keys and bool(keys & _CONTAINER_KEYS)
 
 
-def _why_unclear(name: str, sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
+def _why_unclear(sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
     if fitting:
         choices = listed((evaluator.name for evaluator in fitting), "or")
-        return f"{name}: its records fit more than one evaluator. Choose {choices}."
+        return f"its records fit more than one evaluator. Choose {choices}"
     needs = "; ".join(
         f"{evaluator.name} reads {listed(field.name for field in evaluator.fields)}"
         for evaluator in BUILT_IN.values()
     )
-    return f"{name}: no evaluator fits its records ({needs}). {describe_fields(sample)}"
+    return f"no evaluator fits its records ({needs}). {_describe_fields(sample)}"
 
 
 def check_names(reading: ReadOptions, plan: Plan) -> None:
@@ -119,4 +120,4 @@ def missing_fields(plan: Plan, sample: Iterable[Record]) -> str:
     evaluator, paths = rebuild(plan.evaluator), plan.reading.paths
     wanted = [field.name for field in evaluator.fields if field.name not in plan.reading.constants]
     fields = listed(f"“{paths.get(field, field)}”" for field in wanted)
-    return f"what {evaluator.name} reads: {fields}. {describe_fields(sample)}"
+    return f"what {evaluator.name} reads: {fields}. {_describe_fields(sample)}"

@@ -22,7 +22,7 @@ STANDARD_INPUT = Source("standard input")
 
 
 def sources_of(names: Iterable[str | os.PathLike[str]]) -> tuple[list[Source], list[str]]:
-    """Folders stand for their files and `-` for standard input. Also returns notices."""
+    """Expands folders, and reads `-` as standard input. Also returns notices of skipped files."""
     sources, notices = [], []
     for name in names:
         if name == "-":
@@ -57,7 +57,7 @@ def short_names(sources: Sequence[Source]) -> list[str]:
 
 
 def stamp_of(path: Path | None) -> str | None:
-    """Changes when the file does."""
+    """Size and modification time, to tell whether a file has changed."""
     try:
         status = path.stat() if path else None
     except OSError:
@@ -95,7 +95,7 @@ def open_cases(
         records = iter(reader)
         sample = take_sample(records)
         if not sample:
-            raise UnusableFileError(f"{source.name}: it holds no cases.")
+            raise UnusableFileError.at(source.name, "it holds no cases")
         plan = None
         if stored:
             plan = replace(stored, reading=merged)
