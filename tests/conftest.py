@@ -1,8 +1,11 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.support import Site
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -26,3 +29,14 @@ def shared():
     if not SHARED.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the ../shared folder")
     return SHARED
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Opens the workspace of a name, as the reviewer of that name unless another is given."""
+    with ExitStack() as stack:
+
+        def open_one(name="ada", reviewer=None):
+            return stack.enter_context(Site(tmp_path / f"{name}.review", reviewer or name))
+
+        yield open_one

@@ -6,13 +6,18 @@ import json
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from reviewer import Workspace
 from reviewer.cli.main import run
+from reviewer.model.query import Query
+from reviewer.services import browse, selection
+from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store.database import Database
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -34,6 +39,27 @@ AWKWARD = [
 awkward_text = st.lists(st.sampled_from(AWKWARD), max_size=6).map(
     lambda parts: json.loads(json.dumps("".join(parts)))
 )
+
+
+class Site(Workspace):
+    """The Python API on a workspace, and as `ws` a second connection for calling services."""
+
+    def __init__(self, path, reviewer=None):
+        super().__init__(path, reviewer=reviewer)
+        self.path, self._reviewer = path, reviewer
+
+    @cached_property
+    def ws(self):
+        return OpenWorkspace(self.path, self._reviewer)
+
+    def close(self):
+        if "ws" in vars(self):
+            self.ws.close()
+        super().close()
+
+    def keys(self, **filters):
+        """The case keys of a query, for a change."""
+        return selection.keys_of(self.ws, browse.select_rows(self.ws, Query().where(**filters)))
 
 
 class Ran(NamedTuple):

@@ -18,6 +18,7 @@ LINT = "from importlinter.cli import lint_imports_command as lint; lint(['--no-c
         ("gui/session.py", "reviewer.cli.main", "Imports run one way"),
         ("cli/main.py", "PySide6.QtCore", "Only the window uses Qt"),
         ("gui/session.py", "apsw", "Only the store uses the database"),
+        ("api.py", "reviewer.store.items", "Front ends reach the store only through services"),
     ],
 )
 def test_a_wrong_import_breaks_its_rule(tmp_path, module, imported, rule):

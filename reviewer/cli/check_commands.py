@@ -145,7 +145,7 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
         raise RefusedError("Compare takes two files, not folders of them.")
     with (
         terminal.progress() as on_progress,
-        compare_files(sides[0][0], sides[1][0], reading, on_progress) as (db, comparison, reports),
+        compare_files(sides[0][0], sides[1][0], reading, on_progress) as (ws, comparison, reports),
     ):
         for report in reports:
             terminal.warn_of(report)
@@ -158,7 +158,7 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
                         "old": before and before.to_json(),
                         "new": after and after.to_json(),
                     }
-                    for before, after in paired_items(db, comparison, shift)
+                    for before, after in paired_items(ws, comparison, shift)
                 )
         else:
             unpaired = (PairChange.REPEATED_ID, PairChange.MISSING_ID)
@@ -168,7 +168,7 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
             terminal.table([(f"{comparison.size(s):,}", s.words) for s in shown], right=[0])
             for shift in PairChange:
                 if shift is not PairChange.UNCHANGED and (size := comparison.size(shift)):
-                    _say_pairs(shift, size, paired_items(db, comparison, shift))
+                    _say_pairs(shift, size, paired_items(ws, comparison, shift))
         return int(comparison.size(PairChange.REGRESSED) > 0)
 
 

@@ -8,12 +8,10 @@ import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import say
-from reviewer.model.errors import StorageError
 from reviewer.model.query import Query, View
 from reviewer.pipeline import worker_pool
-from reviewer.services import backups, exports, merges, workspaces
-from reviewer.services.user_data import settings
-from reviewer.store.database import Database
+from reviewer.services import backups, exports, merges
+from reviewer.services.workspaces import OpenWorkspace, open_or_create
 from reviewer.writers import WRITERS
 
 
@@ -42,17 +40,16 @@ def export(
     """
     worker_pool.collect_rarely()
     target = sys.stdout.buffer if output is None or output == Path("-") else output
-    with workspaces.opened(workspace) as db, terminal.progress() as on_progress:
-        query, format = Query(View(scope)), format or exports.format_of(output)
-        done = exports.export(db, query, format, target, parts, on_progress)
+    with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
+        done = exports.export(ws, Query(View(scope)), format, target, parts, on_progress)
     terminal.tell(str(done))
 
 
 @click.command()
-@click.argument("exports", nargs=-1, required=True, type=options.PATH)
+@click.argument("files", metavar="EXPORTS...", nargs=-1, required=True, type=options.PATH)
 @options.workspace
 @options.reviewer
-def merge(exports: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
+def merge(files: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
     """Take colleagues' exports into a workspace, new or not.
 
     \b
@@ -60,16 +57,9 @@ def merge(exports: Sequence[Path], workspace: Path, reviewer: str | None) -> Non
       reviewer merge queue.json -w team.review
     """
     worker_pool.collect_rarely()
-    with terminal.progress() as on_progress:
-        incoming = merges.read_exports(exports, on_progress)
-    names = [path.name for path in exports]
-    with workspaces.opened_or_made(workspace) as db:
-        with terminal.progress() as on_progress:
-            merged = merges.merge(
-                db, incoming, names, reviewer or settings.reviewer_name(), on_progress
-            )
-        say(str(merged))
-        _back_up(db)
+    with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
+        merged = merges.merge(ws, files, on_progress)
+    say(str(merged))
 
 
 @click.command()
@@ -101,18 +91,6 @@ def restore(
         return
     if workspace is None:
         raise click.UsageError("Name the workspace to restore to with -w, or use --list.")
-    with workspaces.opened_or_made(workspace) as db:
-        is_backup = origin is not None and origin.suffix == ".jsonl"
-        file = origin if origin and is_backup else backups.newest(origin or workspace, db).file
-        with terminal.progress() as on_progress:
-            restored = backups.restore(db, file, reviewer or settings.reviewer_name(), on_progress)
-        say(restored)
-        _back_up(db)
-
-
-def _back_up(db: Database) -> None:
-    try:
-        with terminal.progress() as on_progress:
-            backups.update(db, on_progress)
-    except StorageError as error:
-        terminal.tell(f"Warning: {error}")
+    with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
+        restored = merges.restore(ws, origin, on_progress)
+    say(restored)

@@ -8,14 +8,12 @@ import click
 from reviewer.cli import options, terminal
 from reviewer.cli.check_commands import named_sources, noting
 from reviewer.cli.terminal import say
-from reviewer.model.errors import RefusedError, UnusableFileError
+from reviewer.model.errors import UnusableFileError
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.words import count, listed
 from reviewer.pipeline import worker_pool
-from reviewer.services import imports, workspaces
-from reviewer.store.counts import counts
-from reviewer.store.database import Database
-from reviewer.store.files import definitions, report_of, shown_runs
+from reviewer.services import browse, imports
+from reviewer.services.workspaces import OpenWorkspace, open_or_create
 
 
 @click.command("import")
@@ -35,19 +33,19 @@ def import_(files: Sequence[str], workspace: Path, reading: ReadOptions) -> int:
     worker_pool.collect_rarely()
     found = named_sources(files)
     unusable: list[UnusableFileError] = []
-    with workspaces.opened_or_made(workspace) as db:
+    with open_or_create(workspace) as ws:
         try:
             for source in found:
                 with noting(unusable):
                     with terminal.progress() as on_progress:
-                        report = imports.load(db, source, reading, on_progress, share=True)
+                        report = imports.load(ws, source, reading, on_progress, parallel=True)
                     terminal.warn_of(report)
                     say(str(report))
         finally:
             with terminal.progress() as on_progress:
-                imports.tidy(db, on_progress)
+                imports.tidy(ws, on_progress)
         if len(unusable) < len(found):
-            total = counts(db)
+            total = browse.count_cases(ws)
             queue = f"{total.queued:,} queued, {total.queued - total.decided:,} of them open"
             say(f"{workspace.name}: {count(total.cases, 'case')}, {queue}")
     for error in unusable:
@@ -64,12 +62,11 @@ def files(workspace: Path) -> None:
     Example:
       reviewer files -w week.review
     """
-    with Database(workspace) as db:
-        known = definitions(db)
-        for run in shown_runs(db):
-            report = report_of(db, run.id)
+    with OpenWorkspace(workspace) as ws:
+        for run in browse.overview(ws)[0]:
+            _, report, evaluators = imports.file_details(ws, run)
             say(str(report or f"{run.name}: {count(run.total, 'case')} from exports"))
-            say(f"  evaluated by {listed(known[id]['name'] for id in run.evaluators)}")
+            say(f"  evaluated by {listed(evaluators)}")
             for warning in report.warnings if report else ():
                 say(f"  {warning}")
 
@@ -86,14 +83,8 @@ def remove(file: str, workspace: Path) -> None:
     Example:
       reviewer remove monday.jsonl -w week.review
     """
-    with Database(workspace) as db:
-        runs = shown_runs(db)
-        named = [run for run in runs if run.path == Path(file).resolve()]
-        named = named or [run for run in runs if run.name == file]
-        if not named:
-            names = listed(run.name for run in runs) or "none"
-            raise RefusedError(f"{workspace} has no file “{file}”. Its files: {names}.")
-        with terminal.progress() as on_progress:
-            kept = sum(imports.remove_file(db, run.file, on_progress) for run in named)
-            imports.tidy(db, on_progress)
+    with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
+        named = imports.files_named(ws, file)
+        kept = sum(imports.remove_file(ws, run.file, on_progress) for run in named)
+        imports.tidy(ws, on_progress)
     say(f"Removed {named[0].name}; kept {count(kept, 'reviewed case')} as gone.")

@@ -12,8 +12,8 @@ from reviewer.evaluators import Evaluator, find, installed
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
 from reviewer.model.words import count
-from reviewer.services import workspaces
-from reviewer.store import items, queries
+from reviewer.services import browse
+from reviewer.services.workspaces import OpenWorkspace
 
 _HEADINGS = ["case", "id", "outcome", "cause", "decision", "input"]
 
@@ -75,10 +75,10 @@ def list_(
       reviewer list -w week.review --search refund --format jsonl
     """
     view = View.GONE if gone else View.QUEUE if queue else View.ALL
-    query = Query(view, cause=cause, state=State(state) if state else None, search=search)
-    with workspaces.opened(workspace) as db, db.reading():
-        ids = queries.select(db, query)
-        found = (item for _, item in items.items(db, ids))
+    query = Query(view, search=search).where(cause=cause, state=state)
+    with OpenWorkspace(workspace) as ws, ws.snapshot():
+        ids = browse.select_rows(ws, query)
+        found = browse.items_at(ws, ids)
         if format == "jsonl":
             terminal.json_lines(item.to_json() for item in found)
             return

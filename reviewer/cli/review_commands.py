@@ -6,12 +6,16 @@ from pathlib import Path
 
 import click
 
-from reviewer.api import WatchedWorkspace, Workspace
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import say
+from reviewer.model.changes import Change, Flag, Reopen
 from reviewer.model.errors import StillHeldError
 from reviewer.model.history import Verdict
 from reviewer.model.jsonvalue import Json
+from reviewer.services import review, undo_stack
+from reviewer.services.review import StepResult
+from reviewer.services.selection import Selector
+from reviewer.services.workspaces import OpenWorkspace
 
 
 @click.command()
@@ -51,9 +55,17 @@ def decide(
     """
     if input is not None and not isinstance(input, dict):
         raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
-    chosen = partial(Workspace.decide, verdict=verdict, id=id, case=case, cause=cause, note=note)
+    act = partial(
+        review.decide,
+        selector=Selector(id, case, cause),
+        verdict=Verdict(verdict),
+        note=note,
+        input=input,
+        expected=expected,
+        confirm=yes,
+    )
     try:
-        _step(workspace, reviewer, partial(chosen, input=input, expected=expected, confirm=yes))
+        _step(workspace, reviewer, act)
     except StillHeldError as error:
         raise StillHeldError(f"{error} Add --yes to keep this fix all the same.") from error
 
@@ -73,7 +85,7 @@ def flag(
     Example:
       reviewer flag -w week.review --id case-1002
     """
-    _step(workspace, reviewer, partial(Workspace.flag, id=id, case=case, flagged=not remove))
+    _step(workspace, reviewer, _change(id, case, Flag(not remove)))
 
 
 @click.command()
@@ -88,7 +100,7 @@ def reopen(workspace: Path, id: str | None, case: int | None, reviewer: str | No
     Example:
       reviewer reopen -w week.review --id case-1040
     """
-    _step(workspace, reviewer, partial(Workspace.reopen, id=id, case=case))
+    _step(workspace, reviewer, _change(id, case, Reopen()))
 
 
 @click.command()
@@ -101,7 +113,7 @@ def undo(workspace: Path, reviewer: str | None) -> None:
     Example:
       reviewer undo -w week.review
     """
-    _step(workspace, reviewer, Workspace.undo)
+    _step(workspace, reviewer, undo_stack.undo)
 
 
 @click.command()
@@ -114,13 +126,14 @@ def redo(workspace: Path, reviewer: str | None) -> None:
     Example:
       reviewer redo -w week.review
     """
-    _step(workspace, reviewer, Workspace.redo)
+    _step(workspace, reviewer, undo_stack.redo)
 
 
-def _step(workspace: Path, reviewer: str | None, act: Callable[[Workspace], str]) -> None:
-    with (
-        terminal.progress() as on_progress,
-        WatchedWorkspace(workspace, reviewer, on_progress) as opened,
-    ):
-        said = act(opened)
-    say(said)
+def _change(id: str | None, case: int | None, change: Change) -> Callable[..., StepResult]:
+    return partial(review.apply_to_named, selector=Selector(id, case), change=change)
+
+
+def _step(workspace: Path, reviewer: str | None, act: Callable[..., StepResult]) -> None:
+    with terminal.progress() as on_progress, OpenWorkspace(workspace, reviewer) as ws:
+        done = act(ws, on_progress=on_progress)
+    say(str(done))

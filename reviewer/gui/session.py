@@ -10,19 +10,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from reviewer.evaluators import Evaluator
 from reviewer.gui.work.blocking_call import wait_for
 from reviewer.gui.work.jobs import Job, Jobs
 from reviewer.model.errors import CancelledError, RefusedError, ReviewerError
-from reviewer.model.item import Item
 from reviewer.model.progress import Progress, ProgressCallback
-from reviewer.model.query import Counts, Query, View
+from reviewer.model.query import FILTER_NAMES, Counts, Query, View
 from reviewer.model.run import Run
-from reviewer.services import fixes, workspaces
-from reviewer.store import files, items
-from reviewer.store.counts import counts
-from reviewer.store.database import Database
-from reviewer.store.encoding import RUN_SHIFT
+from reviewer.services import browse, imports
+from reviewer.services.browse import CaseDetails
+from reviewer.services.workspaces import OpenWorkspace, WorkspaceRef
 
 T = TypeVar("T")
 
@@ -37,12 +33,6 @@ class Notice(NamedTuple):
     text: str  # empty takes the notice away
     tone: str = "plain"
     offers: Sequence[tuple[str, Callable[[], object]]] = ()
-
-
-class Current(NamedTuple):
-    id: int
-    item: Item
-    evaluator: Evaluator | None  # None for a plug-in that is not installed here
 
 
 class Session(QObject):
@@ -61,9 +51,10 @@ class Session(QObject):
         self.window, self.reviewer = window, reviewer
         self.jobs = Jobs(self)
         self.jobs.progressed.connect(self._show_loading)
+        self.jobs.saved.connect(self.written)
         self.is_waiting = False
-        self._reader: Database | None = None
-        self._writer: Database | None = None
+        self._reader: OpenWorkspace | None = None
+        self._writer: OpenWorkspace | None = None
         self._looking = QTimer(self, interval=_LOOK_MS)
         self._looking.timeout.connect(self._look)
         self._forget()
@@ -72,7 +63,7 @@ class Session(QObject):
         self.query = Query(View.QUEUE)
         self.runs: list[Run] = []
         self.whole = self.counts = Counts()  # of the workspace, and of the query's file
-        self.current: Current | None = None
+        self.current: CaseDetails | None = None
         self._version: int | None = None
 
     @property
@@ -89,17 +80,23 @@ class Session(QObject):
         return View.ALL if self.whole.cases and not self.whole.queued else View.QUEUE
 
     @property
-    def db(self) -> Database:
+    def ws(self) -> OpenWorkspace:
         """For quick reads on the window's thread."""
         if self._reader is None:
             raise RefusedError("No workspace is open.")
         return self._reader
 
     @property
+    def ref(self) -> WorkspaceRef:
+        return self.ws.ref._replace(reviewer=self.reviewer)
+
+    @property
     def file(self) -> Run | None:
         """The file that commands act on: the filter's, else the current case's, else the first."""
-        run = self.current and self.current.id >> RUN_SHIFT
-        chosen = (each for each in self.runs if each.file == self.query.file or each.id == run)
+        run = self.current and self.current.run
+        chosen = (
+            each for each in self.runs if each.file == self.query.value("file") or each.id == run
+        )
         return next(chosen, self.runs[0] if self.runs else None)
 
     def open(self, path: Path, *, create: bool = False) -> None:
@@ -109,8 +106,8 @@ class Session(QObject):
                 return
             self.close()  # it was deleted, and a new one must not meet its log
         is_new = not path.exists()
-        reader = workspaces.opened(path, create=create)
-        writer = Database(path, checked=True)
+        reader = OpenWorkspace(path, self.reviewer, create=create)
+        writer = reader.ref.open()
         self.close()
         self._reader, self._writer, self._is_new = reader, writer, is_new
         self._read()
@@ -129,14 +126,15 @@ class Session(QObject):
             self.closing.emit()
             self._looking.stop()
             self._writer.close()
-            workspaces.close(self._reader, remove_if_unused=self._is_new)
+            self._reader.close(remove_if_unused=self._is_new)
             self._reader = self._writer = None
             self._forget()
             for signal in (self.switched, self.current_changed, self.refreshed):
                 signal.emit()
 
     def ask(self, *, stay: bool = True, **changes: Any) -> None:
-        self.set_query(replace(self.query, **changes), stay=stay)
+        filters = {name: changes.pop(name) for name in FILTER_NAMES if name in changes}
+        self.set_query(replace(self.query, **changes).where(**filters), stay=stay)
 
     def set_query(self, query: Query, *, stay: bool = True) -> None:
         self.query = query
@@ -147,8 +145,8 @@ class Session(QObject):
         """Make this row the case in hand."""
         current = None
         with self.complaining():
-            if id and self._reader and (item := items.item(self.db, id)):
-                current = Current(id, item, self._evaluator_of(id))
+            if id and self._reader:
+                current = browse.case_at(self.ws, id)
         if current != self.current:
             self.current = current
             self.current_changed.emit()
@@ -164,20 +162,22 @@ class Session(QObject):
         elif self.runs != before or self.query.view is View.GONE:
             self.runs_changed.emit()
         if self.current and not keep_current:
-            self.take(self.current.id)
+            self.take(self.current.row)
         self.refreshed.emit()
 
-    def write(self, doing: str, change: Callable[[Database, ProgressCallback], T]) -> T:
+    def write(self, doing: str, change: Callable[[OpenWorkspace, ProgressCallback], T]) -> T:
         """Returns once the change is on the disk. The caller then calls `refresh`."""
         if self._writer is None:
             raise RefusedError("No workspace is open.")
-        self._writer.preview = self.db.preview
+        self._writer.loading_run, self._writer.reviewer = self.ws.loading_run, self.reviewer
         self.jobs.hold_back(_SAVING_SECONDS)
         done = self._wait(doing, partial(change, self._writer))
         self.jobs.hold_back(_DRAWING_SECONDS)
+        if due := self._writer.take_backup_due():
+            self.written.emit(due)
         return done
 
-    def find(self, doing: str, read: Callable[[Database, ProgressCallback], T]) -> T:
+    def find(self, doing: str, read: Callable[[OpenWorkspace, ProgressCallback], T]) -> T:
         """Something that the command in hand needs first, and that may take a while to read."""
         return self._wait(doing, self.reading(read))
 
@@ -191,10 +191,10 @@ class Session(QObject):
             self.is_waiting = False
 
     def reading(
-        self, read: Callable[[Database, ProgressCallback], T]
+        self, read: Callable[[OpenWorkspace, ProgressCallback], T]
     ) -> Callable[[ProgressCallback], T]:
         """Work for a thread, on a connection of its own that stops when it is unwanted."""
-        path, preview = self.db.path, self.db.preview
+        ref = self.ref
 
         def work(on_progress: ProgressCallback) -> T:
             latest = Progress("", 0)
@@ -209,9 +209,8 @@ class Session(QObject):
                 nonlocal latest
                 on_progress(latest := progress)
 
-            with Database(path, checked=True) as db, db.stopping_when(is_unwanted):
-                db.preview = preview
-                found = read(db, noting)
+            with ref.open() as ws, ws.interruptible(is_unwanted):
+                found = read(ws, noting)
             on_progress(latest)  # or Cancel would be lost on work that was nearly done
             return found
 
@@ -227,7 +226,7 @@ class Session(QObject):
         """Give the worker a job. The session is refreshed before either outcome is told."""
 
         def after(tell: Callable[[Any], object], outcome: object) -> None:
-            self.db.preview = None
+            self.ws.loading_run = None
             self.refresh()
             tell(outcome)
 
@@ -235,7 +234,7 @@ class Session(QObject):
             is_cancelled = isinstance(error, CancelledError)
             after(self.complain if is_cancelled else failed or self.complain, error)
 
-        self.jobs.add(self.db.path, Job(doing, work, lambda value: after(done, value), failing))
+        self.jobs.add(self.ref, Job(doing, work, lambda value: after(done, value), failing))
 
     def say(self, text: str) -> None:
         self.said.emit(text)
@@ -258,26 +257,21 @@ class Session(QObject):
             self.complain(error)
 
     def _read(self) -> None:
-        self._version = self.db.data_version()
-        with self.db.reading():
-            self.runs, self.whole = files.shown_runs(self.db), counts(self.db)
-            if self.query.file not in {run.file for run in self.runs}:
-                self.query = replace(self.query, file=None)
+        self._version = self.ws.data_version()
+        with self.ws.snapshot():
+            self.runs, self.whole = browse.overview(self.ws)
+            if self.query.value("file") not in {run.file for run in self.runs}:
+                self.query = self.query.where(file=None)
             self._count()
 
     def _count(self) -> None:
-        self.counts = self.whole if self.query.file is None else counts(self.db, self.query.file)
-
-    def _evaluator_of(self, id: int) -> Evaluator | None:
-        try:
-            return fixes.evaluator_of(self.db, id)
-        except RefusedError:
-            return None
+        file = self.query.value("file")
+        self.counts = self.whole if file is None else browse.count_cases(self.ws, file)
 
     def _look(self) -> None:
         with suppress(ReviewerError):  # it would be told again at every look
-            is_followed = self.is_waiting or self.db.preview  # either ends in a refresh
-            if not is_followed and self.db.data_version() != self._version:
+            is_followed = self.is_waiting or self.ws.loading_run  # either ends in a refresh
+            if not is_followed and self.ws.data_version() != self._version:
                 decided = self.whole.decided
                 self.refresh()
                 if self.whole.decided != decided and not self.jobs.is_busy:
@@ -287,9 +281,8 @@ class Session(QObject):
         """A new file's rows show as they arrive. A reloaded one keeps its old rows to the end."""
         if progress is None or progress.run is None or self.is_waiting:
             return
-        if self.db.preview != progress.run:
-            loading = (run.file for run in files.all_runs(self.db) if run.id == progress.run)
-            if next(loading, None) in {None, *(run.file for run in self.runs)}:
+        if self.ws.loading_run != progress.run:
+            if not imports.is_first_reading(self.ws, progress.run):
                 return
-            self.db.preview = progress.run
+            self.ws.loading_run = progress.run
         self.refresh(keep_current=True)

@@ -125,7 +125,7 @@ class Window(QMainWindow):
     def _show_page(self) -> None:
         session = self.session
         is_working = session.has_cases or session.jobs.is_busy
-        name = f"{one_line(session.db.path.stem, 80)} – " if session.is_open else ""
+        name = f"{one_line(session.ws.path.stem, 80)} – " if session.is_open else ""
         self.setWindowTitle(f"{name}Reviewer".replace("[*]", "[*][*]"))
         if self.welcome.isHidden() != is_working or self.table.isHidden() == is_working:
             self.welcome.setHidden(is_working)

@@ -18,14 +18,10 @@ from xxhash import xxh3_64_hexdigest
 
 from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import Json, dumps, loads_own
-from reviewer.model.progress import ProgressCallback, each, ignore_progress, in_parts, stages
-from reviewer.model.words import count
-from reviewer.services import merges
-from reviewer.services.export_reader import one_for_each_key, parse_items
+from reviewer.model.progress import ProgressCallback, each, ignore_progress, in_parts
 from reviewer.services.user_data import folders
-from reviewer.store import events, files, items, locks
+from reviewer.store import events, files, items, locks, queries
 from reviewer.store.database import Database
-from reviewer.store.encoding import RUN_SHIFT
 from reviewer.store.events import Watermark
 from reviewer.writers.atomic import replacing
 
@@ -91,7 +87,7 @@ def _lines(db: Database, seq: int, on_progress: ProgressCallback) -> Iterator[by
     parts = in_parts(events.rows_changed_since(db, seq), on_progress, "Backing up")
     for id, item in chain.from_iterable(items.items(db, ids) for ids in parts):
         line = item.to_json()
-        if (run := (id >> RUN_SHIFT, item.evaluator)) not in described:
+        if (run := (queries.run_of(id), item.evaluator)) not in described:
             described.add(run)
             line["definition"] = files.definition_of_row(db, id)
         yield dumps(line) + b"\n"
@@ -136,22 +132,8 @@ def newest(workspace: Path, now_there: Database | None = None) -> Backup:
     return next((backup for backup in backups if backup.file.parent != own), backups[0])
 
 
-def restore(
-    db: Database, file: Path, reviewer: str, on_progress: ProgressCallback = ignore_progress
-) -> str:
-    """Merge a backup, which takes nothing away. Says what came of it."""
-    reading, bringing = stages(on_progress, 1, 3, doing="Restoring")
-    latest = one_for_each_key(parse_items(str(file), _whole_lines(file, reading)))
-    if not latest:
-        raise RefusedError(f"{file}: this backup holds no cases.")
-    merged = merges.merge(db, [latest], ["a backup"], reviewer, bringing)
-    if not merged.cases and not merged.events:
-        return f"{db.path.name} already has everything in this backup."
-    reviewed = count(len(latest), "reviewed case")
-    return f"Restored the history of {reviewed}. Open their files again to see the other cases."
-
-
-def _whole_lines(path: Path, on_progress: ProgressCallback) -> Iterator[Json]:
+def read_lines(path: Path, on_progress: ProgressCallback) -> Iterator[Json]:
+    """The items of a backup, without lines that a crash tore."""
     try:
         with path.open("rb") as file:
             for line in each(file.readlines(), on_progress):

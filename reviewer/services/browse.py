@@ -1,24 +1,25 @@
-"""Finding rows for a table, and the way from one to the next."""
+"""Reading a workspace: counts, rows for a table, and whole cases.
+
+A row is an opaque number from the store. It lasts until its file is read again.
+"""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from reviewer.evaluators import Evaluator, rebuild
-from reviewer.model.errors import ReviewerError
+from reviewer.model.changes import CaseKey
+from reviewer.model.errors import RefusedError, ReviewerError, StorageError
 from reviewer.model.history import State
-from reviewer.model.item import Item
-from reviewer.model.progress import Progress, ProgressCallback
-from reviewer.model.query import Query, View
-from reviewer.store import files, queries
-from reviewer.store.counts import counts
-from reviewer.store.database import Database
-from reviewer.store.encoding import LAST_POSITION, id_range
+from reviewer.model.item import Item, Row
+from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, in_parts
+from reviewer.model.query import Counts, Query, View
+from reviewer.model.run import Run
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import case_keys, counts, files, items, precedents, queries
 
-Reached = dict[int, int]
+ListedSoFar = dict[int, int]
 """How many positions of each run a listing has covered."""
 
 
@@ -27,108 +28,164 @@ class RowChunk(NamedTuple):
     first_open: int | None  # looked for only until one has been found
 
 
+class CaseDetails(NamedTuple):
+    row: int
+    run: int
+    key: CaseKey
+    item: Item
+    evaluator: Evaluator | None  # None for a plug-in that is not installed here
+
+    def needed_evaluator(self) -> Evaluator:
+        if self.evaluator is None:
+            raise RefusedError(f"A fix needs {self.item.evaluator}, which is not installed.")
+        return self.evaluator
+
+
+class RelatedCases(NamedTuple):
+    """Hints for a reviewer, which are never applied by themselves."""
+
+    earlier_version: Item | None = None  # the same id, decided when its input was different
+    precedent: Item | None = None  # the same input and result, decided under another id
+    copies: int = 0  # other queued cases with the same key, which share its decision
+
+
+def overview(ws: OpenWorkspace) -> tuple[list[Run], Counts]:
+    """The current run of each file, and the counts of them all."""
+    with ws.db.reading():
+        return files.shown_runs(ws.db), count_cases(ws)
+
+
+def count_cases(ws: OpenWorkspace, file: int | None = None) -> Counts:
+    return counts.counts(ws.db, file)
+
+
+def case_at(ws: OpenWorkspace, row: int) -> CaseDetails | None:
+    with ws.db.reading():
+        if (item := items.item(ws.db, row)) is None:
+            return None
+        key = case_keys.of_rows(ws.db, [row])[row]
+        evaluator = stored_evaluators(ws, [key.evaluator]).get(key.evaluator)
+        return CaseDetails(row, queries.run_of(row), key, item, evaluator)
+
+
+def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
+    db, row = ws.db, case.row
+    with db.reading():
+        copies = max(0, len(rows_with_key(ws, case.key.key)) - 1)
+        return RelatedCases(
+            precedents.earlier_version(db, row), precedents.same_input(db, row), copies
+        )
+
+
+def table_rows(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, Row]:
+    return items.table_rows(ws.db, rows)
+
+
+def rows_with_key(ws: OpenWorkspace, key: bytes) -> list[int]:
+    return queries.with_key(ws.db, key)
+
+
+def items_at(
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+) -> Iterator[Item]:
+    """No transaction is held, so that the caller can decide as it goes."""
+    missing = len(rows)
+    for some in in_parts(rows, on_progress, "Reading cases"):
+        for _, item in items.items(ws.db, some):
+            missing -= 1
+            yield item
+    if missing:
+        raise StorageError(f"{ws.path}: a file was reloaded or removed meanwhile.")
+
+
+def select_rows(ws: OpenWorkspace, query: Query) -> Sequence[int]:
+    return queries.select(ws.db, query)
+
+
 def list_rows(
     query: Query,
-    reached: Reached,
+    listed: ListedSoFar,
     deliver: Callable[[RowChunk], None],
-    db: Database,
+    ws: OpenWorkspace,
     on_progress: ProgressCallback,
-) -> Reached:
-    """Deliver the rows beyond what was `reached`, piece by piece. Returns how far that is now."""
+) -> ListedSoFar:
+    """Deliver the rows beyond those `listed`, chunk by chunk. Returns how far that got."""
     found, first_open = 0, None
     on_progress(Progress("Listing", 0))
-    with db.reading():
-        runs = queries.runs_of(db, query)
-        pieces = _added(db, query, reached) if reached else queries.stretches(db, query)
-        expected = 0 if reached or query.sort else queries.count_stretches(runs)
-        for number, ids in enumerate(pieces, 1):
+    with ws.db.reading():
+        runs = queries.runs_of(ws.db, query)
+        expected = 0 if listed or query.sort else queries.count_chunks(runs)
+        for number, ids in enumerate(queries.select_chunks(ws.db, query, listed), 1):
             if ids:
                 is_wanted = first_open is None and query.view not in (View.ALL, View.DECIDED)
-                first_open = next_open(db, ids, -1) if is_wanted else first_open
+                first_open = next_open(ws, ids, -1) if is_wanted else first_open
                 deliver(RowChunk(ids, first_open if is_wanted else None))
             found += len(ids)
             on_progress(Progress("Listing", found, number / expected if expected else None))
     return {run.id: run.span for run in runs}
 
 
-def _added(db: Database, query: Query, reached: Reached) -> Iterator["array[int]"]:
-    for run in queries.runs_of(db, query):
-        if run.span > (done := reached.get(run.id, 0)):
-            after = id_range(run.id)[0] + done
-            yield from queries.stretches(db, replace(query, file=run.file), after)
-
-
-def has_only_grown(db: Database, query: Query, reached: Reached) -> bool:
-    """Whether the rows that have come since belong after those that were listed."""
-    runs = queries.runs_of(db, query)
-    if {run.id: run.span for run in runs} == reached and not any(run.merged for run in runs):
-        return True
-    if query.sort or query.view is View.GONE or any(run.merged for run in runs):
+def has_only_grown(ws: OpenWorkspace, query: Query, listed: ListedSoFar) -> bool:
+    """Whether all rows that have arrived since belong after those that were listed."""
+    runs = queries.runs_of(ws.db, query)
+    if any(run.merged for run in runs):
         return False
-    is_whole = all(run.span == reached.get(run.id) for run in runs[: max(0, len(reached) - 1)])
-    return is_whole and [run.id for run in runs[: len(reached)]] == list(reached)
+    if {run.id: run.span for run in runs} == listed:
+        return True
+    if query.sort or query.view is View.GONE:
+        return False
+    is_complete = all(run.span == listed.get(run.id) for run in runs[: max(0, len(listed) - 1)])
+    return is_complete and [run.id for run in runs[: len(listed)]] == list(listed)
 
 
-def next_open(db: Database, ids: Sequence[int], row: int) -> int | None:
-    """The next row that needs a decision, going round to the top after the last."""
-    whole = counts(db)
-    if whole.queued + whole.gone == whole.decided + whole.gone_decided:
+def next_open(ws: OpenWorkspace, rows: Sequence[int], index: int) -> int | None:
+    """The index of the next row that needs a decision, going round to the top after the last."""
+    total = count_cases(ws)
+    if total.queued + total.gone == total.decided + total.gone_decided:
         return None
-    for start, end in ((row + 1, len(ids)), (0, row)):
+    for start, end in ((index + 1, len(rows)), (0, index)):
         size = 8
         while start < end:
-            some = ids[start : min(start + size, end)]
-            if waiting := queries.in_state(db, some, State.OPEN, State.CONFLICT):
+            some = rows[start : min(start + size, end)]
+            if waiting := queries.in_state(ws.db, some, State.OPEN, State.CONFLICT):
                 return start + some.index(waiting[0])
             start, size = start + size, min(size * 8, 10_000)
     return None
 
 
-def row_like(db: Database, id: int, item: Item) -> int | None:
-    """The row that stands for this one after its file was read or evaluated again."""
-    runs = files.shown_runs(db)
-    if item.gone or any(id in range(*id_range(run.id)) for run in runs):
-        return id
-    same_place = (
-        id_range(r.id)[0] + (id & LAST_POSITION) for r in runs if r.name == item.source[0]
-    )
-    return next(iter(queries.with_key(db, bytes.fromhex(item.key))), None) or next(same_place, None)
+def row_after_reload(ws: OpenWorkspace, case: CaseDetails) -> int | None:
+    """The row with this case's key, or else in its place, after its file was read again."""
+    runs, item = files.shown_runs(ws.db), case.item
+    if item.gone or any(run.id == case.run for run in runs):
+        return case.row
+    same_place = (queries.moved_to(run, case.row) for run in runs if run.name == item.source.file)
+    return next(iter(rows_with_key(ws, case.key.key)), None) or next(same_place, None)
 
 
-def unfiltered(query: Query) -> Query:
-    return Query(query.view, sort=query.sort, descending=query.descending)
-
-
-def is_filtered(query: Query) -> bool:
-    """Beyond its view and its file."""
-    return replace(query, file=None) != unfiltered(query)
-
-
-def covers_whole_causes(query: Query) -> bool:
-    """Whether every open case of a cause is listed if one is."""
-    is_queue = query.view in (View.QUEUE, View.OPEN, View.ALL)
-    return is_queue and not is_filtered(replace(query, cause=None))
-
-
-def evaluators_in_use(db: Database) -> list[Evaluator]:
-    used = {id for run in files.shown_runs(db) for id in run.evaluators}
-    return _rebuilt(db, lambda id: id in used)
-
-
-def kept_rules(db: Database) -> list[Evaluator]:
-    """The latest version of each rule that the workspace has a copy of."""
-    rules = (each for each in _rebuilt(db, lambda _: True) if each.is_editable)
-    return list({rule.name: rule for rule in rules}.values())
-
-
-def _rebuilt(db: Database, is_wanted: Callable[[int], bool]) -> list[Evaluator]:
-    found = []
-    for id, definition in files.definitions(db).items():
-        with suppress(ReviewerError):  # a plug-in that is not installed here
-            found += [rebuild(definition)] if is_wanted(id) else []
+def stored_evaluators(ws: OpenWorkspace, ids: Container[int] | None = None) -> dict[int, Evaluator]:
+    found = {}
+    for id, definition in files.definitions(ws.db).items():
+        if ids is None or id in ids:
+            with suppress(ReviewerError):  # a plug-in that is not installed here
+                found[id] = rebuild(definition)
     return found
 
 
-def output_fields(db: Database) -> list[str]:
-    fields = (field for evaluator in evaluators_in_use(db) for field in evaluator.output_fields)
+def evaluators_in_use(ws: OpenWorkspace) -> list[Evaluator]:
+    used = {id for run in files.shown_runs(ws.db) for id in run.evaluators}
+    return list(stored_evaluators(ws, used).values())
+
+
+def stored_rules(ws: OpenWorkspace) -> list[Evaluator]:
+    """The latest version of each rule that the workspace has a copy of."""
+    rules = (each for each in stored_evaluators(ws).values() if each.is_editable)
+    return list({rule.name: rule for rule in rules}.values())
+
+
+def output_fields(ws: OpenWorkspace) -> list[str]:
+    fields = (field for evaluator in evaluators_in_use(ws) for field in evaluator.output_fields)
     return list(dict.fromkeys(fields))
+
+
+def output_values(ws: OpenWorkspace, field: str) -> list[str]:
+    return queries.output_values(ws.db, field)

@@ -11,31 +11,35 @@ from reviewer.model.progress import ProgressCallback
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.services import imports
+from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, items, pairs
-from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
+
+
+def compare_runs(ws: OpenWorkspace, old: int, new: int) -> Comparison:
+    return pairs.compare(ws.db, old, new)
 
 
 @contextmanager
 def compare_files(
     old: Source, new: Source, reading: ReadOptions, on_progress: ProgressCallback
-) -> Iterator[tuple[Database, Comparison, list[Report]]]:
-    """Through a passing workspace, so that neither file has to fit into memory."""
+) -> Iterator[tuple[OpenWorkspace, Comparison, list[Report]]]:
+    """Through a temporary workspace, so that neither file has to fit into memory."""
     with (
         TemporaryDirectory() as folder,
-        Database(Path(folder, "compare.review"), create=True) as db,
+        OpenWorkspace(Path(folder, "compare.review"), create=True) as ws,
     ):
         reports = [
-            imports.load(db, source, reading, on_progress, share=True) for source in (old, new)
+            imports.load(ws, each, reading, on_progress, parallel=True) for each in (old, new)
         ]
-        runs = files.shown_runs(db)  # only one, if both are the same file
-        yield db, pairs.compare(db, runs[0].id, runs[-1].id), reports
+        runs = files.shown_runs(ws.db)  # only one, if both are the same file
+        yield ws, compare_runs(ws, runs[0].id, runs[-1].id), reports
 
 
 def paired_items(
-    db: Database, comparison: Comparison, shift: PairChange
+    ws: OpenWorkspace, comparison: Comparison, change: PairChange
 ) -> Iterator[tuple[Item | None, Item | None]]:
-    olds, news = comparison.rows[shift]
+    olds, news = comparison.rows[change]
     for old, new in zip(chunks(olds, 100), chunks(news, 100), strict=True):
-        found = dict(items.items(db, [*old, *new]))
+        found = dict(items.items(ws.db, [*old, *new]))
         yield from zip(map(found.get, old), map(found.get, new), strict=True)

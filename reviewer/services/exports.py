@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
+from reviewer.model.changes import utc_now
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
 from reviewer.model.item import Item
@@ -16,8 +16,8 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
-from reviewer.services.review import now
-from reviewer.store import files, items, queries, targets
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import case_keys, files, items, queries
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
@@ -27,7 +27,7 @@ from reviewer.writers.atomic import drafting
 SCOPES = ("queue", "open", "all", "gone")
 
 
-class Contents(NamedTuple):
+class ExportContents(NamedTuple):
     items: int
     open: int
     decided: int
@@ -40,8 +40,8 @@ class Contents(NamedTuple):
         return count(self.items, "case") + (f" ({parts})" if parts else "")
 
 
-class Export(NamedTuple):
-    contents: Contents
+class ExportResult(NamedTuple):
+    contents: ExportContents
     left_out: Counter[str]  # cases that the format has no place for, by reason
     paths: list[Path]
 
@@ -57,30 +57,33 @@ class Export(NamedTuple):
         return f"Exported {what}{where}.{rest}"
 
 
-def format_of(path: Path | None) -> str:
+def _format_of(path: Path | None) -> str:
     return {".jsonl": "jsonl", ".csv": "csv"}.get(path.suffix.lower() if path else "", "json")
 
 
-def contents(db: Database, query: Query) -> Contents:
+def contents(ws: OpenWorkspace, query: Query) -> ExportContents:
+    db = ws.db
     with db.reading():
         return _contents(db, queries.select(db, replace(query, sort=None)))
 
 
-def _contents(db: Database, ids: Sequence[int]) -> Contents:
+def _contents(db: Database, ids: Sequence[int]) -> ExportContents:
     states, whole = queries.count_states(db, ids), counts(db)
     decided, conflict = states[State.DECIDED], states[State.CONFLICT]
     left_out = whole.decided + whole.conflicts + whole.gone_decided - decided - conflict
-    return Contents(len(ids), states[State.OPEN], decided, conflict, left_out)
+    return ExportContents(len(ids), states[State.OPEN], decided, conflict, left_out)
 
 
 def export(
-    db: Database,
+    ws: OpenWorkspace,
     query: Query,
-    format: str,
+    format: str | None,
     target: Path | BinaryIO,
     parts: int = 1,
     on_progress: ProgressCallback = ignore_progress,
-) -> Export:
+) -> ExportResult:
+    """Without a `format`, the ending of the file decides."""
+    db, format = ws.db, format or _format_of(target if isinstance(target, Path) else None)
     if format not in WRITERS:
         raise RefusedError(f"There is no format “{format}”. Choose {listed(WRITERS, 'or')}.")
     query = replace(query, sort=None, descending=False)
@@ -91,23 +94,27 @@ def export(
 
         def write(file: BinaryIO, some: Sequence[int], part: JsonObject | None) -> None:
             heading = _heading(db, query, _contents(db, some) if part else whole, part)
-            left_out.update(WRITERS[format](file, heading, _listed(db, heading, some, on_progress)))
+            left_out.update(
+                WRITERS[format](
+                    file, heading, _items_with_definitions(db, heading, some, on_progress)
+                )
+            )
 
         if not isinstance(target, Path):
             if parts != 1:
                 raise RefusedError("An export in parts needs a file name.")
             write(target, ids, None)
             target.flush()  # a full disk must show before anyone is told "exported"
-            return Export(whole, left_out, [])
+            return ExportResult(whole, left_out, [])
         shares = _shares(db, ids, parts)
         paths = part_paths(target, parts)
         for path in paths:
-            refuse_if_precious(db, path)
+            refuse_to_overwrite(ws, path)
         with drafting() as drafts:
             for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
                 with drafts.of(path) as file:
                     write(file, some, {"number": number, "of": parts} if parts > 1 else None)
-    return Export(whole, left_out, paths)
+    return ExportResult(whole, left_out, paths)
 
 
 def part_paths(path: Path, parts: int) -> list[Path]:
@@ -122,9 +129,8 @@ def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]
         return [ids]
     if parts < 1:
         raise RefusedError("An export has at least one part.")
-    rows = {
-        target.id: target.key for some in chunks(ids, 10_000) for target in targets.read(db, some)
-    }
+    parts_of_ids = (case_keys.of_rows(db, some).items() for some in chunks(ids, 10_000))
+    rows = {id: case.key for some in parts_of_ids for id, case in some}
     order = {key: n for n, key in enumerate(dict.fromkeys(rows.values()))}
     shares: list[list[int]] = [[] for _ in range(parts)]
     for id in ids:
@@ -132,7 +138,7 @@ def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]
     return list(shares)
 
 
-def _listed(
+def _items_with_definitions(
     db: Database, heading: Heading, ids: Sequence[int], on_progress: ProgressCallback
 ) -> Iterator[Item]:
     """Where versions of a rule share a name, an item says which one holds from there on."""
@@ -149,11 +155,11 @@ def _listed(
         yield item
 
 
-def _heading(db: Database, query: Query, held: Contents, part: JsonObject | None) -> Heading:
+def _heading(db: Database, query: Query, held: ExportContents, part: JsonObject | None) -> Heading:
     runs = queries.runs_of(db, query)
     used = {id for run in runs for id in run.evaluators}
-    filters = msgspec.to_builtins(replace(query, view=View.ALL))
-    if query.file is not None:
+    filters = replace(query, view=View.ALL).to_json()
+    if "file" in filters:
         filters["file"] = next((run.name for run in runs), None)
     scope = query.view.value
     if scope not in SCOPES:
@@ -161,11 +167,13 @@ def _heading(db: Database, query: Query, held: Contents, part: JsonObject | None
     definitions = [definition for id, definition in files.definitions(db).items() if id in used]
     fields = files.field_names(db, used)
     return Heading(
-        now(), db.path.name, scope, filters or None, part, held._asdict(), definitions, fields
+        utc_now(), db.path.name, scope, filters or None, part, held._asdict(), definitions, fields
     )
 
 
-def refuse_if_precious(db: Database, path: Path) -> None:
+def refuse_to_overwrite(ws: OpenWorkspace, path: Path) -> None:
+    """An export never replaces a source file or a workspace."""
+    db = ws.db
     real = Path(os.path.realpath(path))
     if any(_is_same(real, source) for source in files.source_paths(db)):
         raise RefusedError(f"{path} is a source of these cases, and is never written over.")

@@ -3,37 +3,79 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
+from reviewer.model.errors import RefusedError, StorageError, UnclearFieldsError, UnusableFileError
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, stages
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.run import Run
+from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
+from reviewer.services import workspaces
+from reviewer.services.user_data import saved_mappings
+from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import cases, files, reloading, run_writer
 from reviewer.store.database import Database
 from reviewer.store.results import encode_cases
 
 
+class OpenedFile(NamedTuple):
+    report: Report
+    file: int | None
+    is_recalled: bool  # its fields were chosen for an earlier file of the same shape
+
+
+class FileDetails(NamedTuple):
+    plan: Plan | None  # None for cases that came from exports
+    report: Report | None
+    evaluators: list[str]
+
+
+def open_file(
+    ws: OpenWorkspace,
+    source: Source,
+    reading: ReadOptions,
+    plan: Plan | None,
+    on_progress: ProgressCallback,
+) -> OpenedFile:
+    """Load a file for the window, which falls back on the user's saved mappings."""
+    if path := sources.lasting_path(source):  # first, since the reading may never end
+        workspaces.remember(ws.path, path)
+    recalled = None
+    try:
+        report = load(ws, source, reading, on_progress, parallel=True, plan=plan)
+    except UnclearFieldsError:
+        if plan or reading.paths or reading.constants:
+            raise
+        recalled = saved_mappings.recall(sources.sample_of(source, reading).records)
+        if recalled is None or reading.evaluator not in (None, recalled.evaluator["name"]):
+            raise
+        report = load(ws, source, reading, on_progress, parallel=True, plan=recalled)
+    run = files.run_named(ws.db, report.file)
+    return OpenedFile(report, run.file if run else None, recalled is not None)
+
+
 def load(
-    db: Database,
+    ws: OpenWorkspace,
     source: Source,
     reading: ReadOptions,
     on_progress: ProgressCallback = ignore_progress,
     *,
-    share: bool = False,
+    parallel: bool = False,
     plan: Plan | None = None,
 ) -> Report:
     """Add a file, or reload it: as it was read before, unless a `plan` is given.
 
-    With `share`, other processes may do some of the work.
+    With `parallel`, other processes may do some of the work.
     """
-    path = sources.lasting_path(source)
+    db, path = ws.db, sources.lasting_path(source)
     if path == db.path:  # reading it would also drop SQLite's locks on it
         raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
     old = path and files.run_of_path(db, path)
@@ -48,7 +90,7 @@ def load(
         sources.open_cases(source, reading, stored) as stream,
         run_writer.filling(db, name, path, stream.plan) as run,
     ):
-        _fill(db, run, stream, f"Reading {name}", on_progress, stream.fraction, share)
+        _fill(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
         return run.finish(stream.report(name), stamp)
 
 
@@ -59,9 +101,10 @@ def _kept_rule(db: Database, name: str | None) -> JsonObject | None:
 
 
 def evaluate_again(
-    db: Database, file: int, plan: Plan, on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, file: int, plan: Plan, on_progress: ProgressCallback = ignore_progress
 ) -> Report:
     """Run another evaluator or mapping over the records that the workspace holds."""
+    db = ws.db
     old = run_with_records(db, file)
     records = cases.records(db, old)
     stream = CaseStream(old.name, plan, take_sample(records), records)
@@ -94,7 +137,7 @@ def _fill(
     doing: str,
     on_progress: ProgressCallback,
     fraction: Callable[[], float | None],
-    share: bool = False,
+    parallel: bool = False,
 ) -> None:
     with db.writing(durable=False):
         evaluators = {
@@ -102,7 +145,7 @@ def _fill(
             for name, each in stream.evaluation.evaluators.items()
         }
     encode = partial(encode_cases, evaluators, with_records=run.has_own_records)
-    for batch in stream.chunks(encode, parallel=share):
+    for batch in stream.chunks(encode, parallel=parallel):
         wait_while_paused()
         if not run.add(batch, is_paused):
             wait_while_paused()
@@ -111,8 +154,11 @@ def _fill(
     on_progress(Progress("Matching decisions", 0))
 
 
-def remove_file(db: Database, file: int, on_progress: ProgressCallback = ignore_progress) -> int:
+def remove_file(
+    ws: OpenWorkspace, file: int, on_progress: ProgressCallback = ignore_progress
+) -> int:
     """Returns how many of its cases stay, as gone, because someone has reviewed them."""
+    db = ws.db
     with db.writing():
         run = files.current_run(db, file)
         [removing] = stages(on_progress, 1, doing="Removing")
@@ -121,13 +167,44 @@ def remove_file(db: Database, file: int, on_progress: ProgressCallback = ignore_
         return sum(run.total for run in files.gone_runs(db) if run.id == kept)
 
 
-def tidy(db: Database, on_progress: ProgressCallback = ignore_progress) -> None:
+def tidy(ws: OpenWorkspace, on_progress: ProgressCallback = ignore_progress) -> None:
     """Free the space of replaced runs and dead imports. What fails here can wait."""
     with suppress(StorageError):
-        run_writer.retire_abandoned(db)
-        run_writer.sweep(db, on_progress)
+        run_writer.retire_abandoned(ws.db)
+        run_writer.sweep(ws.db, on_progress)
 
 
-def changed_on_disk(db: Database) -> list[Run]:
-    runs = [run for run in files.shown_runs(db) if run.stamp]
+def changed_on_disk(ws: OpenWorkspace) -> list[Run]:
+    runs = [run for run in files.shown_runs(ws.db) if run.stamp]
     return [run for run in runs if sources.stamp_of(run.path) not in (None, run.stamp)]
+
+
+def is_up_to_date(ws: OpenWorkspace, run: Run, reading: ReadOptions) -> bool:
+    """Whether reading the file again would change nothing. A rule file may have been edited."""
+    plan = files.plan_of(ws.db, run.id)
+    if plan is None or sources.stamp_of(run.path) != run.stamp:
+        return False
+    is_same = reading == plan.reading and reading.evaluator in (None, plan.evaluator["name"])
+    return reading == ReadOptions() or is_same
+
+
+def is_first_reading(ws: OpenWorkspace, run: int) -> bool:
+    """Whether an unfinished run reads a new file, and so has no rows to replace."""
+    file = next((each.file for each in files.all_runs(ws.db) if each.id == run), None)
+    return file not in {None, *(each.file for each in files.shown_runs(ws.db))}
+
+
+def file_details(ws: OpenWorkspace, run: Run) -> FileDetails:
+    db, definitions = ws.db, files.definitions(ws.db)
+    names = [definitions[id]["name"] for id in run.evaluators]
+    return FileDetails(files.plan_of(db, run.id), files.report_of(db, run.id), names)
+
+
+def files_named(ws: OpenWorkspace, name: str) -> list[Run]:
+    """By path, or else by the name that the workspace shows."""
+    runs = files.shown_runs(ws.db)
+    named = [run for run in runs if run.path == Path(name).resolve()]
+    if not (named := named or [run for run in runs if run.name == name]):
+        names = listed(run.name for run in runs) or "none"
+        raise RefusedError(f"{ws.path.name} has no file “{name}”. Its files: {names}.")
+    return named

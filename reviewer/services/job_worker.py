@@ -8,17 +8,16 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from reviewer.model.errors import CancelledError, ReviewerError
 from reviewer.model.progress import Progress
 from reviewer.pipeline.import_throttle import ImportThrottle
 from reviewer.pipeline.worker_pool import become_worker
-from reviewer.store.database import Database
+from reviewer.services.workspaces import WorkspaceRef
 
 Work = Callable[..., object]
-"""Is pickled, and then called as `work(db, on_progress=on_progress)`."""
+"""Is pickled, and then called as `work(ws, on_progress=...)`."""
 
 _REPORT_SECONDS = 0.2  # each report of an import has the window count and draw again
 _NICENESS = 5
@@ -27,23 +26,22 @@ _NICENESS = 5
 class JobResult(NamedTuple):
     value: Any
     error: Exception | None = None
+    backup_due: int = 0  # how many cases its steps changed
 
 
 class JobWorker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self.right_of_way = ImportThrottle()
+        self.throttle = ImportThrottle()
         # Not a daemon, which could not share an import with processes of its own.
-        self._process = context.Process(
-            target=_serve, args=(far_end, self.right_of_way), name="worker"
-        )
+        self._process = context.Process(target=_serve, args=(far_end, self.throttle), name="worker")
         self._process.start()
         far_end.close()
         self._sending: threading.Thread | None = None
         self.is_alive = True
 
-    def begin(self, workspace: Path, work: Work) -> None:
+    def begin(self, workspace: WorkspaceRef, work: Work) -> None:
         self._send((workspace, work))
 
     def cancel(self) -> None:
@@ -96,7 +94,7 @@ def _serve(pipe: Connection, way: ImportThrottle) -> None:
                 pipe.send(_do(pipe, *job))
 
 
-def _do(pipe: Connection, workspace: Path, work: Work) -> JobResult:
+def _do(pipe: Connection, workspace: WorkspaceRef, work: Work) -> JobResult:
     due, doing = 0.0, ""
 
     def on_progress(progress: Progress) -> None:
@@ -108,8 +106,8 @@ def _do(pipe: Connection, workspace: Path, work: Work) -> JobResult:
             pipe.send(progress)
 
     try:
-        with Database(workspace, checked=True) as db:
-            return JobResult(work(db, on_progress=on_progress))
+        with workspace.open() as ws:
+            return JobResult(work(ws, on_progress=on_progress), None, ws.take_backup_due())
     except ReviewerError as error:
         return JobResult(None, error)
     except MemoryError:

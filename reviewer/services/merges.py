@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from reviewer.evaluators import rebuild
 from reviewer.model.agreement import Agreement, agreements
-from reviewer.model.errors import ReviewerError
+from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import DecisionHistory, State
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
 from reviewer.model.words import count, listed
+from reviewer.services import backups
 from reviewer.services.export_reader import Incoming, one_for_each_key, parse_items, read_export
+from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import events, files, merge_log, review_queue
 from reviewer.store.database import Database
 from reviewer.store.merge_log import Newcomer, Variant
 
 
-class Merge(NamedTuple):
+class MergeResult(NamedTuple):
     cases: int  # that the workspace did not have
     events: int
     conflicts: int  # among the merged cases, afterwards
@@ -30,42 +32,63 @@ class Merge(NamedTuple):
         return "\n".join(lines + [f"{agreement}." for agreement in self.agreements])
 
 
-def read_exports(
-    paths: Sequence[Path], on_progress: ProgressCallback = ignore_progress
-) -> list[list[Incoming]]:
-    shares = stages(on_progress, *[1] * len(paths))
-    return [read_export(path, share) for path, share in zip(paths, shares, strict=True)]
-
-
 def merge(
-    db: Database,
+    ws: OpenWorkspace, paths: Sequence[Path], on_progress: ProgressCallback = ignore_progress
+) -> MergeResult:
+    *reading, merging = stages(on_progress, *[1] * len(paths), 3 * len(paths) or 1)
+    exports = list(map(read_export, paths, reading))
+    merged = _merge(ws, exports, [path.name for path in paths], merging)
+    ws.after_step(merged.events, on_progress)
+    return merged
+
+
+def restore(
+    ws: OpenWorkspace, origin: Path | None = None, on_progress: ProgressCallback = ignore_progress
+) -> str:
+    """Merge a backup file, or the newest backup of a workspace: by default, of this one."""
+    origin = origin or ws.path
+    file = origin if origin.suffix == ".jsonl" else backups.newest(origin, ws.db).file
+    reading, merging = stages(on_progress, 1, 3, doing="Restoring")
+    latest = one_for_each_key(parse_items(str(file), backups.read_lines(file, reading)))
+    if not latest:
+        raise RefusedError(f"{file}: this backup holds no cases.")
+    merged = _merge(ws, [latest], ["a backup"], merging)
+    ws.after_step(merged.events, on_progress)
+    if not merged.cases and not merged.events:
+        return f"{ws.path.name} already has everything in this backup."
+    reviewed = count(len(latest), "reviewed case")
+    return f"Restored the history of {reviewed}. Open their files again to see the other cases."
+
+
+def _merge(
+    ws: OpenWorkspace,
     exports: Sequence[Sequence[Incoming]],
     names: Sequence[str],
-    reviewer: str,
-    on_progress: ProgressCallback = ignore_progress,
-) -> Merge:
+    on_progress: ProgressCallback,
+) -> MergeResult:
+    db, reviewer = ws.db, ws.reviewer
     keys = {incoming.key for export in exports for incoming in export}
     comparing, bringing, counting = stages(on_progress, 1, 6, 1, doing="Merging")
     with db.writing():
-        news = _news(db, exports, comparing)
+        news = _new_items(db, exports, comparing)
         if news:
             summary = f"Merged {listed(names, most=3)}"
-            _bring(db, events.begin_step(db, reviewer, summary, is_merge=True), news, bringing)
-        tracks = [
-            DecisionHistory(history, track)
+            _store(db, events.begin_step(db, reviewer, summary, is_merge=True), news, bringing)
+        histories = [
+            DecisionHistory(of_key, result_hash)
             for some in in_parts(sorted(keys), counting)
-            for history in events.histories(db, some).values()
-            for track in {event.result_hash for event in history}
+            for of_key in events.histories(db, some).values()
+            for result_hash in {event.result_hash for event in of_key}
         ]
-    return Merge(
+    return MergeResult(
         sum(is_new for _, is_new in news),
         sum(len(incoming.history) for incoming, _ in news),
-        sum(track.state is State.CONFLICT for track in tracks),
-        agreements(track.side_by_side for track in tracks),
+        sum(each.state is State.CONFLICT for each in histories),
+        agreements(each.side_by_side for each in histories),
     )
 
 
-def _news(
+def _new_items(
     db: Database, exports: Sequence[Sequence[Incoming]], on_progress: ProgressCallback
 ) -> list[tuple[Incoming, bool]]:
     """The items that bring something, with only their new events, and whether the case is new."""
@@ -92,9 +115,9 @@ def _lacking(
 ) -> Iterator[bool]:
     """Whether each item needs a row, which is then counted into `merged`.
 
-    A file may hold a case twice: it is here as often as any one export has it. A case that was
-    read here stands in for its key under any result. One that was merged stands only for itself,
-    or else the first export to arrive would win.
+    A file may hold a case twice, so the workspace keeps as many copies as any one export has. A
+    row that was read from a file counts for its key under any result. A merged row counts only
+    for its own result, or else the order of merging would matter.
     """
     wanted = [Variant.of(i.key, i.case.result.output, i.case.expected, i.gone) for i in export]
     stand_ins = Counter(variant.key for variant in (read - Counter(wanted)).elements())
@@ -110,7 +133,7 @@ def _lacking(
         yield is_lacking
 
 
-def _bring(
+def _store(
     db: Database, step: int, news: Sequence[tuple[Incoming, bool]], on_progress: ProgressCallback
 ) -> None:
     appending, adding, remembering = stages(on_progress, 2, 5, 1)
@@ -125,7 +148,7 @@ def _bring(
         place = incoming.number, incoming.file, incoming.gone
         newcomers.append(Newcomer(incoming.case, *place, evaluators[spelled]))
     added = iter(merge_log.add_cases(db, newcomers, adding))
-    brought = [(i.key, next(added) if is_new else None, _whole(i)) for i, is_new in news]
+    brought = [(i.key, next(added) if is_new else None, _with_definition(i)) for i, is_new in news]
     merge_log.remember(db, step, brought, remembering)
 
 
@@ -137,11 +160,11 @@ def _fields(definition: JsonObject, arriving: Sequence[Incoming]) -> list[str]:
         return list(dict.fromkeys(name for input in inputs for name in input))
 
 
-def _whole(incoming: Incoming) -> JsonObject:
+def _with_definition(incoming: Incoming) -> JsonObject:
     return {**incoming.item, "definition": incoming.definition}
 
 
-def take_back(db: Database, step: int, on_progress: ProgressCallback) -> tuple[list[bytes], int]:
+def undo(db: Database, step: int, on_progress: ProgressCallback) -> tuple[list[bytes], int]:
     """Undo a merge. Returns the keys taken back, and how many were kept for later decisions."""
     kept = merge_log.built_on(db, step)
     keys = merge_log.keys_of(db, step) - kept
@@ -149,12 +172,12 @@ def take_back(db: Database, step: int, on_progress: ProgressCallback) -> tuple[l
     return sorted(keys), len(kept)
 
 
-def bring_again(db: Database, step: int, on_progress: ProgressCallback) -> list[bytes]:
+def redo(db: Database, step: int, on_progress: ProgressCallback) -> list[bytes]:
     first, second, comparing, bringing = stages(on_progress, 1, 1, 1, 4)
     with_cases = parse_items(db.path.name, merge_log.remembered(db, step, first, added=True))
     events_only = parse_items(db.path.name, merge_log.remembered(db, step, second, added=False))
     # These found their case here the first time. Should it have left since, one row is enough.
-    news = _news(db, [with_cases, one_for_each_key(events_only)], comparing)
-    _bring(db, step, news, bringing)
+    news = _new_items(db, [with_cases, one_for_each_key(events_only)], comparing)
+    _store(db, step, news, bringing)
     merge_log.unshelve(db, step)
     return [incoming.key for incoming, _ in news]

@@ -6,36 +6,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.model.read_options import ReadOptions, Source
-from reviewer.model.run import Run
-from reviewer.pipeline import sources
+from reviewer.model.read_options import Source
 from reviewer.services import workspaces
-from reviewer.store import files
-from reviewer.store.database import Database
 
 _EXPORT = re.compile(rb'\s*\{\s*"format"\s*:\s*"reviewer-export"')
 
 
-class Kinds(NamedTuple):
+class PathsByType(NamedTuple):
     workspaces: list[Path]
     rules: list[Path]
     exports: list[Path]
     cases: list[str | Path]
 
 
-def sort_out(names: Iterable[str | Path]) -> Kinds:
-    kinds = Kinds([], [], [], [])
+def classify(names: Iterable[str | Path]) -> PathsByType:
+    paths = PathsByType([], [], [], [])
     for name in names:
         path = Path(name)
         if path.suffix.lower() == workspaces.SUFFIX:
-            kinds.workspaces.append(path)
+            paths.workspaces.append(path)
         elif path.suffix.lower() == ".toml":
-            kinds.rules.append(path)
+            paths.rules.append(path)
         elif _is_export(path):
-            kinds.exports.append(path)
+            paths.exports.append(path)
         else:
-            kinds.cases.append(name)
-    return kinds
+            paths.cases.append(name)
+    return paths
 
 
 def _is_export(path: Path) -> bool:
@@ -52,12 +48,3 @@ def name_for(found: Sequence[Source]) -> str:
     if len(paths) > 2 and len({path.parent for path in paths}) == 1:
         return paths[0].parent.name
     return Path(found[0].name).stem
-
-
-def is_as_stored(db: Database, run: Run, reading: ReadOptions) -> bool:
-    """Whether reading the file again would change nothing. A rule file may have been edited."""
-    plan = files.plan_of(db, run.id)
-    if plan is None or sources.stamp_of(run.path) != run.stamp:
-        return False
-    is_same = reading == plan.reading and reading.evaluator in (None, plan.evaluator["name"])
-    return reading == ReadOptions() or is_same

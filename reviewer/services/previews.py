@@ -21,8 +21,8 @@ from reviewer.pipeline.mapping import Mapper
 from reviewer.pipeline.plans import field_paths
 from reviewer.pipeline.sources import Sample
 from reviewer.services.imports import run_with_records
+from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import cases, files, outcomes
-from reviewer.store.database import Database
 
 
 def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
@@ -32,10 +32,10 @@ def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
     return replace(plan, evaluator=evaluator.definition(), per_record=False)
 
 
-def stored_plan(db: Database, file: int) -> Plan:
-    plan = files.plan_of(db, run_with_records(db, file).id)
+def stored_plan(ws: OpenWorkspace, file: int) -> Plan:
+    plan = files.plan_of(ws.db, run_with_records(ws.db, file).id)
     if plan is None:
-        raise db.damaged()
+        raise ws.db.damaged()
     return plan
 
 
@@ -66,20 +66,25 @@ def cases_of(plan: Plan, sample: Sequence[Record], on_progress: ProgressCallback
     return found
 
 
-def stored_sample(db: Database, file: int) -> Sample:
+def stored_sample(ws: OpenWorkspace, file: int) -> Sample:
     return Sample(
-        take_sample(cases.records(db, run_with_records(db, file))), "", None, None, [], []
+        take_sample(cases.records(ws.db, run_with_records(ws.db, file))), "", None, None, [], []
     )
 
 
-def effect(
-    db: Database, file: int, evaluator: Evaluator, on_progress: ProgressCallback
+def stored_record(ws: OpenWorkspace, row: int) -> Record | None:
+    return cases.record(ws.db, row)
+
+
+def rule_impact(
+    ws: OpenWorkspace, file: int, evaluator: Evaluator, on_progress: ProgressCallback
 ) -> RuleImpact:
     changes: list[OutcomeChange] = []
     became: Counter[Outcome] = Counter()
+    db = ws.db
     with db.reading():
         run = run_with_records(db, file)
-        evaluation = Evaluation(plan_with(stored_plan(db, file), evaluator))
+        evaluation = Evaluation(plan_with(stored_plan(ws, file), evaluator))
         pairs = zip(evaluation.cases(cases.records(db, run)), outcomes.of_run(db, run), strict=True)
         for position, (case, before) in enumerate(pairs, 1):
             on_progress(Progress("Trying the rule", position, position / run.total))

@@ -1,37 +1,68 @@
-"""The cases that a script means by an id, a number or a cause."""
+"""Choosing the cases for a change: those that a script names, or a bulk decision would take."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reviewer.model.changes import CaseKey
 from reviewer.model.display import preview
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
 from reviewer.model.item import Row
+from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts
 from reviewer.model.query import Query, View
 from reviewer.model.words import listed
-from reviewer.store import items, queries
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import case_keys, items, queries
 from reviewer.store.counts import counts
 from reviewer.store.database import Database
 
+_EXAMPLES = 5
+_CANDIDATES = 40
 
-def choose(
-    db: Database, id: str | None, case: int | None, cause: str | None = None
-) -> Sequence[int]:
-    if [id, case, cause].count(None) != 2:
+
+class Selector(NamedTuple):
+    """How a script names cases. Exactly one is set."""
+
+    id: str | None = None
+    case: int | None = None
+    cause: str | None = None
+
+    @property
+    def is_bulk(self) -> bool:
+        return self.cause is not None
+
+
+class BulkSelection(NamedTuple):
+    cases: Sequence[CaseKey]
+    decided: int  # how many of them have a decision that would be replaced
+    examples: list[Row]
+
+
+def keys_of(
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+) -> list[CaseKey]:
+    parts = in_parts(rows, on_progress, "Counting")
+    return [case for some in parts for case in case_keys.of_rows(ws.db, some).values()]
+
+
+def rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
+    id, case, cause = selector
+    if selector.count(None) != 2:
         raise RefusedError("Name the cases in exactly one way: by id, by case number or by cause.")
     if id is not None:
-        return _with_id(db, id)
+        return _with_id(ws.db, id)
     if cause is not None:
-        return _with_cause(db, cause)
-    if case is None or (row := queries.with_number(db, case)) is None:
-        raise RefusedError(f"{db.path.name} has no case number {case}.")
+        return _with_cause(ws.db, cause)
+    if case is None or (row := queries.with_number(ws.db, case)) is None:
+        raise RefusedError(f"{ws.path.name} has no case number {case}.")
     return [row]
 
 
 def _with_id(db: Database, id: str) -> Sequence[int]:
-    rows = queries.select(db, Query(id=id)) or queries.select(db, Query(View.GONE, id=id))
+    query = Query().where(id=id)
+    rows = queries.select(db, query) or queries.select(db, replace(query, view=View.GONE))
     found = [item for _, item in items.items(db, rows)]
     if not found:
         raise RefusedError(f"{db.path.name} has no case with the id “{id}”.")
@@ -42,49 +73,48 @@ def _with_id(db: Database, id: str) -> Sequence[int]:
 
 
 def _with_cause(db: Database, cause: str) -> Sequence[int]:
-    if rows := queries.select(db, Query(cause=cause, state=State.OPEN)):
+    if rows := queries.select(db, Query().where(cause=cause, state=State.OPEN)):
         return rows
     codes = listed((each.code for each in counts(db).open_causes), most=30)
     left = f"The open causes are {codes}." if codes else "No case is open."
     raise RefusedError(f"No open case has the cause “{cause}”. {left}")
 
 
-_EXAMPLES = 5
-_CANDIDATES = 40
+def open_in(
+    ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = ignore_progress
+) -> BulkSelection:
+    """The open cases that a query lists."""
+    can_be_open = query.value("state") in (None, State.OPEN)
+    with ws.db.reading():
+        query = replace(query, sort=None).where(state=State.OPEN)
+        rows = queries.select(ws.db, query) if can_be_open else []
+        return BulkSelection(keys_of(ws, rows, on_progress), 0, _examples(ws.db, rows))
 
 
-class Gathered(NamedTuple):
-    ids: Sequence[int]
-    decided: int
-    examples: list[Row]
-
-
-def open_in(db: Database, query: Query) -> Gathered:
-    is_possible = query.state in (None, State.OPEN)
-    ids = queries.select(db, replace(query, state=State.OPEN, sort=None)) if is_possible else []
-    return Gathered(ids, 0, _examples(db, ids))
-
-
-def of_rows(db: Database, rows: Sequence[int]) -> Gathered:
-    ids = queries.in_state(db, rows, *State)
-    return Gathered(ids, len(ids) - queries.count_states(db, ids)[State.OPEN], _examples(db, ids))
+def queued_among(
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+) -> BulkSelection:
+    with ws.db.reading():
+        rows = queries.in_state(ws.db, rows, *State)
+        decided = len(rows) - queries.count_states(ws.db, rows)[State.OPEN]
+        return BulkSelection(keys_of(ws, rows, on_progress), decided, _examples(ws.db, rows))
 
 
 def _examples(db: Database, ids: Sequence[int]) -> list[Row]:
     rows = list(items.table_rows(db, ids[:: -(-len(ids) // _CANDIDATES) or 1]).values())
     texts = [row.reason_title + preview(row.input, row.cause, row.raw, 120) for row in rows]
-    return [rows[place] for place in _varied(texts, _EXAMPLES)]
+    return [rows[index] for index in _most_varied(texts, _EXAMPLES)]
 
 
-def _varied(texts: Sequence[str], most: int) -> list[int]:
-    """The places of a few texts that are as unlike each other as can be, the first among them."""
-    grams = [{text[at : at + 3] for at in range(len(text))} for text in texts]
-    nearest = dict.fromkeys(range(len(texts)), 0.0)
+def _most_varied(texts: Sequence[str], most: int) -> list[int]:
+    """The indexes of the first text, and of those that share the fewest trigrams."""
+    trigrams = [{text[at : at + 3] for at in range(len(text))} for text in texts]
+    likeness = dict.fromkeys(range(len(texts)), 0.0)
     chosen: list[int] = []
-    while nearest and len(chosen) < most:
-        chosen.append(last := min(nearest, key=nearest.__getitem__))
-        del nearest[last]
-        for other in nearest:
-            shared = len(grams[last] & grams[other]) / (len(grams[last] | grams[other]) or 1)
-            nearest[other] = max(nearest[other], shared)
+    while likeness and len(chosen) < most:
+        chosen.append(last := min(likeness, key=likeness.__getitem__))
+        del likeness[last]
+        for other in likeness:
+            one, two = trigrams[last], trigrams[other]
+            likeness[other] = max(likeness[other], len(one & two) / (len(one | two) or 1))
     return sorted(chosen)

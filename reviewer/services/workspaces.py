@@ -1,14 +1,19 @@
 """Opening a workspace, and finding the one that the window keeps for a file."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from xxhash import xxh3_64_hexdigest
 
+from reviewer.model.changes import Author, utc_now
 from reviewer.model.errors import StorageError
-from reviewer.services.user_data import folders
+from reviewer.model.progress import ProgressCallback, ignore_progress
+from reviewer.services import backups
+from reviewer.services.user_data import folders, settings
 from reviewer.store import files, run_writer
 from reviewer.store.database import Database
 
@@ -16,28 +21,127 @@ SUFFIX = ".review"
 _PAGE_BYTES = 8192
 
 
-def opened(path: Path, *, create: bool = False) -> Database:
-    """Cases that were decided during an import that died come into view here, as gone."""
-    db = Database(path, create=create)
-    with suppress(StorageError):  # as where it is read-only
-        run_writer.retire_abandoned(db)
-    return db
+class WorkspaceRef(NamedTuple):
+    """What another thread or process needs to open a workspace that this one has open."""
+
+    path: Path
+    reviewer: str
+    loading_run: int | None = None
+
+    def open(self) -> "OpenWorkspace":
+        ws = OpenWorkspace(self.path, self.reviewer, defers_backup=True, is_checked=True)
+        ws.loading_run = self.loading_run
+        return ws
+
+
+class OpenWorkspace:
+    """A connection to a workspace, as one reviewer, for one thread at a time.
+
+    Front ends pass it to services, and only services use its `db`.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        reviewer: str | None = None,
+        *,
+        create: bool = False,
+        defers_backup: bool = False,
+        is_checked: bool = False,
+    ) -> None:
+        """With `defers_backup`, its owner calls `back_up` later, so that no key waits for that."""
+        self.db = Database(path, create=create, checked=is_checked)
+        self.path, self.reviewer = self.db.path, reviewer or settings.reviewer_name()
+        self._defers_backup, self._backup_due = defers_backup, 0
+        if not is_checked:
+            # Cases that were decided during an import that died come into view, as gone.
+            with suppress(StorageError):  # as where it is read-only
+                run_writer.retire_abandoned(self.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self, *, remove_if_unused: bool = False) -> None:
+        is_unused = False
+        with suppress(StorageError):
+            is_unused = remove_if_unused and files.is_unused(self.db)
+        self.db.close()
+        # A log that is still there means that another program has it open.
+        if is_unused and not Path(f"{self.path}-wal").exists():
+            with suppress(OSError):
+                self.path.unlink()
+
+    @property
+    def ref(self) -> WorkspaceRef:
+        return WorkspaceRef(self.path, self.reviewer, self.loading_run)
+
+    @property
+    def identity(self) -> str:
+        return files.workspace_uuid(self.db)
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.db.is_read_only
+
+    @property
+    def loading_run(self) -> int | None:
+        """An unfinished import of our own, whose rows are listed as they arrive."""
+        return self.db.preview
+
+    @loading_run.setter
+    def loading_run(self, run: int | None) -> None:
+        self.db.preview = run
+
+    def data_version(self) -> int:
+        """Changes whenever another connection commits."""
+        return self.db.data_version()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Every read inside sees the workspace as it was at one moment."""
+        return self.db.reading()
+
+    def interruptible(self, is_cancelled: Callable[[], bool]) -> AbstractContextManager[None]:
+        return self.db.stopping_when(is_cancelled)
+
+    def author(self) -> Author:
+        return Author(self.reviewer, utc_now())
+
+    def after_step(self, cases: int, on_progress: ProgressCallback) -> None:
+        """Start the backup. Every step calls this once it is saved."""
+        if self._defers_backup:
+            self._backup_due += cases
+            return
+        try:
+            self.back_up(on_progress)
+        except StorageError as error:  # the step itself is saved
+            warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+
+    def take_backup_due(self) -> int:
+        """How many cases were changed without a backup since the last call."""
+        due, self._backup_due = self._backup_due, 0
+        return due
+
+    def back_up(self, on_progress: ProgressCallback = ignore_progress) -> None:
+        backups.update(self.db, on_progress)
 
 
 @contextmanager
-def opened_or_made(path: Path) -> Iterator[Database]:
-    """A workspace that was made here is removed again if nothing came to be stored in it."""
+def open_or_create(path: Path, reviewer: str | None = None) -> Iterator[OpenWorkspace]:
+    """A workspace that was created here is removed again if nothing was stored in it."""
     is_new = not os.path.lexists(path)
     try:
-        db = opened(path, create=True)
+        ws = OpenWorkspace(path, reviewer, create=True)
     except StorageError:
         if is_new:
             _remove_if_blank(path)
         raise
     try:
-        yield db
+        yield ws
     finally:
-        close(db, remove_if_unused=is_new)
+        ws.close(remove_if_unused=is_new)
 
 
 def _remove_if_blank(path: Path) -> None:
@@ -49,24 +153,13 @@ def _remove_if_blank(path: Path) -> None:
                 leftover.unlink(missing_ok=True)
 
 
-def close(db: Database, *, remove_if_unused: bool) -> None:
-    is_unused = False
-    with suppress(StorageError):
-        is_unused = remove_if_unused and files.is_unused(db)
-    db.close()
-    # A log that is still there means that another program has it open.
-    if is_unused and not Path(f"{db.path}-wal").exists():
-        with suppress(OSError):
-            db.path.unlink()
-
-
 def default_folder() -> Path:
     return folders.data_folder() / "workspaces"
 
 
 def default_for(paths: Sequence[Path], name: str) -> Path:
     """The default workspace that holds any of these files, or a free path for a new one."""
-    if known := next(filter(None, map(_holder, paths)), None):
+    if known := next(filter(None, map(_workspace_with, paths)), None):
         return known
     try:
         default_folder().mkdir(parents=True, exist_ok=True)
@@ -79,13 +172,13 @@ def default_for(paths: Sequence[Path], name: str) -> Path:
 
 def remember(workspace: Path, path: Path) -> None:
     """Let a file find its default workspace again. The first that still holds it keeps it."""
-    if workspace.parent == default_folder().resolve() and not _holder(path):
+    if workspace.parent == default_folder().resolve() and not _workspace_with(path):
         with suppress(OSError):
             _pointer(path).parent.mkdir(exist_ok=True)
             _pointer(path).write_bytes(os.fsencode(workspace.name))
 
 
-def _holder(path: Path) -> Path | None:
+def _workspace_with(path: Path) -> Path | None:
     try:
         known = default_folder() / os.fsdecode(_pointer(path).read_bytes())
     except OSError:

@@ -1,24 +1,19 @@
 """Decisions on related cases, which are shown as hints and never applied by themselves."""
 
-from typing import NamedTuple
-
 from reviewer.model.item import Item
 from reviewer.store import items
 from reviewer.store.database import Database
 
 
-class Related(NamedTuple):
-    earlier_version: Item | None  # the same id, decided when its input was different
-    precedent: Item | None  # the same input and result, decided under another id
+def earlier_version(db: Database, id: int) -> Item | None:
+    """A case with the same id in another run, decided when its input was different."""
+    other_run = "other.case_id = q.case_id AND other.id >> 40 <> q.id >> 40"
+    return _latest(db, id, f"{other_run} AND other.input_hash IS NOT q.input_hash")
 
 
-def related(db: Database, id: int) -> Related:
-    with db.reading():
-        other_input = "other.case_id = q.case_id AND other.id >> 40 <> q.id >> 40"
-        return Related(
-            _latest(db, id, f"{other_input} AND other.input_hash IS NOT q.input_hash"),
-            _latest(db, id, "other.input_hash = q.input_hash AND other.track = q.track"),
-        )
+def same_input(db: Database, id: int) -> Item | None:
+    """A case with the same input and result, decided under another id."""
+    return _latest(db, id, "other.input_hash = q.input_hash AND other.track = q.track")
 
 
 def _latest(db: Database, id: int, relation: str) -> Item | None:

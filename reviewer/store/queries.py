@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import msgspec
@@ -10,21 +10,35 @@ import msgspec
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
 from reviewer.model.jsonvalue import dumps_text
-from reviewer.model.query import Query, View
-from reviewer.model.result import Outcome
+from reviewer.model.query import OUTPUT_PREFIX, Filter, Query, View
 from reviewer.model.run import Run
 from reviewer.store import search
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import IN_ANY_ZONE, RUN_SHIFT, blob, chunks, id_list, id_range
+from reviewer.store.encoding import (
+    IN_ANY_ZONE,
+    LAST_POSITION,
+    RUN_SHIFT,
+    blob,
+    chunks,
+    id_list,
+    id_range,
+)
 from reviewer.store.files import gone_runs, shown_runs
 
 Ids: TypeAlias = "array[int]"
+_Term: TypeAlias = tuple[str, *tuple[object, ...]]  # SQL and its values
 
-_STRETCH = 50_000  # positions to a statement, so that first hits come early
+_CHUNK = 50_000  # positions to a statement, so that first hits come early
 _VIEWS = {
     View.OPEN: "q.state <> 'decided'",
     View.DECIDED: "q.state = 'decided'",
     View.DIFFERS: "differs",
+}
+_QUEUE_COLUMNS = {
+    "cause": "reason",
+    "state": "q.state",
+    "verdict": "verdict",
+    "outcome": "q.outcome",
 }
 _ID = "CAST(r.case_id AS TEXT)"
 _TITLE = "coalesce((SELECT title FROM causes WHERE code = reason), reason)"
@@ -53,24 +67,12 @@ class _Selection:
         is_queued = query.view not in (View.ALL, View.GONE)
         if query.view in _VIEWS:
             self._add(_VIEWS[query.view])
-        for column, value in (
-            ("reason", query.cause and blob(query.cause)),
-            ("q.state", query.state),
-            ("verdict", query.verdict),
-            ("q.outcome", None if query.outcome is Outcome.CLEAR else query.outcome),
-        ):
-            if value is not None:
-                is_queued = True
-                self._add(f"{column} = ?", value)
         on_queue = len(self.conditions)
-        if query.outcome is Outcome.CLEAR:
-            self._add("r.outcome = 'clear'")
-        if query.id is not None:
-            self._add("r.case_id = ?", blob(query.id))
-        if query.evaluator is not None:
-            self._add("evaluator IN (SELECT id FROM evaluators WHERE name = ?)", query.evaluator)
-        for field, spelled in query.outputs.items():
-            self._add("CAST(output AS TEXT) -> ? = ?", _json_path(field), spelled)
+        for each in query.filters:
+            if term := _queue_term(each):
+                is_queued, on_queue = True, on_queue + 1
+            if term := term or _results_term(each):
+                self._add(*term)
         if query.search:
             condition, values = search.condition(db, query.search)
             self._add(condition, *values)
@@ -91,21 +93,45 @@ class _Selection:
         return f"SELECT {columns} FROM {self.tables} WHERE {where}"
 
 
+def _queue_term(filter: Filter) -> _Term | None:
+    """The condition for a filter that only queued cases meet."""
+    if filter.name not in _QUEUE_COLUMNS or (filter.name, filter.value) == ("outcome", "clear"):
+        return None
+    value = blob(str(filter.value)) if filter.name == "cause" else filter.value
+    return f"{_QUEUE_COLUMNS[filter.name]} = ?", value
+
+
+def _results_term(filter: Filter) -> _Term | None:
+    match filter.name:
+        case "file":  # see `runs_of`
+            return None
+        case "outcome":
+            return "r.outcome = ?", filter.value
+        case "id":
+            return "r.case_id = ?", blob(str(filter.value))
+        case "evaluator":
+            return "evaluator IN (SELECT id FROM evaluators WHERE name = ?)", filter.value
+    path = _json_path(filter.name.removeprefix(OUTPUT_PREFIX))
+    return "CAST(output AS TEXT) -> ? = ?", path, filter.value
+
+
 def runs_of(db: Database, query: Query) -> list[Run]:
     runs = gone_runs(db) if query.view is View.GONE else shown_runs(db)
-    return [run for run in runs if query.file in (None, run.file)]
+    return [run for run in runs if query.value("file") in (None, run.file)]
 
 
 def select(db: Database, query: Query) -> Ids:
     ids = array("q")
     with db.reading():
-        for some in stretches(db, query):
+        for some in select_chunks(db, query):
             ids += some
     return ids
 
 
-def stretches(db: Database, query: Query, after: int = 0) -> Iterator[Ids]:
-    """The answer piece by piece. In file order, `after` skips that row's run up to that row."""
+def select_chunks(
+    db: Database, query: Query, skipped: Mapping[int, int] | None = None
+) -> Iterator[Ids]:
+    """The answer piece by piece. In file order, `skipped` leaves out each run's first positions."""
     selection = _Selection(db, query)
     runs = runs_of(db, query)
     if query.sort:
@@ -114,25 +140,25 @@ def stretches(db: Database, query: Query, after: int = 0) -> Iterator[Ids]:
     sql = selection.sql(f"json_group_array({selection.id})", f"{selection.id} BETWEEN ? AND ?")
     for run in runs:
         start, last = id_range(run.id)[0], id_range(run.id)[0] + run.span
-        start = after if after >> RUN_SHIFT == run.id else start
-        for first in range(start + 1, last + 1, _STRETCH):
-            end = min(first + _STRETCH - 1, last)
+        start += skipped.get(run.id, 0) if skipped else 0
+        for first in range(start + 1, last + 1, _CHUNK):
+            end = min(first + _CHUNK - 1, last)
             if selection.is_everything and run.total == run.span:
                 yield array("q", range(first, end + 1))
             else:
                 yield _ids(db.value(sql, first, end, *selection.values))
 
 
-def count_stretches(runs: Sequence[Run]) -> int:
-    return sum(-(-run.span // _STRETCH) for run in runs)
+def count_chunks(runs: Sequence[Run]) -> int:
+    return sum(-(-run.span // _CHUNK) for run in runs)
 
 
 def _sorted(db: Database, selection: _Selection, query: Query, runs: Sequence[Run]) -> Ids:
     sort = query.sort or ""
     values = []
-    if sort.startswith("output."):
+    if sort.startswith(OUTPUT_PREFIX):
         terms = ["CAST(output AS TEXT) ->> ?"]
-        values = [_json_path(sort.removeprefix("output."))]
+        values = [_json_path(sort.removeprefix(OUTPUT_PREFIX))]
     elif sort in _ORDERS:
         terms = _ORDERS[sort]
     else:
@@ -145,7 +171,7 @@ def _sorted(db: Database, selection: _Selection, query: Query, runs: Sequence[Ru
     db.run(f"CREATE TEMP TABLE sorted AS {select}", *selection.values, *values)
     ids = array("q")
     sql = "SELECT json_group_array(id) FROM sorted WHERE rowid > ? AND rowid <= ?"
-    while some := _ids(db.value(sql, len(ids), len(ids) + _STRETCH)):
+    while some := _ids(db.value(sql, len(ids), len(ids) + _CHUNK)):
         ids += some
     db.run("DROP TABLE temp.sorted")
     return ids
@@ -167,6 +193,15 @@ def with_number(db: Database, number: int) -> int | None:
             if db.value("SELECT 1 FROM results WHERE id = ?", id):
                 return id
     return None
+
+
+def run_of(id: int) -> int:
+    return id >> RUN_SHIFT
+
+
+def moved_to(run: Run, id: int) -> int:
+    """The row at the same position of another run."""
+    return id_range(run.id)[0] + (id & LAST_POSITION)
 
 
 def in_state(db: Database, ids: Sequence[int], *states: State) -> Ids:
@@ -197,10 +232,10 @@ def with_key(db: Database, key: bytes) -> list[int]:
     return [id for id in ids if id >> RUN_SHIFT in shown]
 
 
-def output_values(db: Database, query: Query, field: str, most: int = 30) -> list[str]:
+def output_values(db: Database, field: str, most: int = 30) -> list[str]:
     """Some values of an output field, as JSON text, to offer as filters."""
     values: dict[str, None] = {}
-    for run in runs_of(db, query):
+    for run in shown_runs(db):
         sql = """SELECT DISTINCT CAST(output AS TEXT) -> ? AS value FROM results
                  WHERE id BETWEEN ? AND ? AND length(value) < 200 LIMIT ?"""
         first = id_range(run.id)[0]

@@ -48,7 +48,7 @@ def main_path(cases, folder, count):
         **_check_and_import(file, folder),
         "Workspace on disk (MiB)": workspace.stat().st_size / (1 << 20),
         **_exported(workspace),
-        **actions.browse(workspace),
+        **actions.browsing(workspace),
         **actions.first_rows(file, folder / "b.review"),
         **actions.decide_during_import(file, folder / "c.review"),
     }
@@ -108,7 +108,7 @@ def tenfold(cases, folder, count):
     """The smaller size is measured before and after, since the machine's pace drifts."""
 
     def measured(size, name):
-        figures = _imported(cases(SPEECH, size), folder / name) | actions.browse(folder / name)
+        figures = _imported(cases(SPEECH, size), folder / name) | actions.browsing(folder / name)
         (folder / name).unlink()
         return figures
 

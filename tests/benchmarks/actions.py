@@ -6,16 +6,22 @@ import sys
 import time
 from contextlib import suppress
 
+from reviewer.model.changes import Decide, Flag
 from reviewer.model.history import Verdict
 from reviewer.model.query import Query, View
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.services import backups, imports, review, undo_stack
-from reviewer.store import files, items, queries
-from reviewer.store.counts import counts
-from reviewer.store.database import Database
+from reviewer.services import browse, imports, review, selection, undo_stack
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import files, queries
 from tests.benchmarks.programs import ROOT
 
-_BY = "benchmark"
+
+def _opened(path):
+    return OpenWorkspace(path, "benchmark", create=True, defers_backup=True)
+
+
+def _change(ws, rows, change):
+    review.apply_to_all(ws, selection.keys_of(ws, rows), change)
 
 
 class _Figures(dict):
@@ -26,44 +32,46 @@ class _Figures(dict):
         return answer
 
 
-def browse(workspace):
+def browsing(workspace):
     figures = _Figures()
     with workspace.open("rb") as file:  # or what comes first pays for reading the disk
         while file.read(1 << 24):
             pass
-    with Database(workspace) as db:
-        whole = counts(db)
-        one_cause = Query(View.QUEUE, cause=whole.causes[0].code)
-        figures.time("Filter to one cause", queries.select, db, one_cause)
-        hits = filter(None, queries.stretches(db, Query(search="renew permit")))
+    with _opened(workspace) as ws:
+        whole = browse.count_cases(ws)
+        one_cause = Query(View.QUEUE).where(cause=whole.causes[0].code)
+        figures.time("Filter to one cause", browse.select_rows, ws, one_cause)
+        hits = filter(None, queries.select_chunks(ws.db, Query(search="renew permit")))
         figures.time("First search hits", next, hits)
-        figures.time("Search that finds nothing", queries.select, db, Query(search="nowhere"))
-        figures.time("Sort the queue by text", queries.select, db, Query(View.QUEUE, sort="input"))
-        figures.time("Sort all by text", queries.select, db, Query(sort="input"))
-        queue = queries.select(db, Query(View.QUEUE))
+        figures.time("Search that finds nothing", browse.select_rows, ws, Query(search="nowhere"))
+        figures.time(
+            "Sort the queue by text", browse.select_rows, ws, Query(View.QUEUE, sort="input")
+        )
+        figures.time("Sort all by text", browse.select_rows, ws, Query(sort="input"))
+        queue = browse.select_rows(ws, Query(View.QUEUE))
         some = queue[: whole.cases * 15 // 1000]
-        figures.time("Decide 1.5% at once", review.decide, db, some, Verdict.REJECT, _BY)
-        figures.time("Undo that", undo_stack.undo, db, _BY)
+        figures.time("Decide 1.5% at once", _change, ws, some, Decide(Verdict.REJECT))
+        figures.time("Undo that", undo_stack.undo, ws)
         clear = next(id for id in range(queue[-1], 0, -1) if id not in queue[-50:])
-        figures.time("Flag a clear case", review.flag, db, [clear], _BY)
+        figures.time("Flag a clear case", _change, ws, [clear], Flag())
     return figures
 
 
 def with_decisions(workspace):
     """Leaves every queued case decided."""
     figures = _Figures()
-    with Database(workspace) as db:
-        queue = queries.select(db, Query(View.QUEUE))
-        figures.time("Decide the whole queue", review.decide, db, queue, Verdict.REJECT, _BY)
-        figures.time("Back up all of it", backups.update, db)
-        seconds = [_seconds_to_decide(db, id) for id in queue[:: len(queue) // 200 or 1]]
+    with _opened(workspace) as ws:
+        queue = browse.select_rows(ws, Query(View.QUEUE))
+        figures.time("Decide the whole queue", _change, ws, queue, Decide(Verdict.REJECT))
+        figures.time("Back up all of it", ws.back_up)
+        seconds = [_seconds_to_decide(ws, id) for id in queue[:: len(queue) // 200 or 1]]
         figures["One more decision, 99th percentile (s)"] = _percentile_99(seconds)
-        figures.time("Back up those", backups.update, db)
+        figures.time("Back up those", ws.back_up)
 
     def reopen():
-        with Database(workspace) as db:
-            counts(db)
-            items.table_rows(db, queries.select(db, Query(View.QUEUE))[:100])
+        with _opened(workspace) as ws:
+            browse.count_cases(ws)
+            browse.table_rows(ws, browse.select_rows(ws, Query(View.QUEUE))[:100])
 
     figures.time("Open, count and list the queue", reopen)
     return figures
@@ -78,8 +86,8 @@ def first_rows(file, workspace):
         raise CommittedError
 
     figures, start = {}, time.perf_counter()
-    with Database(workspace, create=True) as db, suppress(CommittedError):
-        imports.load(db, Source(file.name, file), ReadOptions(), stop, share=True)
+    with _opened(workspace) as ws, suppress(CommittedError):
+        imports.load(ws, Source(file.name, file), ReadOptions(), stop, parallel=True)
     return figures
 
 
@@ -88,24 +96,24 @@ def decide_during_import(file, workspace):
     command = [sys.executable, "-m", "reviewer", "import", file, "-w", workspace]
     seconds, queue = [], []
     with (
-        Database(workspace, create=True) as db,
+        _opened(workspace) as ws,
         subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as importer,
     ):
         while importer.poll() is None or len(seconds) < 2:
             if importer.returncode:
                 raise SystemExit("The import failed.")
             if len(queue) <= len(seconds):
-                db.preview = next((run.id for run in files.all_runs(db)), None)
-                queue = queries.select(db, Query(View.QUEUE))
+                ws.loading_run = next((run.id for run in files.all_runs(ws.db)), None)
+                queue = browse.select_rows(ws, Query(View.QUEUE))
             if queue:
-                seconds.append(_seconds_to_decide(db, queue[len(seconds) % len(queue)]))
+                seconds.append(_seconds_to_decide(ws, queue[len(seconds) % len(queue)]))
             time.sleep(0.02)
     return {"A decision during an import, 99th percentile (s)": _percentile_99(seconds)}
 
 
-def _seconds_to_decide(db, id):
+def _seconds_to_decide(ws, id):
     start = time.perf_counter()
-    review.decide(db, [id], Verdict.ESCALATE, _BY)
+    _change(ws, [id], Decide(Verdict.ESCALATE))
     return time.perf_counter() - start
 
 

@@ -155,9 +155,10 @@ class Driver:
 
 
 def _work(case_file, workspace):
+    from reviewer.model.changes import Decide
     from reviewer.model.history import Verdict
     from reviewer.model.query import Query, View
-    from reviewer.services import exports, review
+    from reviewer.services import exports, selection
 
     driver = Driver(workspace)
     session, window, table = driver.session, driver.window, driver.table
@@ -204,12 +205,8 @@ def _work(case_file, workspace):
         session.start("Exporting", export, id)
     some = table.cases.ids[: min(BULK, len(table.cases.ids) - 10)]
     with driver.timing(f"Decide up to {BULK:,} at once"):
-        window.reviewing.save(
-            lambda db, on_progress: review.decide(
-                db, some, Verdict.REJECT, "bench", on_progress=on_progress
-            ),
-            move_on=True,
-        )
+        cases = selection.keys_of(session.ws, some)
+        window.reviewing.apply(cases, Decide(Verdict.REJECT), move_on=True)
     window.close()
     return driver.figures
 

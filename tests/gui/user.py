@@ -188,7 +188,7 @@ class User:
 
     def stored(self, scope="queue"):
         """What another program finds on the disk, by id."""
-        with reviewer.Workspace(self.session.db.path) as workspace:
+        with reviewer.Workspace(self.session.ws.path) as workspace:
             return {item.label: item for item in workspace.items(scope)}
 
     def verdicts(self, scope="queue"):

@@ -5,12 +5,10 @@ import os
 
 import pytest
 
-from reviewer import Workspace
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import case_stream, import_throttle, worker_pool
 from reviewer.services import imports
 from reviewer.store import run_writer
-from reviewer.store.database import Database
 from tests.support import assert_sound, verdicts, write_held
 
 
@@ -21,32 +19,24 @@ def source(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def ada(tmp_path):
-    with Workspace(tmp_path / "ada.review", reviewer="ada") as workspace:
-        yield workspace
+def ada(workspace):
+    return workspace()
 
 
-@pytest.fixture
-def db(ada, tmp_path):
-    """A second connection to the workspace, as an import's own process has."""
-    with Database(tmp_path / "ada.review") as db:
-        yield db
-
-
-def test_a_chunk_that_a_pause_interrupts_is_stored_once_afterwards(ada, db, source, monkeypatch):
+def test_a_chunk_that_a_pause_interrupts_is_stored_once_afterwards(ada, source, monkeypatch):
     def is_paused():
-        looks.append(db.connection.in_transaction)
+        looks.append(ada.ws.db.connection.in_transaction)
         return looks[-2:] == [True, True]  # a key is pressed whenever a batch is half stored
 
     looks = []
     monkeypatch.setattr(run_writer, "_STEPS_BETWEEN_LOOKS", 40)
     monkeypatch.setattr(imports, "is_paused", is_paused)
-    imports.load(db, source, ReadOptions())
+    imports.load(ada.ws, source, ReadOptions())
     assert (True, True) in itertools.pairwise(looks)
     assert [(item.case, item.id) for item in ada.items("queue")] == [
         (n + 1, f"c{n}") for n in range(100)
     ]
-    assert_sound(db.path)
+    assert_sound(ada.path)
 
 
 def _is_paused_in(_task):
@@ -65,26 +55,26 @@ def test_a_pause_reaches_the_processes_that_share_an_import(monkeypatch):
     assert True in seen
 
 
-def test_two_imports_can_take_turns(ada, db, source, tmp_path):
+def test_two_imports_can_take_turns(ada, source, tmp_path):
     def import_another(_progress):
         name = f"{next(numbers)}.jsonl"
-        with Database(db.path) as other:
+        with ada.ws.ref.open() as other:
             imports.load(other, Source(name, write_held(tmp_path / name, 2)), ReadOptions())
 
     numbers = itertools.count()
-    imports.load(db, source, ReadOptions(), import_another)
+    imports.load(ada.ws, source, ReadOptions(), import_another)
     own = [item for item in ada.items() if item.source.file == "a.jsonl"]
     assert [(item.id, item.source.line) for item in own] == [(f"c{n}", n + 1) for n in range(100)]
     assert next(numbers) > 2
-    assert_sound(db.path)
+    assert_sound(ada.path)
 
 
-def test_what_is_decided_during_an_import_was_not_carried(ada, db, source, tmp_path):
+def test_what_is_decided_during_an_import_was_not_carried(ada, source, tmp_path):
     def decide(progress):
         if progress.run:
             ada.decide("reject", id="c3")
 
     ada.load(write_held(tmp_path / "earlier.jsonl", 4))
     ada.decide("accept", id="c0")
-    report = imports.load(db, source, ReadOptions(), decide)
+    report = imports.load(ada.ws, source, ReadOptions(), decide)
     assert (report.reload.carried, verdicts(ada)["c3"]) == (1, "reject")

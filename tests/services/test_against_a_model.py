@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from reviewer import ReviewerError, Workspace
-from reviewer.store.counts import counts
-from tests.support import assert_sound, write_records
+from reviewer.services import browse
+from tests.support import Site, assert_sound, write_records
 
 IDS = ["a", "b"]
 CAUSE = "other-verb"
@@ -143,7 +143,7 @@ class Team(RuleBasedStateMachine):
             if old := self.open.get((site, who)):
                 old.close()
         for who in ("ada", "bo"):
-            self.open[site, who] = Workspace(self.path(site), reviewer=who)
+            self.open[site, who] = Site(self.path(site), reviewer=who)
 
     @rule(site=sites, file=st.dictionaries(ids, st.sampled_from(VERSIONS), min_size=1))
     def load(self, site, file):
@@ -226,7 +226,7 @@ class Team(RuleBasedStateMachine):
     def counts_match(self):
         for site, copy in enumerate(self.copies):
             states = Counter(map(copy.state, copy.file.values()))
-            total = counts(self.open[site, "bo"]._db)
+            total = browse.count_cases(self.open[site, "bo"].ws)
             found = Counter(open=total.open, conflict=total.conflicts, **total.verdicts)
             assert found == states
 

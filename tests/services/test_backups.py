@@ -15,7 +15,7 @@ def ada(workspace, tmp_path):
 
 
 def restored(ada, *arguments):
-    path = ada._db.path
+    path = ada.path
     ada.close()
     path.unlink()
     cli("restore", "-w", path, *arguments)
@@ -46,7 +46,7 @@ def test_a_restore_after_deleting_the_workspace_brings_back_the_decisions(worksp
 def test_a_new_workspace_at_the_same_path_does_not_hide_the_lost_one(ada, workspace, tmp_path):
     ada.decide("reject", id="c0")
     ada.close()
-    ada._db.path.unlink()
+    ada.path.unlink()
     again = workspace()
     again.load(tmp_path / "a.jsonl")
     again.decide("accept", id="c1")
@@ -99,4 +99,4 @@ def test_a_backup_that_fails_warns_and_the_decision_stands(ada, home):
 def test_nothing_to_restore(ada):
     assert cli("restore", "--list").err == "There are no backups.\n"
     with pytest.raises(ReviewerError, match="There is no backup"):
-        backups.newest(ada._db.path)
+        backups.newest(ada.path)

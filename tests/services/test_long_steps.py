@@ -6,23 +6,21 @@ from pathlib import Path
 
 import pytest
 
-from reviewer import Workspace
 from reviewer.model import progress
+from reviewer.model.changes import Decide, Flag, Reopen
 from reviewer.model.errors import CancelledError
 from reviewer.model.history import Verdict
 from reviewer.model.progress import ignore_progress
-from reviewer.model.query import Query, View
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import case_stream
-from reviewer.services import backups, imports, jobs, review, undo_stack
-from reviewer.store import files, queries
-from reviewer.store.counts import counts
-from tests.support import CLEAR, assert_sound, write_records
+from reviewer.services import browse, imports, merges, review, undo_stack
+from reviewer.store import files
+from tests.support import CLEAR, Site, assert_sound, write_records
 
 _CASES_IN_A_ZONE = 10
 
 
-class Desk:
+class Scenario:
     """A workspace whose cases are half clear and half held, with as many zones as a large one."""
 
     def __init__(self, folder: Path, cases: int, resources: ExitStack):
@@ -35,37 +33,39 @@ class Desk:
         self._zones = cases // _CASES_IN_A_ZONE
         self.begin_anew("a")
         self.workspace.load(self.file)
-        self.held, self.all = (queries.select(self.db, Query(v)) for v in (View.QUEUE, View.ALL))
+        self.all = self.workspace.keys()
+        self.held = [case for case in self.all if case.reason]
 
     def begin_anew(self, name):
-        opened = Workspace(self.folder / f"{name}.review", reviewer="ada")
+        opened = Site(self.folder / f"{name}.review", "ada")
         self.workspace = self._resources.enter_context(opened)
-        self.db = opened._db
+        self.ws = self._resources.enter_context(opened.ws.ref.open())  # defers its backups
+        self.db = self.ws.db
         self.db.run_each("INSERT INTO zones VALUES (?)", zip(range(self._zones)))
 
     def decide(self, on_progress=ignore_progress):
-        review.decide(self.db, self.held, Verdict.REJECT, "ada", on_progress=on_progress)
+        review.apply_to_all(self.ws, self.held, Decide(Verdict.REJECT), on_progress)
 
     def reopen(self, on_progress):
-        review.reopen(self.db, self.held, "ada", on_progress=on_progress)
+        review.apply_to_all(self.ws, self.held, Reopen(), on_progress)
 
     def flag(self, on_progress=ignore_progress):
-        review.flag(self.db, self.all, "ada", on_progress=on_progress)
+        review.apply_to_all(self.ws, self.all, Flag(), on_progress)
 
     def undo(self, on_progress=ignore_progress):
-        undo_stack.undo(self.db, "ada", on_progress)
+        undo_stack.undo(self.ws, on_progress)
 
     def redo(self, on_progress):
-        undo_stack.redo(self.db, "ada", on_progress)
+        undo_stack.redo(self.ws, on_progress)
 
     def remove(self, on_progress):
-        imports.remove_file(self.db, 1, on_progress)
+        imports.remove_file(self.ws, 1, on_progress)
 
     def reload(self, on_progress):
-        imports.load(self.db, Source("a.jsonl", self.file), ReadOptions(), on_progress)
+        imports.load(self.ws, Source("a.jsonl", self.file), ReadOptions(), on_progress)
 
     def back_up(self, on_progress=ignore_progress):
-        backups.update(self.db, on_progress)
+        self.ws.back_up(on_progress)
 
     def hand_over(self):
         self.workspace.export(self.folder / "queue.json")
@@ -73,10 +73,10 @@ class Desk:
         self.begin_anew("b")
 
     def merge(self, on_progress=ignore_progress):
-        jobs.merge(self.db, [self.folder / "queue.json"], "ada", on_progress)
+        merges.merge(self.ws, [self.folder / "queue.json"], on_progress)
 
     def restore(self, on_progress):
-        jobs.restore(self.db, backups.newest(self.folder / "a.review").file, "ada", on_progress)
+        merges.restore(self.ws, self.folder / "a.review", on_progress)
 
 
 STEPS = [
@@ -94,11 +94,11 @@ def ready_for(tmp_path, monkeypatch):
     with ExitStack() as resources:
 
         def prepare(steps, cases):
-            desk = Desk(tmp_path / str(cases), cases, resources)
-            *earlier, last = (getattr(desk, step) for step in steps.split())
+            scenario = Scenario(tmp_path / str(cases), cases, resources)
+            *earlier, last = (getattr(scenario, step) for step in steps.split())
             for step in earlier:
                 step()
-            return desk, last
+            return scenario, last
 
         yield prepare
 
@@ -106,9 +106,9 @@ def ready_for(tmp_path, monkeypatch):
 @pytest.mark.parametrize("steps", [*STEPS, "decide back_up", "decide flag reload"])
 def test_five_times_the_cases_take_sqlite_five_times_the_work(ready_for, steps):
     def work(cases):
-        desk, step = ready_for(steps, cases)
+        scenario, step = ready_for(steps, cases)
         counted = itertools.count()
-        desk.db.connection.set_progress_handler(lambda: next(counted) < 0, 50, id="count")
+        scenario.db.connection.set_progress_handler(lambda: next(counted) < 0, 50, id="count")
         step(ignore_progress)
         return next(counted)
 
@@ -119,9 +119,9 @@ def test_five_times_the_cases_take_sqlite_five_times_the_work(ready_for, steps):
 def test_a_step_fills_its_bar_and_can_be_cancelled_to_the_end(ready_for, steps):
     def state():
         return (
-            counts(desk.db),
-            desk.db.rows("SELECT * FROM events"),
-            list(desk.workspace.items()),
+            browse.count_cases(scenario.ws),
+            scenario.db.rows("SELECT * FROM events"),
+            list(scenario.workspace.items()),
         )
 
     def cancelling_at(fraction):
@@ -131,7 +131,7 @@ def test_a_step_fills_its_bar_and_can_be_cancelled_to_the_end(ready_for, steps):
 
         return on_progress
 
-    (desk, step), told = ready_for(steps, 100), []
+    (scenario, step), told = ready_for(steps, 100), []
     before = state()
     for fraction in (0.3, 0.6, 0.999):
         with pytest.raises(CancelledError):
@@ -141,7 +141,7 @@ def test_a_step_fills_its_bar_and_can_be_cancelled_to_the_end(ready_for, steps):
     assert state() != before
     assert told == sorted(told)
     assert (told[-1], len(set(told)) >= 10) == (1, True)
-    assert_sound(desk.db.path)
+    assert_sound(scenario.db.path)
 
 
 def test_many_files_are_not_all_looked_at_again_for_each(workspace, tmp_path, monkeypatch):

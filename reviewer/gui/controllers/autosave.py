@@ -10,9 +10,8 @@ from reviewer.gui.work.jobs import Job, Jobs
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import ReviewerError
 from reviewer.model.query import Query
-from reviewer.services import jobs
 from reviewer.services.user_data import recent
-from reviewer.store import files
+from reviewer.services.workspaces import OpenWorkspace
 
 _BACKUP_MS = 2000
 _TOO_MANY_FOR_A_THREAD = 1000
@@ -36,22 +35,25 @@ class Keeping(QObject):
         session = self._session
         if not session.is_open:
             return
-        self._identity = files.workspace_uuid(session.db)
-        visit = recent.last_visit(session.db.path, self._identity)
+        self._identity = session.ws.identity
+        visit = recent.last_visit(session.ws.path, self._identity)
         usual = Query(session.usual_view)
-        session.query = visit.query if visit and visit.query and session.has_cases else usual
+        last = visit.last_query if visit and session.has_cases else None
+        session.query = last or usual
         session.refresh()  # drops a filter on a file that has gone
         self._listing.aim_next_at(visit.row if visit else None)
         session.set_query(session.query, stay=False)
         if session.has_cases:
-            recent.note(visit or recent.Visit(str(session.db.path), self._identity))
+            recent.note(visit or recent.Visit(str(session.ws.path), self._identity))
             self._plan_backup(0)  # for what a crash may have cut short
 
     def _note_place(self) -> None:
         session = self._session
         if session.has_cases:
-            row = session.current.id if session.current else None
-            recent.note(recent.Visit(str(session.db.path), self._identity, session.query, row))
+            row = session.current.row if session.current else None
+            recent.note(
+                recent.Visit(str(session.ws.path), self._identity, session.query.to_json(), row)
+            )
 
     def _plan_backup(self, cases: int) -> None:
         self._unsaved += cases
@@ -63,10 +65,10 @@ class Keeping(QObject):
             self._due.start()
             return
         if self._unsaved > _TOO_MANY_FOR_A_THREAD:
-            job = Job("Backing up", jobs.back_up, lambda _: None, self._warn)
-            self._worker.add(self._session.db.path, job)
+            job = Job("Backing up", OpenWorkspace.back_up, lambda _: None, self._warn)
+            self._worker.add(self._session.ref, job)
         else:
-            self._thread.request(self._session.reading(jobs.back_up))
+            self._thread.request(self._session.reading(OpenWorkspace.back_up))
         self._unsaved = 0
 
     def _warn(self, problem: object) -> None:
@@ -82,6 +84,8 @@ class Keeping(QObject):
         self._worker.stop()
         if is_due:
             try:
-                self._session.write("Backing up", jobs.back_up)  # works even on a deleted file
+                self._session.write(
+                    "Backing up", OpenWorkspace.back_up
+                )  # works even on a deleted file
             except ReviewerError as error:  # the workspace itself has the decisions
                 logging.getLogger(__name__).warning("No backup was made: %s", error)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
 from reviewer.gui.actions import Actions
@@ -14,12 +13,10 @@ from reviewer.gui.panels.chips import filters_of
 from reviewer.gui.session import Session
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
+from reviewer.model.changes import CaseKey, Decide
 from reviewer.model.history import Verdict
-from reviewer.model.progress import ProgressCallback
 from reviewer.model.words import count
-from reviewer.services import review, selection
-from reviewer.services.review import StepResult
-from reviewer.store.database import Database
+from reviewer.services import selection
 
 _VERDICTS = {
     Do.BULK: None,
@@ -50,49 +47,48 @@ class Bulk(QObject):
 
     def _offer_selection(self, verdict: Verdict | None) -> None:
         session, selected = self._session, self._table.selected_ids()
-        found = session.find("Counting", lambda db, _: selection.of_rows(db, selected))
-        if not found.ids:
+        found = session.find(
+            "Counting", lambda ws, told: selection.queued_among(ws, selected, told)
+        )
+        if not found.cases:
             session.say("None of the selected cases is in the queue. Flag them to review them.")
             return
         remarks = []
         if found.decided:
             remarks.append(f"This replaces the decision on {count(found.decided, 'case')}.")
-        if left := len(selected) - len(found.ids):
+        if left := len(selected) - len(found.cases):
             remarks.append(f"It leaves out {count(left, 'clear case')}.")
-        what = count(len(found.ids), "selected case")
-        store = partial(self._decide, found.ids, False)
+        what = count(len(found.cases), "selected case")
+        store = partial(self._decide, found.cases, False)
         questions.show(self._dialog(what, " ".join(remarks), found, verdict, store))
 
     def _offer_cause(self, code: str, title: str, verdict: Verdict | None) -> None:
-        session, query = self._session, replace(self._session.query, cause=code)
-        found = session.find("Counting", lambda db, _: selection.open_in(db, query))
-        if not found.ids:
+        session, query = self._session, self._session.query.where(cause=code)
+        found = session.find("Counting", lambda ws, told: selection.open_in(ws, query, told))
+        if not found.cases:
             session.say(f"No open case here has the cause “{title}”.")
             return
-        remarks = []
-        if session.db.preview:
+        remarks, shown = [], session.query.value("cause")
+        if session.ws.loading_run:
             remarks.append("A file is still being read. Cases that come later stay open.")
-        if filters := [words for words, change in filters_of(session) if "cause" not in change]:
+        if filters := [
+            words for words, rest in filters_of(session) if rest.value("cause") == shown
+        ]:
             remarks.append(f"Only within the current filter. {'; '.join(filters)}")
-        what = f"{count(len(found.ids), 'open case')}: {title}"
-        store = partial(self._decide, found.ids, True)
+        what = f"{count(len(found.cases), 'open case')}: {title}"
+        store = partial(self._decide, found.cases, True)
         questions.show(self._dialog(what, " ".join(remarks), found, verdict, store))
 
-    def _decide(self, ids: Sequence[int], by_cause: bool, verdict: Verdict, note: str) -> None:
-        session, reviewer = self._session, self._session.reviewer
-
-        def change(db: Database, on_progress: ProgressCallback) -> StepResult:
-            return review.decide(
-                db,
-                ids,
-                verdict,
-                reviewer,
-                note=note or None,
-                only_open=by_cause,
-                on_progress=on_progress,
-            )
-
-        self._reviewing.save(change, move_on=True)
+    def _decide(
+        self, cases: Sequence[CaseKey], by_cause: bool, verdict: Verdict, note: str
+    ) -> None:
+        session, change = self._session, Decide(verdict, note or None, only_open=by_cause)
+        self._reviewing.apply(cases, change, move_on=True)
         left = [cause.code for cause in session.counts.open_causes]
-        if by_cause and session.query.cause and left and session.query.cause not in left:
+        if (
+            by_cause
+            and session.query.value("cause")
+            and left
+            and session.query.value("cause") not in left
+        ):
             session.ask(cause=left[0], stay=False)

@@ -9,19 +9,20 @@ from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Do
 from reviewer.gui.dialogs.fix import FixDialog
 from reviewer.gui.panels.detail import Detail
-from reviewer.gui.session import Current, Notice, Session
+from reviewer.gui.session import Notice, Session
 from reviewer.gui.table.listing import Listing
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
+from reviewer.model.changes import CaseKey, Change, Decide, Flag, Reopen, SetNote
 from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import State, Verdict
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import View
-from reviewer.services import browse, review, undo_stack
+from reviewer.services import browse, review, selection, undo_stack
+from reviewer.services.browse import CaseDetails
 from reviewer.services.review import StepResult
-from reviewer.store import items, queries
-from reviewer.store.database import Database
+from reviewer.services.workspaces import OpenWorkspace
 
 VERDICTS = {Do.ACCEPT: Verdict.ACCEPT, Do.REJECT: Verdict.REJECT, Do.ESCALATE: Verdict.ESCALATE}
 
@@ -65,34 +66,24 @@ class Reviewing(QObject):
     def can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
 
-    def save(
-        self, change: Callable[[Database, ProgressCallback], StepResult], *, move_on: bool
-    ) -> StepResult:
-        """The one way in which a review changes the workspace."""
+    def apply(self, cases: Sequence[CaseKey], change: Change, *, move_on: bool) -> None:
         session, table = self._session, self._table
         ids, row = table.cases.ids, table.row
 
-        def work(db: Database, on_progress: ProgressCallback) -> tuple[StepResult, int | None]:
-            return change(db, on_progress), browse.next_open(db, ids, row) if move_on else None
+        def work(ws: OpenWorkspace, on_progress: ProgressCallback) -> tuple[StepResult, int | None]:
+            done = review.apply_to_all(ws, cases, change, on_progress)
+            return done, browse.next_open(ws, ids, row) if move_on else None
 
         done, next_row = session.write("Saving", work)
         if move_on:
             table.go_to(row if next_row is None else next_row)
         self._tell(done, Do.UNDO, is_last=move_on and next_row is None)
-        return done
 
     def save_note(self) -> None:
-        current, note, reviewer = self._session.current, self._note.draft, self._session.reviewer
-        if current is None or note is None or self._session.is_waiting:
-            return
-
-        def change(db: Database, on_progress: ProgressCallback) -> StepResult:
-            if current.item.state is None:  # only the queue keeps notes
-                review.flag(db, [current.id], reviewer, on_progress=on_progress)
-            return review.set_note(db, current.id, note, reviewer, on_progress=on_progress)
-
-        self.save(change, move_on=False)
-        self._note.drop_draft(current.item.key)
+        current, note = self._session.current, self._note.draft
+        if current and note is not None and not self._session.is_waiting:
+            self.apply([current.key], SetNote(note), move_on=False)
+            self._note.drop_draft(current.item.key)
 
     def may_leave(self, leave: Callable[[], object]) -> bool:
         """Saves the note that is being typed, or else asks whether to lose it."""
@@ -117,9 +108,11 @@ class Reviewing(QObject):
         state = self._session.current and self._session.current.item.state
         return state in (State.DECIDED, State.CONFLICT) or self._table.selected_count() > 1
 
-    def _chosen(self) -> Sequence[int]:
+    def _chosen(self) -> Sequence[CaseKey]:
         ids, current = self._table.selected_ids(), self._session.current
-        return ids if len(ids) > 1 or current is None else [current.id]
+        if current and len(ids) <= 1:
+            return [current.key]
+        return self._session.find("Counting", lambda ws, told: selection.keys_of(ws, ids, told))
 
     def _give(self, verdict: Verdict) -> None:
         if self._table.selected_count() > 1:
@@ -128,23 +121,10 @@ class Reviewing(QObject):
             self._decide(self._session.current, verdict, self._note.draft)
 
     def _decide(
-        self, on: Current, verdict: Verdict, note: str | None, fix: JsonObject | None = None
+        self, on: CaseDetails, verdict: Verdict, note: str | None, fix: JsonObject | None = None
     ) -> None:
-        seen, reviewer = {event.id for event in on.item.history}, self._session.reviewer
-
-        def change(db: Database, on_progress: ProgressCallback) -> StepResult:
-            return review.decide(
-                db,
-                [on.id],
-                verdict,
-                reviewer,
-                note=note,
-                fix=fix,
-                seen=seen,
-                on_progress=on_progress,
-            )
-
-        self.save(change, move_on=True)
+        seen = {event.id for event in on.item.history}
+        self.apply([on.key], Decide(verdict, note, fix, seen=seen), move_on=True)
         self._note.drop_draft(on.item.key)
         if self._note.hasFocus():
             self._table.setFocus()
@@ -157,48 +137,34 @@ class Reviewing(QObject):
 
     def _fix(self) -> None:
         if current := self._session.current:
-            if current.evaluator is None:
-                raise RefusedError(f"A fix needs {current.item.evaluator}, which is not installed.")
+            evaluator = current.needed_evaluator()
             store = partial(self._decide, current, Verdict.FIX)
             note = self._note.exact()
-            questions.show(
-                FixDialog(self._session.window, current.item, current.evaluator, note, store)
-            )
+            questions.show(FixDialog(self._session.window, current.item, evaluator, note, store))
 
     def _reopen(self) -> None:
-        ids, reviewer = self._chosen(), self._session.reviewer
-        self.save(
-            lambda db, on_progress: review.reopen(db, ids, reviewer, on_progress=on_progress),
-            move_on=False,
-        )
+        self.apply(self._chosen(), Reopen(), move_on=False)
 
     def _flag(self) -> None:
-        ids, reviewer, current = self._chosen(), self._session.reviewer, self._session.current
-        flagged = not (current and current.item.flagged)
-
-        def change(db: Database, on_progress: ProgressCallback) -> StepResult:
-            return review.flag(db, ids, reviewer, flagged=flagged, on_progress=on_progress)
-
-        self.save(change, move_on=False)
+        current = self._session.current
+        self.apply(self._chosen(), Flag(not (current and current.item.flagged)), move_on=False)
 
     def _reverse(
-        self, reverse: Callable[[Database, str, ProgressCallback], StepResult], back: Do
+        self, reverse: Callable[[OpenWorkspace, ProgressCallback], StepResult], back: Do
     ) -> None:
-        session, reviewer = self._session, self._session.reviewer
+        session = self._session
         try:
-            done = session.write(
-                "Saving", lambda db, on_progress: reverse(db, reviewer, on_progress)
-            )
+            done = session.write("Saving", reverse)
         except RefusedError as nothing_there:
             session.say(str(nothing_there))
             return
         self._tell(done, back)
         session.notify(Notice("merge", ""))  # it may be the step that was taken back
-        ids = queries.with_key(session.db, done.key) if done.key else []
+        ids = browse.rows_with_key(session.ws, done.key) if done.key else []
         if ids and not self._listing.go_to_id(ids[0]):
-            item = items.item(session.db, ids[0])
+            case = browse.case_at(session.ws, ids[0])
             self._listing.aim_next_at(ids[0])
-            session.ask(cause=item.reason if item and session.query.cause else None)
+            session.ask(cause=case.item.reason if case and session.query.value("cause") else None)
 
     def _tell(self, done: StepResult, back: Do, *, is_last: bool = False) -> None:
         session, key = self._session, self._actions.key(back)
@@ -210,4 +176,3 @@ class Reviewing(QObject):
             rest = f"{left:,} still open outside that list"
             parts.append(rest if left else "the whole queue is decided")
         session.say("  ·  ".join(parts))
-        session.written.emit(done.cases)

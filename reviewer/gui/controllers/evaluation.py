@@ -23,8 +23,6 @@ from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews
 from reviewer.services.user_data import recent
-from reviewer.store import cases
-from reviewer.store.database import Database
 
 _AFTER_START_MS = 300
 
@@ -71,12 +69,12 @@ class Evaluating(QObject):
 
     def _run(self, run: Run | None, evaluator: Evaluator | None) -> None:
         if run:
-            plan = previews.stored_plan(self._session.db, run.file)
+            plan = previews.stored_plan(self._session.ws, run.file)
             self._loading.evaluate(run, previews.plan_with(plan, evaluator))
 
     def _run_again(self) -> None:
         if run := self._session.file:
-            plan = previews.stored_plan(self._session.db, run.file)
+            plan = previews.stored_plan(self._session.ws, run.file)
             # A plug-in that has been updated has a new version to record.
             evaluator = None if plan.per_record else rebuild(plan.evaluator)
             self._run(run, evaluator)
@@ -105,14 +103,16 @@ class Evaluating(QObject):
         if run is None:
             editor = RuleEditor(session.window, None, lambda _: None, [], None)
         else:
-            file, plan = run.file, previews.stored_plan(session.db, run.file)
-            sample = previews.stored_sample(session.db, file).records
-            record = (session.current and cases.record(session.db, session.current.id)) or sample[0]
-            workspace = session.db.path
+            file, plan = run.file, previews.stored_plan(session.ws, run.file)
+            sample = previews.stored_sample(session.ws, file).records
+            record = (
+                session.current and previews.stored_record(session.ws, session.current.row)
+            ) or sample[0]
+            workspace = session.ref
 
             def effect(rule: Evaluator, on_progress: ProgressCallback) -> RuleImpact:
-                with Database(workspace, checked=True) as db:
-                    return previews.effect(db, file, rule, on_progress)
+                with workspace.open() as ws:
+                    return previews.rule_impact(ws, file, rule, on_progress)
 
             def input_for(rule: Evaluator) -> JsonObject:
                 return Mapper(previews.plan_with(plan, rule)).map([record]).inputs[0]

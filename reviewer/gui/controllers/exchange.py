@@ -16,9 +16,9 @@ from reviewer.gui.widgets import questions
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
-from reviewer.services import exports, jobs, workspaces
+from reviewer.services import exports, merges, workspaces
 from reviewer.services.backups import Backup
-from reviewer.services.merges import Merge
+from reviewer.services.merges import MergeResult
 from reviewer.services.user_data import recent
 
 _EXPORTS = "Exports (*.json *.jsonl);;All files (*)"
@@ -39,14 +39,12 @@ class Sharing(QObject):
         session = self._session
         if not session.is_open:
             session.open(workspaces.default_for([], paths[0].stem), create=True)
-        session.start(
-            "Merging", partial(jobs.merge, paths=paths, reviewer=session.reviewer), self._merged
-        )
+        session.start("Merging", partial(merges.merge, paths=paths), self._merged)
 
     def choose_backup(self, workspace: Path | None = None) -> None:
         session = self._session
         dialog = RestoreDialog(
-            session.window, workspace or (session.db.path if session.is_open else None)
+            session.window, workspace or (session.ws.path if session.is_open else None)
         )
         questions.show(dialog, lambda: self._actions.attempt(partial(self._restore, dialog.backup)))
 
@@ -54,13 +52,13 @@ class Sharing(QObject):
         """With the way out, where the workspace has been lost."""
         session = self._session
         session.complain(error)
-        if session.is_open and (isinstance(error, DamagedError) or not session.db.path.exists()):
+        if session.is_open and (isinstance(error, DamagedError) or not session.ws.path.exists()):
             session.notify(Notice("problem", str(error), "bad", [("Restore…", self.choose_backup)]))
 
     def _export(self) -> None:
         session, dialog = self._session, ExportDialog(self._session)
 
-        def exported(export: exports.Export) -> None:
+        def exported(export: exports.ExportResult) -> None:
             session.notify(Notice("problem", ""))
             session.say(f"{export} Folder: {export.paths[0].parent}")
 
@@ -80,8 +78,8 @@ class Sharing(QObject):
             self._session.window, "Merge exports", recent.folder(), _EXPORTS, chosen
         )
 
-    def _merged(self, merge: Merge) -> None:
-        session, conflicts = self._session, Query(View.OPEN, state=State.CONFLICT)
+    def _merged(self, merge: MergeResult) -> None:
+        session, conflicts = self._session, Query(View.OPEN).where(state=State.CONFLICT)
         offer = "Show conflicts", partial(session.set_query, conflicts, stay=False)
         gone = merge.conflicts - session.whole.conflicts
         text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
@@ -90,7 +88,6 @@ class Sharing(QObject):
             f"Merged  ·  saved  ·  {self._actions.key(Do.UNDO)} to undo" * bool(merge.events)
         )
         session.set_query(session.query)
-        session.written.emit(merge.events)
 
     def _compare(self) -> None:
         dialog = CompareDialog(self._session)
@@ -107,8 +104,8 @@ class Sharing(QObject):
             )
 
         def restored(said: str) -> None:
-            session.notify(Notice("restore", f"{said} The workspace is {session.db.path}"))
+            session.notify(Notice("restore", f"{said} The workspace is {session.ws.path}"))
             session.set_query(Query(View.QUEUE if session.runs else View.GONE), stay=False)
 
-        work = partial(jobs.restore, backup=backup.file, reviewer=session.reviewer)
+        work = partial(merges.restore, origin=backup.file)
         session.start("Restoring", work, restored)

@@ -23,7 +23,7 @@ from reviewer.model.report import Report
 from reviewer.model.run import Run
 from reviewer.model.words import count
 from reviewer.pipeline import sources
-from reviewer.services import imports, jobs, previews
+from reviewer.services import imports, previews
 
 _LOOK_MS = 1500
 
@@ -51,7 +51,7 @@ class Loading(QObject):
 
     def has_records(self) -> bool:
         run = self._session.file
-        return bool(run and not run.merged and run.id != self._session.db.preview)
+        return bool(run and not run.merged and run.id != self._session.ws.loading_run)
 
     def load(self, source: Source, reading: ReadOptions, plan: Plan | None = None) -> None:
         session = self._session
@@ -59,7 +59,7 @@ class Loading(QObject):
             self._own_query = session.query
         session.start(
             f"Reading {sources.short_name(source)}",
-            partial(jobs.load, source=source, reading=reading, plan=plan),
+            partial(imports.open_file, source=source, reading=reading, plan=plan),
             self._loaded,
             partial(self._refused, source, reading),
         )
@@ -77,10 +77,10 @@ class Loading(QObject):
         run = next((run for run in session.runs if run.file == file), session.file)
         if run is None:
             return
-        plan = previews.stored_plan(session.db, run.file)
+        plan = previews.stored_plan(session.ws, run.file)
         is_on_disk = run.path and sources.stamp_of(run.path) == run.stamp
         source = Source(run.name, run.path) if is_on_disk else None
-        stored = session.reading(lambda db, _: previews.stored_sample(db, run.file))
+        stored = session.reading(lambda ws, _: previews.stored_sample(ws, run.file))
         dialog = self._mapping(run.name, source or stored, plan.reading, plan)
 
         def apply() -> None:
@@ -97,11 +97,11 @@ class Loading(QObject):
         evaluators = self._picker.evaluators()
         return MappingDialog(self._session.window, name, source, reading, plan, evaluators)
 
-    def _loaded(self, loaded: jobs.Loaded) -> None:
+    def _loaded(self, loaded: imports.OpenedFile) -> None:
         session, report = self._session, loaded.report
         recalled = ["Its fields were taken as for an earlier file of this shape."]
         self._tell(report, loaded.file, recalled * loaded.is_recalled, str(report))
-        if loaded.file and session.query.file not in (None, loaded.file):
+        if loaded.file and session.query.value("file") not in (None, loaded.file):
             session.ask(file=loaded.file, stay=False)
 
     def _evaluated(self, run: Run, plan: Plan, decided: int, report: Report) -> None:
@@ -147,9 +147,7 @@ class Loading(QObject):
         if self._unclear and not self._is_asking:
             self._ask(*self._unclear.pop(0))
         elif self._session.is_open:
-            self._session.jobs.add(
-                self._session.db.path, Job("", jobs.tidy, _ignore, _ignore, True)
-            )
+            self._session.jobs.add(self._session.ref, Job("", imports.tidy, _ignore, _ignore, True))
 
     def _ask(
         self, source: Source, reading: ReadOptions, error: ReviewerError | None = None
@@ -194,7 +192,7 @@ class Loading(QObject):
         if not session.is_open or session.jobs.is_busy:
             return
         with suppress(ReviewerError):
-            for run in imports.changed_on_disk(session.db):
+            for run in imports.changed_on_disk(session.ws):
                 if (stamp := sources.stamp_of(run.path)) != self._told_of.get(run.id):
                     self._told_of[run.id] = stamp
                     text = f"{run.name} has changed on disk. Reloading keeps every decision that "
@@ -217,7 +215,7 @@ class Loading(QObject):
             if kept and not session.runs:
                 session.set_query(Query(View.GONE), stay=False)
 
-        work = partial(jobs.remove, file=run.file)
+        work = partial(imports.remove_file, file=run.file)
         questions.confirm(
             session.window,
             "Remove file?",

@@ -23,7 +23,7 @@ from reviewer.model.query import Query, View
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import sources
 from reviewer.readers import SUFFIXES
-from reviewer.services import path_types, workspaces
+from reviewer.services import imports, path_types, workspaces
 from reviewer.services.user_data import examples, recent
 
 _WORKSPACES = f"Workspaces (*{workspaces.SUFFIX})"
@@ -79,7 +79,7 @@ class Opening(QObject):
         self, names: Sequence[str | Path], reading: ReadOptions = _AS_FOUND, *, apart: bool = False
     ) -> None:
         """Case files join the workspace that is open, unless they are to be kept `apart`."""
-        session, named = self._session, path_types.sort_out(names)
+        session, named = self._session, path_types.classify(names)
         if len(named.workspaces) > 1:
             raise RefusedError("One workspace can be open at a time. Choose one of these.")
         if named.workspaces and not self.open_workspace(named.workspaces[0]):
@@ -108,14 +108,14 @@ class Opening(QObject):
         known = {run.name: run.file for run in session.runs}
         if len(names) == 1 and known:
             session.set_query(
-                Query(View.QUEUE, file=known.get(names[0], session.runs[0].file)), stay=False
+                Query(View.QUEUE).where(file=known.get(names[0], session.runs[0].file)), stay=False
             )
         for name in names:
             if name not in known:
                 self._loading.load(Source(name, examples.path_of(name)), _AS_FOUND)
 
     def _is_on_examples(self) -> bool:
-        return self._session.is_open and self._session.db.path == examples.workspace()
+        return self._session.is_open and self._session.ws.path == examples.workspace()
 
     def _add(self, found: Sequence[Source], reading: ReadOptions, *, apart: bool) -> None:
         session = self._session
@@ -124,15 +124,15 @@ class Opening(QObject):
         if apart or not session.is_open:
             if not self.open_workspace(own, create=True):
                 return
-        elif own.exists() and own.resolve() != session.db.path:
-            text = f"Added to {session.db.path.stem}. Your earlier work on it is in {own.stem}."
+        elif own.exists() and own.resolve() != session.ws.path:
+            text = f"Added to {session.ws.path.stem}. Your earlier work on it is in {own.stem}."
             offer = "Open that workspace", partial(self.open_workspace, own)
             session.notify(Notice("elsewhere", text, "plain", [offer]))
         known = {run.path: run for run in session.runs}
         for source in found:
             path = sources.lasting_path(source)
             run = known.get(path) if path else None
-            if run and path_types.is_as_stored(session.db, run, reading):
+            if run and imports.is_up_to_date(session.ws, run, reading):
                 session.say(f"{run.name} has not changed since it was read")
             else:
                 self._loading.load(source, reading)

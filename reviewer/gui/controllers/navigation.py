@@ -18,12 +18,11 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import as_text, dumps_text
 from reviewer.model.markers import escape_unseen
-from reviewer.model.progress import ProgressCallback, in_parts
+from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import View
 from reviewer.model.words import count
 from reviewer.services import browse
-from reviewer.store import items
-from reviewer.store.database import Database
+from reviewer.services.workspaces import OpenWorkspace
 
 _VIEWS = {
     Do.QUEUE: View.QUEUE,
@@ -64,7 +63,7 @@ class Moving(QObject):
 
     def _go_to_open(self) -> None:
         ids, row = self._table.cases.ids, self._table.row
-        found = self._session.find("Looking", lambda db, _: browse.next_open(db, ids, row))
+        found = self._session.find("Looking", lambda ws, _: browse.next_open(ws, ids, row))
         if found is None:
             self._session.say("No other case in this list is open.")
         else:
@@ -75,16 +74,12 @@ class Moving(QObject):
         questions.show(dialog, lambda: self._session.set_query(dialog.query()))
 
     def _copy(self, spell: Callable[[Item], str]) -> None:
-        ids = self._table.selected_ids() or [self._table.current_id or 0]
+        ids = self._table.selected_ids() or [*filter(None, [self._table.current_id])]
         if len(ids) > _MOST_COPIED:
             raise RefusedError(f"Up to {_MOST_COPIED:,} cases can be copied. Export these instead.")
 
-        def spelled(db: Database, on_progress: ProgressCallback) -> list[str]:
-            return [
-                spell(item)
-                for some in in_parts(ids, on_progress)
-                for _, item in items.items(db, some)
-            ]
+        def spelled(ws: OpenWorkspace, on_progress: ProgressCallback) -> list[str]:
+            return [spell(item) for item in browse.items_at(ws, ids, on_progress)]
 
         texts = self._session.find("Copying", spelled)
         copy_text("\n".join(texts))

@@ -23,7 +23,7 @@ class AboutDialog(Dialog):
         facts = Facts(self, "About Reviewer")
         facts.tell(
             {
-                "This workspace": str(session.db.path) if session.is_open else None,
+                "This workspace": str(session.ws.path) if session.is_open else None,
                 "Default workspaces and backups": str(folders.data_folder()),
                 "Settings": str(folders.settings_folder()),
                 "Log": str(folders.log_file()),

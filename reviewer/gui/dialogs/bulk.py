@@ -15,7 +15,7 @@ from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentenc
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
-from reviewer.services.selection import Gathered
+from reviewer.services.selection import BulkSelection
 
 _VERDICTS = Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE
 
@@ -27,7 +27,7 @@ class BulkDialog(Dialog):
         actions: Actions,
         what: str,
         remark: str,
-        found: Gathered,
+        found: BulkSelection,
         verdict: Verdict | None,
         store: Callable[[Verdict, str], None],
     ) -> None:
@@ -51,12 +51,14 @@ class BulkDialog(Dialog):
         buttons = [self.cancel_button()]
         for each_verdict in _VERDICTS:
             do, give = Do[each_verdict.name], partial(self._give, each_verdict)
-            title = actions.with_key(f"{each_verdict.capitalize()} {len(found.ids):,}", do)
+            title = actions.with_key(f"{each_verdict.capitalize()} {len(found.cases):,}", do)
             buttons.append(button(self, title, give, primary=each_verdict is verdict))
             buttons[-1].setDefault(each_verdict is verdict)
             buttons[-1].setAccessibleName(f"{each_verdict.capitalize()} all")
             self._on_key(actions, do, give)
-        shown = "All of them" if len(found.examples) == len(found.ids) else "A few varied examples"
+        shown = (
+            "All of them" if len(found.examples) == len(found.cases) else "A few varied examples"
+        )
         self.arrange(
             *(heading, said, plain_label(self, f"{shown}. One undo takes all back.", "dim")),
             *((examples, 1), row(label_for(self._note, "Note"), self._note)),

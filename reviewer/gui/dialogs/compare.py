@@ -22,8 +22,7 @@ from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
 from reviewer.model.words import count
-from reviewer.services import highlights
-from reviewer.store import items, pairs
+from reviewer.services import browse, comparisons, highlights
 
 _ROOT = QModelIndex()
 _MOST_CACHED = 500
@@ -52,7 +51,7 @@ class _Pairs(QAbstractListModel):
             if len(self._texts) > _MOST_CACHED:
                 self._texts.clear()
             ids = self.old[number], self.new[number]
-            found = items.table_rows(self._session.db, ids)
+            found = browse.table_rows(self._session.ws, ids)
             outcomes = " → ".join(found[id].outcome for id in ids if id in found)
             label = next((each.label for each in found.values()), "")
             self._texts[number] = f"{one_line(label, 18)}  ·  {outcomes}"
@@ -155,7 +154,9 @@ class CompareDialog(Dialog):
             self._said.setText("Choose two different files. Add them if they are not listed.")
             return
         self._said.setText("Comparing…")
-        self.work.request(self._session.reading(lambda db, _: pairs.compare(db, old, new)))
+        self.work.request(
+            self._session.reading(lambda ws, _: comparisons.compare_runs(ws, old, new))
+        )
         self.work.hurry()
 
     def _show_comparison(self, comparison: Comparison) -> None:
@@ -183,8 +184,9 @@ class CompareDialog(Dialog):
     def _show_pair(self) -> None:
         old = new = None
         if (number := self._list.currentIndex().row()) >= 0:
-            db = self._session.db
-            old, new = (items.item(db, ids[number]) for ids in (self._pairs.old, self._pairs.new))
+            rows = self._pairs.old[number], self._pairs.new[number]
+            cases = (browse.case_at(self._session.ws, row) for row in rows)
+            old, new = (case.item if case else None for case in cases)
         changed = highlights.changed_spans(old.input, new.input) if old and new else ([], [])
         self._versions[0].show_item(old, new, changed[0])
         self._versions[1].show_item(new, old, changed[1])

@@ -63,7 +63,7 @@ class ExportDialog(Dialog):
         self._scope = Choice(self, scopes)
         self._format = Choice(self, [(each.title, name) for name, each in _FORMATS.items()])
         self._parts = QSpinBox(self, minimum=1, maximum=99)
-        self._path = QLineEdit(str(recent.folder() / f"{session.db.path.stem}-queue.json"), self)
+        self._path = QLineEdit(str(recent.folder() / f"{session.ws.path.stem}-queue.json"), self)
         self._holds = plain_label(self)
         self._holds.setObjectName("holds")
         self._holds.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
@@ -98,7 +98,7 @@ class ExportDialog(Dialog):
                 raise RefusedError(f"There is no folder {target.parent}.")
             paths = exports.part_paths(target, parts)
             for path in paths:
-                exports.refuse_if_precious(self._session.db, path)
+                exports.refuse_to_overwrite(self._session.ws, path)
         except RefusedError as error:
             self.complain(error)
             return
@@ -117,10 +117,10 @@ class ExportDialog(Dialog):
     def _count(self) -> None:
         query = self._scope.value
         self._holds.setText("Counting…")
-        self.counting.request(self._session.reading(lambda db, _: exports.contents(db, query)))
+        self.counting.request(self._session.reading(lambda ws, _: exports.contents(ws, query)))
         self.counting.hurry()
 
-    def _show_contents(self, contents: exports.Contents) -> None:
+    def _show_contents(self, contents: exports.ExportContents) -> None:
         is_filtered = self._is_filtered() and self._scope.value is self._session.query
         said = [f"It will hold {contents}."]
         if self._format.value == "cases":

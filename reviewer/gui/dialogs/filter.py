@@ -14,10 +14,9 @@ from reviewer.gui.widgets.labels import label_for
 from reviewer.model.history import State, Verdict
 from reviewer.model.jsonvalue import dumps_text, loads
 from reviewer.model.markers import escape_unseen
-from reviewer.model.query import Query, View
+from reviewer.model.query import OUTPUT_PREFIX, Query, View
 from reviewer.model.result import Outcome
 from reviewer.services import browse
-from reviewer.store import queries
 
 
 class FilterDialog(Dialog):
@@ -25,7 +24,7 @@ class FilterDialog(Dialog):
         super().__init__(session.window, "Filter")
         self._session, self._form = session, QFormLayout()
         causes = [(f"{title}  ({cases:,})", code) for code, title, cases in session.whole.causes]
-        evaluators = {each.title: each.name for each in browse.evaluators_in_use(session.db)}
+        evaluators = {each.title: each.name for each in browse.evaluators_in_use(session.ws)}
         self._choices = {
             "outcome": self._choice("&Outcome", _words(Outcome)),
             "cause": self._choice("&Cause", causes),
@@ -35,9 +34,9 @@ class FilterDialog(Dialog):
             "evaluator": self._choice("&Evaluator", evaluators.items()),
         }
         for name, choice in self._choices.items():
-            choice.choose(getattr(session.query, name))
+            choice.choose(session.query.value(name))
         self._field = Choice(
-            self, [("None", None), *((f, f) for f in browse.output_fields(session.db))]
+            self, [("None", None), *((f, f) for f in browse.output_fields(session.ws))]
         )
         self._value = QComboBox(self, editable=True)
         self._value.setCompleter(None)  # type: ignore[arg-type]
@@ -49,24 +48,23 @@ class FilterDialog(Dialog):
         self._form.addRow(
             label_for(self._field, "Ou&tput field"), row((self._field, 1), equals, (self._value, 1))
         )
-        self._edited = next(reversed(session.query.outputs), None)
+        self._edited = next(reversed(_output_fields(session.query)), None)
         self._field.choose(self._edited)
         self._offer_values()
         buttons = [self.cancel_button(), self.main_button("Apply")]
         self.arrange(self._form, buttons=buttons, size=(64, 10))
 
     def query(self) -> Query:
-        old, outputs = self._session.query, dict(self._session.query.outputs)
-        if self._field.value is None:
-            outputs.pop(self._edited or "", None)
-        else:
-            outputs[self._field.value] = _as_json(self._value.currentText())
+        old = self._session.query
         chosen = {name: choice.value for name, choice in self._choices.items()}
-        query = replace(old, outputs=outputs, **chosen)
+        if self._field.value is not None:
+            chosen[OUTPUT_PREFIX + self._field.value] = _as_json(self._value.currentText())
+        elif self._edited:
+            chosen[OUTPUT_PREFIX + self._edited] = None
+        query = old.where(**chosen)
         # Clear cases are seldom in the queue, and they are the ones with output fields.
-        wants_clear = (
-            query.outcome is Outcome.CLEAR is not old.outcome or outputs.keys() - old.outputs.keys()
-        )
+        has_new_output = set(_output_fields(query)) - set(_output_fields(old))
+        wants_clear = has_new_output or chosen["outcome"] == Outcome.CLEAR != old.value("outcome")
         is_in_queue = query.view in (View.QUEUE, View.OPEN)
         return replace(query, view=View.ALL) if wants_clear and is_in_queue else query
 
@@ -80,10 +78,15 @@ class FilterDialog(Dialog):
         self._value.clear()
         self._value.setEnabled(field is not None)
         if field is not None:
-            values = queries.output_values(self._session.db, Query(), field)
+            values = browse.output_values(self._session.ws, field)
             self._value.addItems([escape_unseen(value) for value in values])
-            if field in self._session.query.outputs:
-                self._value.setEditText(escape_unseen(self._session.query.outputs[field]))
+            if value := self._session.query.value(OUTPUT_PREFIX + field):
+                self._value.setEditText(escape_unseen(value))
+
+
+def _output_fields(query: Query) -> list[str]:
+    names = (each.name for each in query.filters)
+    return [name.removeprefix(OUTPUT_PREFIX) for name in names if name.startswith(OUTPUT_PREFIX)]
 
 
 def _words(values: Iterable[str]) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError, StillHeldError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, same
-from reviewer.services import fixes
+from reviewer.services import review
 
 _SIZE = (112, 30)
 
@@ -73,7 +73,7 @@ class FixDialog(Dialog):
         try:
             input = self.bench.input()
             expected = evaluator.evaluate(input).output if self._take_output.isChecked() else None
-            fix = fixes.correction(self._item, evaluator, input, expected, confirmed=confirmed)
+            fix = review.correction(self._item, evaluator, input, expected, confirmed=confirmed)
             self._store(self._note.exact(), fix)
         except StillHeldError as error:
             anyway = partial(self._save, confirmed=True)

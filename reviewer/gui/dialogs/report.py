@@ -7,17 +7,16 @@ from reviewer.model.display import one_line
 from reviewer.model.run import Run
 from reviewer.model.words import count, listed
 from reviewer.readers import FORMATS
-from reviewer.store import files
+from reviewer.services import imports
 
 
 class ReportDialog(Dialog):
     def __init__(self, session: Session, run: Run) -> None:
         super().__init__(session.window, f"Import report of {one_line(run.name, 60)}")
-        report, plan = files.report_of(session.db, run.id), files.plan_of(session.db, run.id)
-        definitions = files.definitions(session.db)
+        plan, report, evaluators = imports.file_details(session.ws, run)
         told = {
             "File": str(run.path or run.name),
-            "Evaluated by": listed(definitions[id]["name"] for id in run.evaluators),
+            "Evaluated by": listed(evaluators),
         }
         if report and plan:
             how = (

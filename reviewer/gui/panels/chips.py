@@ -1,38 +1,33 @@
 """The filters that are in force, each with a way to drop it."""
 
 from functools import partial
-from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import button, empty, row
 from reviewer.gui.widgets.labels import LineLabel, as_title
+from reviewer.model.query import OUTPUT_PREFIX, Query
 from reviewer.model.words import count
-from reviewer.services import browse
 
 
-def filters_of(session: Session) -> list[tuple[str, dict[str, Any]]]:
-    """Each filter in words, and the change to the query that drops it."""
+def filters_of(session: Session) -> list[tuple[str, Query]]:
+    """Each filter in words, and the query without it."""
     query = session.query
-    titles = {cause.code: cause.title for cause in session.whole.causes}
-    described = {
-        "file": next((f"File: {run.name}" for run in session.runs if run.file == query.file), None),
-        "cause": query.cause and f"Cause: {titles.get(query.cause, query.cause)}",
-        "outcome": query.outcome and f"Outcome: {query.outcome}",
-        "state": query.state and f"State: {query.state}",
-        "verdict": query.verdict and f"Verdict: {query.verdict}",
-        "evaluator": query.evaluator and f"Evaluator: {query.evaluator}",
+    titles: dict[tuple[str, str | int], str] = {
+        **{("cause", cause.code): cause.title for cause in session.whole.causes},
+        **{("file", run.file): run.name for run in session.runs},
     }
-    found: list[tuple[str, dict[str, Any]]] = [
-        (words, {name: None}) for name, words in described.items() if words
-    ]
-    for field, value in query.outputs.items():
-        others = {name: each for name, each in query.outputs.items() if name != field}
-        found.append((f"{field} = {value}", {"outputs": others}))
+    found = []
+    for each in query.filters:
+        words = f"{each.name.capitalize()}: {titles.get((each.name, each.value), each.value)}"
+        if each.name.startswith(OUTPUT_PREFIX):
+            words = f"{each.name.removeprefix(OUTPUT_PREFIX)} {each.operator} {each.value}"
+        found.append((words, query.without(each)))
     if query.search:
-        found.append((f"Search: “{query.search}”", {"search": ""}))
+        found.append((f"Search: “{query.search}”", replace(query, search="")))
     return found
 
 
@@ -52,7 +47,7 @@ class Chips(QWidget):
         self.hide()
 
     def clear(self) -> None:
-        self._session.set_query(browse.unfiltered(self._session.query))
+        self._session.set_query(self._session.query.unfiltered())
         self.dropped.emit()
 
     def show_count(self, rows: int | None) -> None:
@@ -61,15 +56,15 @@ class Chips(QWidget):
     def _show(self) -> None:
         empty(self._chips)
         filters = filters_of(self._session)
-        for words, change in filters:
+        for words, rest in filters:
             title = as_title(words, max(16, 90 // max(2, len(filters))))
-            chip = button(self, title, partial(self._drop, change), icon="close", role="chip")
+            chip = button(self, title, partial(self._drop, rest), icon="close", role="chip")
             chip.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the cross last
             chip.setText(f"\N{LEFT-TO-RIGHT EMBEDDING}{title} \N{POP DIRECTIONAL FORMATTING}")
             chip.setAccessibleName(f"Drop the filter {title}")
             self._chips.addWidget(chip)
         self.setVisible(bool(filters))
 
-    def _drop(self, change: dict[str, Any]) -> None:
-        self._session.ask(**change)
+    def _drop(self, rest: Query) -> None:
+        self._session.set_query(rest)
         self.dropped.emit()

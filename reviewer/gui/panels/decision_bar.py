@@ -12,7 +12,6 @@ from reviewer.gui.session import Session
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets.controls import row
 from reviewer.model.history import State
-from reviewer.services import browse
 
 _VERDICTS = {Do.ACCEPT: "Accept", Do.REJECT: "Reject", Do.FIX: "Fix…", Do.ESCALATE: "Escalate"}
 _OTHERS = {Do.REOPEN: "Reopen", Do.FLAG: "Flag for review"}
@@ -129,7 +128,7 @@ class DecisionBar(QWidget):
             return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
         cases = next((c.cases for c in self._session.counts.open_causes if c.code == reason), 0)
         # A search or filter may leave fewer, which only the dialog will have counted.
-        is_known = cases > 1 and browse.covers_whole_causes(self._session.query)
+        is_known = cases > 1 and self._session.query.covers_whole_causes
         return (
             f"All {f'{cases:,} ' if is_known else ''}{'alike' if is_narrow else 'with this cause'}…"
         )

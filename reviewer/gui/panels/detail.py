@@ -8,18 +8,17 @@ from reviewer.gui.commands import Do
 from reviewer.gui.icons import set_icon
 from reviewer.gui.panels import sides
 from reviewer.gui.panels.decision_bar import DecisionBar
-from reviewer.gui.session import Current, Session
+from reviewer.gui.session import Session
 from reviewer.gui.widgets.banner import Banner
 from reviewer.gui.widgets.controls import column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
 from reviewer.model.words import count
-from reviewer.store import precedents, queries
-from reviewer.store.precedents import Related
+from reviewer.services import browse
+from reviewer.services.browse import CaseDetails, RelatedCases
 
 _MOST_HINTS = 4
-_UNRELATED = Related(None, None)
 
 
 class _Hint(QWidget):
@@ -37,7 +36,7 @@ class Detail(QWidget):
     def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(parent)
         self._session, self._actions = session, actions
-        self.related = _UNRELATED
+        self.related = RelatedCases()
         self.banner = Banner(self)
         self._hints = [_Hint(self) for _ in range(_MOST_HINTS)]
         self.input, self.output = sides.InputSide(self, session), sides.OutputSide(self)
@@ -69,7 +68,7 @@ class Detail(QWidget):
 
     def _show(self) -> None:
         current, hints = self._session.current, []
-        self.related = _UNRELATED
+        self.related = RelatedCases()
         if current is None:
             self.banner.tell("plain", "", "No case is selected.")
         else:
@@ -78,7 +77,7 @@ class Detail(QWidget):
                 *case_text.finding(result, item.expected, item.agrees, current.evaluator)
             )
             with self._session.complaining():
-                self.related = precedents.related(self._session.db, current.id)
+                self.related = browse.related_cases(self._session.ws, current)
                 hints = self._hints_on(current)
         for number, hint in enumerate(self._hints):
             hint.setVisible(number < len(hints))
@@ -88,9 +87,9 @@ class Detail(QWidget):
         self.output.show_case(current.item if current else None)
         self._actions.update()
 
-    def _hints_on(self, current: Current) -> list[tuple[str, str]]:
+    def _hints_on(self, current: CaseDetails) -> list[tuple[str, str]]:
         """Each with the name of its icon, the most pressing first."""
-        item, (version, precedent) = current.item, self.related
+        item, (version, precedent, copies) = current.item, self.related
         hints = [("conflict", f"Conflict: {case_text.decided(each)}") for each in item.conflict]
         if item.decision:
             hints.append((item.decision.verdict.value, case_text.decided(item.decision)))
@@ -110,8 +109,8 @@ class Detail(QWidget):
             hints.append(("file", f"{item.source.file} no longer has this case as it is here."))
         if item.flagged:
             hints.append(("flag", "Flagged for review."))
-        if (others := len(queries.with_key(self._session.db, bytes.fromhex(item.key))) - 1) > 0:
-            same = f"{count(others, 'other case')} with the same id and input"
+        if copies:
+            same = f"{count(copies, 'other case')} with the same id and input"
             hints.append(("info", f"Shares its decision with {same}."))
         if item.context:
             said = (

@@ -9,8 +9,7 @@ from reviewer.gui.session import Session
 from reviewer.gui.widgets.controls import Choice
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.read_options import Plan
-from reviewer.services import browse
-from reviewer.store import files
+from reviewer.services import browse, imports
 
 PER_RECORD = "Each record's own"
 _FROM_EXPORT = "These cases came from an export. Open their own file to evaluate them again."
@@ -35,13 +34,13 @@ class Picker(Choice):
     def evaluators(self) -> list[Evaluator]:
         return [
             *self.installed,
-            *(browse.kept_rules(self._session.db) if self._session.is_open else ()),
+            *(browse.stored_rules(self._session.ws) if self._session.is_open else ()),
         ]
 
     def show_file(self) -> None:
         run = self._session.file
         self._run = run.id if run else None
-        plan = files.plan_of(self._session.db, run.id) if run else None
+        plan = imports.file_details(self._session.ws, run).plan if run else None
         options: dict[str, tuple[str, Evaluator | None]] = {
             each.name: (each.title, each) for each in self.evaluators()
         }

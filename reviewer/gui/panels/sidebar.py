@@ -59,7 +59,7 @@ class Sidebar(QWidget):
         """Down or up the chart."""
         codes = [cause.code for cause in self._session.counts.open_causes]
         if codes:
-            now = self._session.query.cause
+            now = self._session.query.value("cause")
             place = codes.index(now) + step if now in codes else min(0, step)
             self._session.ask(
                 view=View.OPEN, cause=codes[place % len(codes)], state=None, stay=False
@@ -80,7 +80,7 @@ class Sidebar(QWidget):
 
     def _show(self) -> None:
         query, counts = self._session.query, self._session.counts
-        on_conflicts = query.view is View.OPEN and query.state is State.CONFLICT
+        on_conflicts = query.view is View.OPEN and query.value("state") == State.CONFLICT
         views = [
             SidebarEntry(view, title, counts.of(view), query.view is view and not on_conflicts)
             for view, title in VIEW_TITLES.items()
@@ -92,14 +92,18 @@ class Sidebar(QWidget):
         most = max((cause.cases for cause in counts.open_causes), default=1)
         self.causes.show_entries(
             [
-                SidebarEntry(code, sentence(title, 120), cases, code == query.cause, cases / most)
+                SidebarEntry(
+                    code, sentence(title, 120), cases, code == query.value("cause"), cases / most
+                )
                 for code, title, cases in counts.open_causes
             ]
         )
         self._no_causes.setVisible(not counts.open_causes)
         self.files.show_entries(
             [
-                SidebarEntry(run.file, one_line(run.name), run.total, run.file == query.file)
+                SidebarEntry(
+                    run.file, one_line(run.name), run.total, run.file == query.value("file")
+                )
                 for run in self._session.runs
             ]
         )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.evaluators import BUILT_IN
 from reviewer.gui import case_text
-from reviewer.gui.session import Current, Session
+from reviewer.gui.session import Session
 from reviewer.gui.text import TextPane
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
@@ -16,6 +16,7 @@ from reviewer.model.item import Item
 from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
 from reviewer.services import highlights
+from reviewer.services.browse import CaseDetails
 
 INPUT, RECORD, PROMPT, EARLIER = "Input", "Record", "Prompt", "Earlier"
 OUTPUT, FIX, HISTORY = "Output", "Fix", "History"
@@ -64,7 +65,7 @@ class InputSide(_Side):
         self.evidence = LatestRequest(self)
         self.evidence.done.connect(self._show_input)
 
-    def show_case(self, current: Current | None, earlier: Item | None) -> None:
+    def show_case(self, current: CaseDetails | None, earlier: Item | None) -> None:
         self.evidence.cancel()
         self._offer({PROMPT: not (current and current.item.context), EARLIER: earlier is None})
         if current is None:

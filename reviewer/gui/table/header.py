@@ -72,7 +72,7 @@ class Header(QObject):
         return False
 
     def _available(self) -> list[Column]:
-        fields = browse.output_fields(self._session.db) if self._session.is_open else []
+        fields = browse.output_fields(self._session.ws) if self._session.is_open else []
         return [*columns.USUAL, *columns.OPTIONAL, *map(columns.of_output, fields)]
 
     def _choose_columns(self) -> None:

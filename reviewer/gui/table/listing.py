@@ -17,7 +17,7 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.progress import Progress
 from reviewer.model.query import Query, View
 from reviewer.services import browse
-from reviewer.services.browse import Reached, RowChunk
+from reviewer.services.browse import ListedSoFar, RowChunk
 
 _SEARCH_WAIT, _FILTER_WAIT = 0.02, 0.05  # seconds
 _NOTHING = {
@@ -50,7 +50,7 @@ class Listing(QObject):
         self._work.done.connect(self._finish)
         self._work.failed.connect(self._fail)
         self._arrived: deque[RowChunk] = deque()
-        self._reached: Reached = {}
+        self._reached: ListedSoFar = {}
         self._asked_of: list[int] = []  # the runs that there were at the latest request
         self._shown = session.query  # the query whose rows are on screen
         self._is_stale = self._is_behind = self._is_placing = False
@@ -107,7 +107,7 @@ class Listing(QObject):
         lines = table.row - table.rowAt(0) if id and table.row >= 0 else None
         self._aim = _Aim(id, self._session.query.view is not View.ALL, lines)
 
-    def _request(self, reached: Reached) -> None:
+    def _request(self, reached: ListedSoFar) -> None:
         self._asked_of = [run.id for run in self._session.runs]
         arrived = self._arrived = deque[RowChunk]()
         self._is_behind = False
@@ -118,7 +118,7 @@ class Listing(QObject):
         session = self._session
         has_same_runs = self._asked_of == [run.id for run in session.runs]
         can_append = not self._is_stale and browse.has_only_grown(
-            session.db, session.query, self._reached
+            session.ws, session.query, self._reached
         )
         if self._work.is_busy and (can_append or has_same_runs):
             self._is_behind = True  # begun anew for each batch of an import, it would never end
@@ -132,19 +132,19 @@ class Listing(QObject):
     def _current_anew(self) -> int | None:
         """The case in hand has another id once its file has been read again."""
         current = self._session.current
-        return current and browse.row_like(self._session.db, current.id, current.item)
+        return current and browse.row_after_reload(self._session.ws, current)
 
     def _can_sort_later(self) -> bool:
         """During an import, a sorted list is made again only when the cases have doubled."""
         session = self._session
-        is_sorted_early = session.db.preview and session.query.sort and not self._is_stale
+        is_sorted_early = session.ws.loading_run and session.query.sort and not self._is_stale
         return bool(is_sorted_early) and session.counts.cases < 2 * sum(self._reached.values())
 
     def _follow(self, progress: Progress) -> None:
         self._take_arrivals()
         self.progressed.emit(progress._replace(doing=_doing(self._session.query)))
 
-    def _finish(self, reached: Reached) -> None:
+    def _finish(self, reached: ListedSoFar) -> None:
         self._reached = reached
         self._take_arrivals()
         if self._is_stale:
@@ -204,7 +204,7 @@ class Listing(QObject):
         message = _NOTHING.get(query.view, "") if self._session.has_cases else ""
         if self._session.whole.gone and not self._session.runs:
             message = "No file is loaded. The reviewed cases are under “Gone or replaced”."
-        if browse.is_filtered(query):
+        if query.is_filtered:
             message = "No case in this view matches the search and filters."
         if self._session.jobs.is_busy:
             message = "Reading…"

@@ -11,7 +11,7 @@ from reviewer.gui.session import Session
 from reviewer.gui.table.columns import USUAL, Cell, Column, Room
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.errors import ReviewerError
-from reviewer.store import items
+from reviewer.services import browse
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -64,7 +64,7 @@ class CaseModel(QAbstractTableModel):
     def _fetch(self, number: int) -> list[list[Cell]]:
         ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
         try:
-            rows = items.table_rows(self._session.db, ids)
+            rows = browse.table_rows(self._session.ws, ids)
         except ReviewerError as error:
             self._session.complain(error)
             rows = {}

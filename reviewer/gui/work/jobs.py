@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -12,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from reviewer.model.errors import CancelledError, ReviewerError
 from reviewer.model.progress import Progress
 from reviewer.services.job_worker import JobResult, JobWorker, Work
+from reviewer.services.workspaces import WorkspaceRef
 
 _POLL_MS = 15
 _GRACE_SECONDS = 1.5  # for a cancelled job to stop by itself
@@ -28,11 +28,12 @@ class Job(NamedTuple):
 class Jobs(QObject):
     progressed = Signal(object)  # a Progress, or None when there is nothing to show
     finished = Signal()  # the last job that is not a chore has ended
+    saved = Signal(int)  # how many cases a job's steps changed
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker: JobWorker | None = None
-        self._waiting: deque[tuple[Path, Job]] = deque()
+        self._waiting: deque[tuple[WorkspaceRef, Job]] = deque()
         self._running: Job | None = None
         self._deadline: float | None = None
         self._poll = QTimer(self, interval=_POLL_MS)
@@ -51,7 +52,7 @@ class Jobs(QObject):
     def is_idle(self) -> bool:
         return not (self._running or self._waiting)
 
-    def add(self, workspace: Path, job: Job) -> None:
+    def add(self, workspace: WorkspaceRef, job: Job) -> None:
         if self._running and self._running.is_chore:
             self._end_worker()
         self._waiting.append((workspace, job))
@@ -59,7 +60,7 @@ class Jobs(QObject):
 
     def hold_back(self, seconds: float) -> None:
         if self._worker:
-            self._worker.right_of_way.pause(seconds)
+            self._worker.throttle.pause(seconds)
 
     def cancel(self) -> None:
         self._waiting.clear()
@@ -90,7 +91,7 @@ class Jobs(QObject):
             self.progressed.emit(Progress(self._running.doing, 0))
 
     def _step(self) -> None:
-        if self._worker and self._worker.right_of_way.is_paused:
+        if self._worker and self._worker.throttle.is_paused:
             return  # its news would be drawn before the decision
         job, news = self._running, self._worker and self._worker.news()
         if job is None:
@@ -107,6 +108,8 @@ class Jobs(QObject):
         self._running = self._deadline = None
         if self._worker and not self._worker.is_alive:
             self._end_worker()
+        if answer.backup_due:
+            self.saved.emit(answer.backup_due)
         try:
             if answer.error is None:
                 job.done(answer.value)

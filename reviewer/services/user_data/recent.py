@@ -1,10 +1,12 @@
 """The workspaces that were open lately, and where the user was in each."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError
 
+from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import Query
 from reviewer.services.user_data import settings
 
@@ -14,8 +16,14 @@ _MOST = 12
 class Visit(Struct, frozen=True):
     path: str
     identity: str  # another workspace may come to have the same path
-    query: Query | None = None
+    query: JsonObject | None = None
     row: int | None = None
+
+    @property
+    def last_query(self) -> Query | None:
+        with suppress(ValidationError):
+            return None if self.query is None else Query.from_json(self.query)
+        return None
 
 
 def workspaces() -> list[Path]:

@@ -133,7 +133,7 @@ def test_a_note_that_is_being_typed_is_saved_on_closing(launch, monday):
 def test_a_failed_save_says_so_and_keeps_the_note(user, monkeypatch):
     monkeypatch.setattr(database, "LOCK_PATIENCE_SECONDS", 0.05)
     user.until(lambda: user.session.jobs.is_idle)
-    with Database(user.session.db.path) as other, other.writing():
+    with Database(user.session.ws.path) as other, other.writing():
         user.press("N")
         user.type("keep me")
         user.press("Return", "R", "J", "K")
@@ -262,7 +262,7 @@ def test_a_precedent_is_shown_and_applied_with_one_key(launch, tmp_path):
 
 def test_a_script_and_two_windows_see_each_other(launch, monday):
     first = launch(monday)
-    path = first.session.db.path
+    path = first.session.ws.path
     cli("decide", "accept", "-w", path, "--id", "v3", "--reviewer", "cy")
     second = launch(workspace=path, name="bo")
     second.press("R")
@@ -272,7 +272,7 @@ def test_a_script_and_two_windows_see_each_other(launch, monday):
 
 
 def test_a_verdict_that_was_not_yet_on_screen_is_not_replaced(user):
-    with reviewer.Workspace(user.session.db.path, reviewer="bo") as workspace:
+    with reviewer.Workspace(user.session.ws.path, reviewer="bo") as workspace:
         workspace.decide("accept", id="v1")
     user.press("R")
     assert user.stored()["v1"].state == "conflict"

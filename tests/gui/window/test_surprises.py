@@ -11,7 +11,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_nothing_says_saved(user, mo
     monkeypatch.setattr(logging.getLogger("reviewer"), "handlers", [])
     excepthook.catch(user.window)
     user.press("R")
-    monkeypatch.setattr(review, "decide", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(review, "apply", lambda *_, **__: 1 / 0)
     user.press("A")
     user.until(lambda: user.dialog)
     assert f"The details are in {folders.log_file()}" in user.dialog.text()

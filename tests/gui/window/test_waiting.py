@@ -12,7 +12,7 @@ from reviewer.model.progress import Progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import batches, case_stream, sources
 from reviewer.services import browse, imports, review, selection
-from reviewer.store import items, queries, run_writer
+from reviewer.store import queries, run_writer
 from reviewer.store.database import Database
 from reviewer.store.results import encode_cases
 from tests.support import write_held
@@ -21,7 +21,7 @@ from tests.support import write_held
 @contextmanager
 def answering_the_wait(user, key):
     """Another program holds the lock until the window has said so and got this key."""
-    other, seen = Database(user.session.db.path), []
+    other, seen = Database(user.session.ws.path), []
     other.run("BEGIN IMMEDIATE")
 
     def answer():
@@ -59,13 +59,13 @@ def test_escape_cancels_any_step(user, key):
 
 @pytest.mark.parametrize("key", ["R", "Shift+R", "B", "F", "G"])
 def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch, key):
-    may_go, stretches, before = Event(), queries.stretches, user.stored()
+    may_go, stretches, before = Event(), queries.select_chunks, user.stored()
 
     def held_back(*arguments):
         may_go.wait(30)
         return stretches(*arguments)
 
-    monkeypatch.setattr(queries, "stretches", held_back)
+    monkeypatch.setattr(queries, "select_chunks", held_back)
     user.press("/", "F", "L", "O", "Return", key, wait=False)
     said, dialog = user.status, user.dialog
     may_go.set()
@@ -77,11 +77,11 @@ def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch
 
 @pytest.mark.parametrize(
     ("key", "owner", "slow"),
-    [("B", selection, "open_in"), ("Ctrl+C", items, "items"), ("Shift+J", browse, "next_open")],
+    [("B", selection, "open_in"), ("Ctrl+C", browse, "items_at"), ("Shift+J", browse, "next_open")],
 )
 def test_escape_cancels_a_slow_read(user, monkeypatch, key, owner, slow):
-    def endless(db, *_):
-        db.rows("WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n")
+    def endless(ws, *_):
+        ws.db.rows("WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT sum(1) FROM n")
 
     monkeypatch.setattr(owner, slow, endless)
     with answering_the_wait(user, "Esc"):
@@ -96,7 +96,7 @@ def importing(launch, tmp_path, monkeypatch):
     user = launch(write_held(tmp_path / "first.jsonl", 1))
     source = Source("more.jsonl", write_held(tmp_path / "more.jsonl", 1000))
     with (
-        Database(user.session.db.path) as db,
+        Database(user.session.ws.path) as db,
         sources.open_cases(source, ReadOptions()) as cases,
         run_writer.filling(db, source.name, source.path, cases.plan) as run,
     ):
@@ -113,7 +113,7 @@ def importing(launch, tmp_path, monkeypatch):
 
 
 def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeypatch):
-    (user, more), may_go, stretches, begun = importing, Event(), queries.stretches, []
+    (user, more), may_go, stretches, begun = importing, Event(), queries.select_chunks, []
 
     def held_back(*arguments):
         begun.append(arguments)
@@ -123,7 +123,7 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
     for _ in range(4):
         more()
     user.wait()
-    monkeypatch.setattr(queries, "stretches", held_back)
+    monkeypatch.setattr(queries, "select_chunks", held_back)
     user.session.ask(sort="id", descending=True)
     user.until(lambda: begun)
     more()
@@ -139,8 +139,10 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
 
 
 def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user, monkeypatch):
-    may_go, stretches = Event(), queries.stretches
-    monkeypatch.setattr(queries, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    may_go, stretches = Event(), queries.select_chunks
+    monkeypatch.setattr(
+        queries, "select_chunks", lambda *given: may_go.wait(30) and stretches(*given)
+    )
     user.press("F5", "Down", "Down", wait=False)
     may_go.set()
     user.wait()
@@ -149,16 +151,18 @@ def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user,
 
 def _reload_unseen(user):
     """As the worker does, before the window has heard of it."""
-    with Database(user.session.db.path) as db:
-        imports.load(db, Source("held.jsonl", user.session.file.path), ReadOptions())
+    with user.session.ref.open() as ws:
+        imports.load(ws, Source("held.jsonl", user.session.file.path), ReadOptions())
 
 
 def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
     launch, tmp_path, monkeypatch
 ):
     user = launch(write_held(tmp_path / "held.jsonl", 6))
-    may_go, stretches = Event(), queries.stretches
-    monkeypatch.setattr(queries, "stretches", lambda *given: may_go.wait(30) and stretches(*given))
+    may_go, stretches = Event(), queries.select_chunks
+    monkeypatch.setattr(
+        queries, "select_chunks", lambda *given: may_go.wait(30) and stretches(*given)
+    )
     _reload_unseen(user)
     user.session.refresh()
     user.press("Down", "Down", "R", wait=False)
@@ -168,7 +172,7 @@ def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
 
 
 def test_a_verdict_moves_on_though_a_reload_ends_while_it_is_saved(launch, tmp_path, monkeypatch):
-    user, decide = launch(write_held(tmp_path / "held.jsonl", 6)), review.decide
+    user, decide = launch(write_held(tmp_path / "held.jsonl", 6)), review.apply
     has_ended = Event()
 
     def end_the_reload():
@@ -178,7 +182,7 @@ def test_a_verdict_moves_on_though_a_reload_ends_while_it_is_saved(launch, tmp_p
         has_ended.set()
 
     user.press("Down", "Down")
-    monkeypatch.setattr(review, "decide", lambda *a, **k: has_ended.wait(30) and decide(*a, **k))
+    monkeypatch.setattr(review, "apply", lambda *a, **k: has_ended.wait(30) and decide(*a, **k))
     QTimer.singleShot(0, end_the_reload)
     user.press("R")
     user.press("E")

@@ -6,13 +6,11 @@ import pytest
 
 from reviewer import ReviewerError
 from reviewer.model import progress
+from reviewer.model.changes import Decide, Flag, SetNote
 from reviewer.model.errors import CancelledError, StillHeldError
 from reviewer.model.history import Verdict
-from reviewer.model.query import Query
-from reviewer.services import review
-from reviewer.services.review import new_ids
-from reviewer.store import queries
-from reviewer.store.counts import counts
+from reviewer.model.progress import ignore_progress
+from reviewer.services import browse, imports, review
 from tests.support import (
     CLEAR,
     NESTED,
@@ -33,8 +31,8 @@ def ada(workspace, tmp_path):
     return opened
 
 
-def rows(workspace):
-    return queries.select(workspace._db, Query())
+def change(site, change, on_progress=ignore_progress, **filters):
+    return review.apply_to_all(site.ws, site.keys(**filters), change, on_progress)
 
 
 @pytest.mark.parametrize("verdict", ["accept", "reject", "escalate"])
@@ -52,7 +50,7 @@ def test_cases_with_one_key_share_a_decision(workspace, tmp_path):
     ada.load(write_records(tmp_path / "a.jsonl", records))
     ada.decide("reject", case=2)
     assert [item.state for item in ada.items()] == ["decided", "decided", "open"]
-    assert len(queries.with_key(ada._db, bytes.fromhex(next(ada.items()).key))) == 2
+    assert len(browse.rows_with_key(ada.ws, bytes.fromhex(next(ada.items()).key))) == 2
 
 
 def test_invalid_cases_are_decided_one_by_one(workspace, tmp_path):
@@ -65,11 +63,11 @@ def test_invalid_cases_are_decided_one_by_one(workspace, tmp_path):
 
 
 def test_a_note_stays_with_its_case_and_is_a_step(ada):
-    review.set_note(ada._db, rows(ada)[0], "first", "ada")
+    change(ada, SetNote("first"), id="a")
     assert (by_id(ada)["a"].note, verdicts(ada)["a"]) == ("first", "open")
     ada.decide("reject", id="a")
     assert by_id(ada)["a"].decision.note == "first"
-    review.set_note(ada._db, rows(ada)[0], "second", "ada")
+    change(ada, SetNote("second"), id="a")
     assert (by_id(ada)["a"].decision.note, verdicts(ada)["a"]) == ("second", "reject")
     ada.undo()
     ada.reopen(id="a")
@@ -85,11 +83,11 @@ def test_a_flagged_case_can_be_decided_and_each_step_undone(ada):
         step()
         states.append(verdicts(ada).get("clear"))
     assert states == [None, "reject", "open", None, "open", "reject"]
-    assert_sound(ada._db.path)
+    assert_sound(ada.path)
 
 
 def test_undo_skips_what_someone_has_decided_since(ada, workspace):
-    review.decide(ada._db, rows(ada), Verdict.REJECT, "ada")
+    change(ada, Decide(Verdict.REJECT))
     workspace("ada", reviewer="bo").decide("accept", id="b")
     assert ada.undo() == "Undid “Rejected 2 cases”, but for 1 case that someone has decided since."
     assert verdicts(ada) == {"a": "open", "b": "accept"}
@@ -110,9 +108,9 @@ def test_undo_survives_a_restart_and_a_new_step_ends_redo(ada, workspace):
 
 def test_a_verdict_that_was_not_on_screen_is_not_replaced(ada, workspace):
     workspace("ada", reviewer="bo").decide("accept", id="a")
-    review.decide(ada._db, rows(ada)[:1], Verdict.REJECT, "ada", seen=[])
+    change(ada, Decide(Verdict.REJECT, seen=[]), id="a")
     assert {decision.reviewer for decision in by_id(ada)["a"].conflict} == {"ada", "bo"}
-    assert counts(ada._db).conflicts == 1
+    assert browse.count_cases(ada.ws).conflicts == 1
 
 
 def test_a_cancelled_bulk_decision_leaves_nothing(workspace, tmp_path, monkeypatch):
@@ -124,7 +122,7 @@ def test_a_cancelled_bulk_decision_leaves_nothing(workspace, tmp_path, monkeypat
     ada = workspace()
     ada.load(write_held(tmp_path / "a.jsonl", 5))
     with pytest.raises(CancelledError):
-        review.decide(ada._db, rows(ada), Verdict.REJECT, "ada", on_progress=cancel_late)
+        change(ada, Decide(Verdict.REJECT), cancel_late)
     assert set(verdicts(ada).values()) == {"open"}
     with pytest.raises(ReviewerError, match="nothing to undo"):
         ada.undo()
@@ -136,8 +134,8 @@ def test_an_empty_term_cannot_be_accepted(workspace, tmp_path):
     ada.load(write_records(tmp_path / "a.jsonl", records))
     with pytest.raises(ReviewerError, match="answer key needs repair"):
         ada.decide("accept", id="a")
-    change = review.decide(ada._db, rows(ada), Verdict.ACCEPT, "ada")
-    assert change.summary == "Accepted b; left 1 whose answer key needs repair"
+    done = change(ada, Decide(Verdict.ACCEPT))
+    assert done.summary == "Accepted b; left 1 whose answer key needs repair"
     assert verdicts(ada) == {"a": "open", "b": "accept"}
 
 
@@ -164,17 +162,47 @@ def test_at_most_24_bulk_decisions_clear_four_large_queues(shared, workspace, tm
             command = [sys.executable, shared / "tools" / "make_cases.py", name, "10000"]
             subprocess.run(command, stdout=file, check=True)
         ada.load(file.name, name)
-    before = counts(ada._db)
+    before = browse.count_cases(ada.ws)
     assert (before.cases, before.open > 3000) == (40_000, True)
     assert len(before.open_causes) <= 24
     for cause in before.open_causes:
         ada.decide("reject", cause=cause.code)
     assert list(ada.items("open")) == []
     ada.undo()
-    assert counts(ada._db).open_causes == before.open_causes[-1:]
+    assert browse.count_cases(ada.ws).open_causes == before.open_causes[-1:]
 
 
-def test_event_ids_are_distinct_random_uuids():
-    ids = new_ids(500)
-    assert len(set(ids)) == 500
+def test_event_ids_are_distinct_random_uuids(workspace, tmp_path):
+    (ada := workspace()).load(write_held(tmp_path / "a.jsonl", 50))
+    ada.decide("reject", cause="other-verb")
+    ids = [item.history[0].id for item in ada.items()]
+    assert len(set(ids)) == 50
     assert [str(uuid.UUID(id, version=4)) for id in ids] == ids
+
+
+def test_a_note_on_a_clear_case_flags_it_in_the_same_step(ada):
+    change(ada, SetNote("Look again"), id="clear")
+    item = by_id(ada)["clear"]
+    assert (item.flagged, item.state, item.note) == (True, "open", "Look again")
+    assert ada.undo() == "Undid “Noted clear”."
+    assert "clear" not in verdicts(ada)
+
+
+def test_one_step_can_change_each_case_differently(ada):
+    a, b, clear = ada.keys()
+    changes = [(a, Decide(Verdict.REJECT)), (b, Decide(Verdict.ACCEPT)), (clear, Flag())]
+    assert review.apply(ada.ws, changes).cases == 3
+    assert verdicts(ada) == {"a": "reject", "b": "accept", "clear": "open"}
+    ada.undo()
+    assert verdicts(ada) == {"a": "open", "b": "open"}
+
+
+def test_a_case_key_outlasts_a_reload_but_not_its_case(ada, tmp_path):
+    a, _, _ = ada.keys()
+    ada.load(write_lines(tmp_path / "a.jsonl", new=OTHER_VERB, a=NESTED))
+    review.apply_to_all(ada.ws, [a], Decide(Verdict.REJECT))
+    assert verdicts(ada) == {"new": "open", "a": "reject"}
+    new, _ = ada.keys()
+    imports.remove_file(ada.ws, 1)
+    with pytest.raises(ReviewerError, match="no such case left"):
+        review.apply_to_all(ada.ws, [new], Decide(Verdict.REJECT))

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer import ReviewerError, Workspace
+from reviewer import ReviewerError
 from reviewer.model.errors import CancelledError
 from reviewer.model.history import State, Verdict
 from reviewer.model.query import Query, View, pattern_for
 from reviewer.model.result import Outcome
 from reviewer.store import items, queries
 from reviewer.store.counts import counts
-from tests.support import AWKWARD, CLEAR, NESTED, WORKED, awkward_text, write_records
+from tests.support import AWKWARD, CLEAR, NESTED, WORKED, Site, awkward_text, write_records
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def db(tmp_path_factory):
     ]
     pairs = zip(AWKWARD, AWKWARD[5:] + AWKWARD[:5], strict=True)
     odd = [{"id": f"{a}{b}", "data": {"k": [b + a, 1.5]}} for a, b in pairs]
-    with pytest.MonkeyPatch.context() as patch, Workspace(folder / "a.review") as workspace:
+    with pytest.MonkeyPatch.context() as patch, Site(folder / "a.review") as workspace:
         patch.setenv("REVIEWER_HOME", str(folder))
         workspace.load(WORKED)
         workspace.load(write_records(folder / "more.jsonl", records))
@@ -34,7 +34,7 @@ def db(tmp_path_factory):
         workspace.flag(id="literal-name")
         workspace.decide("reject", id="case-9", note="Émile \x00 said 100%")
         workspace.decide("accept", id="no-status")
-        yield workspace._db
+        yield workspace.ws.db
 
 
 def found(db, query):
@@ -47,7 +47,7 @@ def maybe(*values):
 
 @given(
     st.builds(
-        Query,
+        lambda view, **filters: Query(view).where(**filters),
         view=st.sampled_from(View),
         outcome=maybe(*Outcome),
         cause=maybe("nested-brackets", "flagged", "differs-from-expected"),
@@ -75,15 +75,16 @@ def test_filters_combine(db, query):
             "file": {WORKED.name: 1, "more.jsonl": 2}.get(item.source.file),
             "evaluator": item.evaluator,
         }
-        return in_view[query.view] and all(getattr(query, k) in (None, v) for k, v in facts.items())
+        return in_view[query.view] and all(query.value(k) in (None, v) for k, v in facts.items())
 
+    assert Query.from_json(query.to_json()) == query
     assert found(db, query) == list(filter(is_wanted, found(db, Query())))
 
 
 @pytest.mark.parametrize("view", View)
 def test_counts_equal_the_views(db, view):
     for file in (None, 1, 2):
-        assert counts(db, file).of(view) == len(queries.select(db, Query(view, file=file)))
+        assert counts(db, file).of(view) == len(queries.select(db, Query(view).where(file=file)))
 
 
 @pytest.mark.parametrize(
@@ -98,11 +99,11 @@ def test_counts_equal_the_views(db, view):
     ],
 )
 def test_output_fields_filter(db, outputs, ids):
-    assert [item.id for item in found(db, Query(outputs=outputs))] == ids
+    assert [item.id for item in found(db, Query.from_json({"outputs": outputs}))] == ids
 
 
 def test_output_values_are_offered(db):
-    assert queries.output_values(db, Query(), "reporter") == ['"Ada"', '"Zed"']
+    assert queries.output_values(db, "reporter") == ['"Ada"', '"Zed"']
 
 
 def texts_in(value):
@@ -149,21 +150,21 @@ def test_search_takes_any_text_literally(db, wanted):
 )
 def test_sorting_keeps_ties_in_file_order(db, sort, ids):
     for view in (View.ALL, View.QUEUE):
-        assert [item.id for item in found(db, Query(view, file=2, sort=sort))] == ids
+        assert [item.id for item in found(db, Query(view, sort=sort).where(file=2))] == ids
 
 
 def test_descending_and_an_unknown_order(db):
-    query = Query(file=2, sort="id", descending=True)
+    query = Query(sort="id", descending=True).where(file=2)
     assert [item.id for item in found(db, query)] == ["Case-11", "case-10", "case-9"]
     with pytest.raises(ReviewerError, match="cannot be sorted"):
         queries.select(db, Query(sort="1; DROP TABLE cases"))
 
 
 def test_pieces_add_up(db, monkeypatch):
-    queries = Query(), Query(View.OPEN), Query(search="a"), Query(sort="id")
-    whole = [queries.select(db, query) for query in queries]
-    monkeypatch.setattr(queries, "_STRETCH", 4)
-    assert [queries.select(db, query) for query in queries] == whole
+    some = Query(), Query(View.OPEN), Query(search="a"), Query(sort="id")
+    whole = [queries.select(db, query) for query in some]
+    monkeypatch.setattr(queries, "_CHUNK", 4)
+    assert [queries.select(db, query) for query in some] == whole
 
 
 def test_table_rows_say_what_items_say(db):

@@ -52,9 +52,11 @@ def test_an_export_states_its_scope_and_counts(ada, scope, counts):
 
 
 def test_an_export_follows_a_filter_and_says_so(ada):
-    query = Query(View.QUEUE, evaluator="required-phrase", search="ask", sort="id", descending=True)
-    assert str(exports.contents(ada._db, query)) == "2 cases (2 open)"
-    exports.export(ada._db, query, "json", file := io.BytesIO())
+    query = Query(View.QUEUE, search="ask", sort="id", descending=True).where(
+        evaluator="required-phrase"
+    )
+    assert str(exports.contents(ada.ws, query)) == "2 cases (2 open)"
+    exports.export(ada.ws, query, "json", file := io.BytesIO())
     EXPORT.validate(export := json.loads(file.getvalue()))
     assert export["filter"] == {"evaluator": "required-phrase", "search": "ask"}
     assert [item["id"] for item in export["items"]] == ["case-variant", "synonym-only"]
@@ -101,7 +103,7 @@ def test_a_cancelled_export_leaves_the_last_one(ada, tmp_path, parts):
     ada.export(folder / "a.json", parts=parts)
     before = {path: path.read_bytes() for path in folder.iterdir()}
     with pytest.raises(CancelledError):
-        exports.export(ada._db, Query(), "json", folder / "a.json", parts, cancel_in_the_last_part)
+        exports.export(ada.ws, Query(), "json", folder / "a.json", parts, cancel_in_the_last_part)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
@@ -109,7 +111,7 @@ def test_an_export_is_of_one_moment(ada, workspace):
     def decide_meanwhile(progress):
         workspace("ada", reviewer="bo").decide("accept", id="trailing-note")
 
-    exports.export(ada._db, Query(), "json", file := io.BytesIO(), 1, decide_meanwhile)
+    exports.export(ada.ws, Query(), "json", file := io.BytesIO(), 1, decide_meanwhile)
     assert [item["state"] for item in json.loads(file.getvalue())["items"]].count("decided") == 1
 
 

@@ -5,7 +5,7 @@ import pytest
 import reviewer
 from reviewer import ReviewerError, Workspace
 from reviewer.services import imports, workspaces
-from tests.support import CLEAR, NESTED, WORKED, exported, python, write_held, write_lines
+from tests.support import CLEAR, NESTED, WORKED, Site, exported, python, write_held, write_lines
 
 
 def test_importing_loads_neither_qt_nor_the_store():
@@ -31,6 +31,15 @@ def test_check_gives_the_items_of_a_workspace(workspace):
     (ada := workspace()).load(WORKED)
     assert list(reviewer.check(WORKED)) == list(ada.items())
     assert [item.to_json() for item in ada.items("queue")] == exported(ada)["items"]
+
+
+def test_a_format_can_be_named(workspace, tmp_path):
+    (file := tmp_path / "a.csv").write_text(f"line\n{CLEAR}\n")
+    as_text = {"evaluator": "reported-speech", "read_as": "text"}
+    assert [item.input["line"] for item in reviewer.check(file, **as_text)] == ["line", CLEAR]
+    assert workspace().load(file, **as_text)[0].records == 2
+    with pytest.raises(ReviewerError, match="found “word”"):
+        workspace().load(file, read_as="word")
 
 
 def test_cases_can_be_decided_while_going_through_them(workspace, tmp_path):
@@ -72,11 +81,11 @@ def test_a_wrong_call_raises_the_one_error(workspace, tmp_path, monkeypatch, cal
 def test_any_of_its_files_finds_a_default_workspace_again(tmp_path):
     one, other = (write_lines(tmp_path / f"{name}.jsonl", a=NESTED) for name in "ab")
     path = workspaces.default_for([one], "a")
-    with Workspace(path) as workspace:
+    with Site(path) as workspace:
         for file in (one, other):
             workspace.load(file)
-            workspaces.remember(workspace._db.path, file)
+            workspaces.remember(workspace.path, file)
         assert workspaces.default_for([other], "b") == path
-        imports.remove_file(workspace._db, 2)
-        imports.tidy(workspace._db)
+        imports.remove_file(workspace.ws, 2)
+        imports.tidy(workspace.ws)
     assert workspaces.default_for([other], "a") == path.with_stem("a (2)")

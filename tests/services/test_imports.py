@@ -5,23 +5,24 @@ import pytest
 from msgspec.structs import replace
 
 from reviewer import ReviewerError
-from reviewer.api import Workspace
 from reviewer.evaluators import find
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.errors import CancelledError
+from reviewer.model.history import Verdict
 from reviewer.model.query import Query
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Reload
 from reviewer.model.result import Cause, Outcome, Result, ResultBatch
 from reviewer.pipeline import case_stream
-from reviewer.services import imports
-from reviewer.store import files, precedents, queries, records
-from reviewer.store.counts import counts
+from reviewer.services import browse, imports, review
+from reviewer.services.selection import Selector
+from reviewer.store import records
 from tests.support import (
     CLEAR,
     NESTED,
     OTHER_VERB,
     ROOT,
+    Site,
     assert_sound,
     by_id,
     exported,
@@ -36,7 +37,7 @@ from tests.support import (
 def ada(workspace):
     opened = workspace()
     yield opened
-    assert_sound(opened._db.path)
+    assert_sound(opened.path)
 
 
 @pytest.fixture
@@ -45,7 +46,8 @@ def file(tmp_path):
 
 
 def related(workspace, id):
-    return precedents.related(workspace._db, queries.select(workspace._db, Query(id=id))[-1])
+    row = browse.select_rows(workspace.ws, Query().where(id=id))[-1]
+    return browse.related_cases(workspace.ws, browse.case_at(workspace.ws, row))[:2]
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "resaved.csv"])
@@ -60,7 +62,7 @@ def test_shuffled_resaved_and_one_percent_changed(ada, file, name):
         rows = chance.sample(list(lines.items()), 1000)
         csv.writer(resaved, delimiter=";").writerows([("ID", "Line"), *rows])
     reading = ReadOptions(format="csv" if name == file.name else None)
-    report = imports.load(ada._db, Source(name, file.with_name(name)), reading)
+    report = imports.load(ada.ws, Source(name, file.with_name(name)), reading)
     assert report.reload == Reload(carried=990, new=0, changed=10, gone=0)
     assert sorted(item.id for item in ada.items("open")) == sorted(changed)
 
@@ -78,7 +80,7 @@ def test_carried_new_changed_and_gone(ada, file):
         *((id, "decided") for id in ids[1:-1]),
         ("never-decided", "open"),
     ]
-    earlier = related(ada, "edited").earlier_version
+    earlier = related(ada, "edited")[0]
     assert (earlier.input, earlier.decision.note) == ({"line": NESTED}, "edited")
     numbers = [item.case for scope in ("all", "gone") for item in ada.items(scope)]
     assert len(set(numbers)) == len(numbers)
@@ -131,7 +133,7 @@ def test_a_precedent_is_shown_and_never_applied(ada, file, tmp_path):
     ada.decide("reject", id="monday")
     ada.load(write_lines(tmp_path / "b.jsonl", tuesday=NESTED, other=OTHER_VERB))
     assert verdicts(ada)["tuesday"] == "open"
-    assert related(ada, "tuesday").precedent.id == "monday"
+    assert related(ada, "tuesday")[1].id == "monday"
     assert related(ada, "other") == (None, None)
     ada.undo()
     assert related(ada, "tuesday") == (None, None)
@@ -139,9 +141,9 @@ def test_a_precedent_is_shown_and_never_applied(ada, file, tmp_path):
 
 def test_a_file_is_read_again_as_it_was_before(ada, file):
     ada.load(write_records(file, [{"reply": "a"}]), map={"draft": "reply"}, set={"term": "b"})
-    assert imports.changed_on_disk(ada._db) == []
+    assert imports.changed_on_disk(ada.ws) == []
     write_records(file, [{"reply": "a b"}])
-    assert [run.name for run in imports.changed_on_disk(ada._db)] == ["a.jsonl"]
+    assert [run.name for run in imports.changed_on_disk(ada.ws)] == ["a.jsonl"]
     ada.load(file)
     assert [item.input for item in ada.items()] == [{"term": "b", "draft": "a b"}]
 
@@ -156,9 +158,7 @@ def test_a_failed_reload_keeps_the_last_one(ada, file):
 
 def test_pasted_text_always_adds_and_names_stay_apart(ada, tmp_path):
     for _ in range(2):
-        imports.load(
-            ada._db, Source("pasted", data=NESTED.encode()), ReadOptions("reported-speech")
-        )
+        imports.load(ada.ws, Source("pasted", data=NESTED.encode()), ReadOptions("reported-speech"))
     for day in ("monday", "tuesday"):
         (tmp_path / day).mkdir()
         ada.load(write_lines(tmp_path / day / "a.jsonl", a=NESTED))
@@ -175,33 +175,33 @@ def test_another_evaluator_and_back_loses_no_decision_and_needs_no_file(ada, fil
     file.unlink()
 
     def switch(name):
-        [run] = files.shown_runs(ada._db)
-        plan = replace(files.plan_of(ada._db, run.id), evaluator=find(name).definition())
-        imports.evaluate_again(ada._db, run.file, plan)
-        imports.tidy(ada._db)
+        [run] = browse.overview(ada.ws)[0]
+        plan = replace(imports.file_details(ada.ws, run).plan, evaluator=find(name).definition())
+        imports.evaluate_again(ada.ws, run.file, plan)
+        imports.tidy(ada.ws)
         item = by_id(ada)["a"]
         return item.case, item.evaluator, item.expected, item.state
 
     assert switch("csv-fence") == (1, "csv-fence", None, "open")
     assert switch("reported-speech") == (1, "reported-speech", 1, "decided")
-    assert counts(ada._db).gone == 0
+    assert browse.count_cases(ada.ws).gone == 0
 
 
 def test_a_cancelled_import_leaves_only_what_was_decided_meanwhile(ada, file, monkeypatch):
     def decide_and_cancel(progress):
-        with Workspace(ada._db.path) as other:
+        with Site(ada.path) as other:
             assert list(other.items()) == []
-            other._db.preview = progress.run
-            other.decide("reject", id="c0")
+            other.ws.loading_run = progress.run
+            review.decide(other.ws, Selector("c0"), Verdict.REJECT)
         raise CancelledError
 
     monkeypatch.setattr(case_stream, "_CHUNK_RECORDS", 10)
     with pytest.raises(CancelledError):
-        imports.load(ada._db, Source("a", write_held(file, 100)), ReadOptions(), decide_and_cancel)
-    imports.tidy(ada._db)
+        imports.load(ada.ws, Source("a", write_held(file, 100)), ReadOptions(), decide_and_cancel)
+    imports.tidy(ada.ws)
     assert (verdicts(ada, "all"), verdicts(ada, "gone")) == ({}, {"c0": "reject"})
-    [first] = ada._db.column("SELECT id FROM records")
-    assert list(records.read(ada._db, range(first, first + 100), parse=False)) == [first]
+    [first] = ada.ws.db.column("SELECT id FROM records")
+    assert list(records.read(ada.ws.db, range(first, first + 100), parse=False)) == [first]
     ada.load(file)
     assert (verdicts(ada)["c0"], verdicts(ada, "gone")) == ("reject", {})
 

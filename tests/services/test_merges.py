@@ -109,7 +109,7 @@ def test_a_merge_is_one_undo_step(colleague, workspace, tmp_path):
     team.redo()
     # A case number is never given out twice.
     assert [i | {"case": 0} for i in exported(team)["items"]] == [i | {"case": 0} for i in after]
-    assert_sound(team._db.path)
+    assert_sound(team.path)
 
 
 def test_an_old_export_does_not_revive_an_undone_verdict(colleague, workspace):
@@ -124,7 +124,7 @@ def test_opening_the_file_takes_the_place_of_merged_cases(colleague, workspace, 
     team.merge(colleague("ada", "a"))
     team.load(tmp_path / "cases.jsonl")
     assert [item.state for item in team.items()] == ["decided"] + ["open"] * 9
-    assert_sound(team._db.path)
+    assert_sound(team.path)
 
 
 def test_parts_share_out_the_queue_and_come_back_whole(colleague, workspace, tmp_path):
@@ -185,7 +185,7 @@ def test_export_merge_export_loses_nothing(varied, workspace, tmp_path, scope, f
     assert items(second) == items(first) != []
     assert exported(copy, scope)["items"] == exported(varied, scope)["items"]
     assert varied.merge(second).startswith("Merged 0 new cases, 0 new events")
-    assert_sound(copy._db.path)
+    assert_sound(copy.path)
 
 
 def test_a_merged_case_can_be_fixed_without_its_rule_file(varied, workspace, tmp_path):
