@@ -24,7 +24,7 @@ class Agreement(NamedTuple):
 
 
 def agreements(cases: Iterable[Sequence[Decision]]) -> list[Agreement]:
-    """One for each pair of reviewers, given the decisions that stand on each case."""
+    """One for each pair of reviewers, given the decisions in force on each case."""
     pairs = defaultdict(list)
     for decisions in cases:
         verdicts = {decision.reviewer: decision.verdict for decision in decisions}

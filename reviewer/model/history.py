@@ -1,15 +1,17 @@
-"""Decisions as a list of events that only grows, and the state that follows from it."""
+"""The events of a review, and the state of a case that follows from them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from operator import attrgetter
 from typing import Self
 
-from msgspec import Struct
+import msgspec
+from msgspec import UNSET, Struct, field
+from msgspec.structs import asdict, fields, replace
 
-from reviewer.model.jsonvalue import Json, JsonObject, canonical
+from reviewer.model.jsonvalue import Json, JsonObject, Number, canonical, dumps
 
-FLAG_HASH = b""  # stands in for a fingerprint: a flag holds whatever the output is
+FLAG_HASH = b""  # the result hash of a flag, which applies whatever the result is
 
 
 class Verdict(StrEnum):
@@ -39,11 +41,9 @@ class State(StrEnum):
     CONFLICT = "conflict"
 
 
-# Calling an enum, or looking up a member, is slow enough in Python 3.11 to show in a bulk step.
-_ACTIONS = {action.value: action for action in Action}
-_VERDICTS = {verdict.value: verdict for verdict in Verdict}
 _BY_TIME = attrgetter("at", "id")
 _REVERSALS = (Action.UNDO, Action.REDO)
+# Python 3.11 is slow to look up an enum member.
 _FLAG, _OPEN, _DECIDED = Action.FLAG, State.OPEN, State.DECIDED
 
 
@@ -55,30 +55,31 @@ class Decision(Struct, frozen=True, gc=False):
     at: str
 
     def to_json(self) -> JsonObject:
-        return {
-            "verdict": str(self.verdict),
-            "fix": self.fix,
-            "note": self.note,
-            "reviewer": self.reviewer,
-            "at": self.at,
-        }
+        return {**asdict(self), "verdict": str(self.verdict)}
 
 
-class Event(Struct, frozen=True, gc=False):
-    id: str
-    key: bytes
-    result_hash: (
-        bytes  # the fingerprint of what it judged; only events of one track affect each other
-    )
-    action: Action
-    reviewer: str
-    at: str
-    supersedes: Sequence[str] = ()
+class Event(Struct, frozen=True, gc=False, kw_only=True):
+    """One change to the review of one case, as the store, exports and backups all hold it.
+
+    The fields are its JSON keys, in order. Give a field that is added the default UNSET: older
+    events are then read without it, and it is written only where it is set.
+    """
+
+    id: str = field(name="event")  # a UUID
+    supersedes: Sequence[str] = ()  # the latest events that its author had seen
     restores: Sequence[str] = ()  # the events that an undo or redo puts back in force
-    verdict: Verdict | None = None
-    fix: JsonObject | None = None
+    action: Action
+    verdict: Verdict | None = None  # only of a decision
+    fix: JsonObject | None = None  # only with the verdict FIX
     note: str = ""
+    reviewer: str
+    at: str  # UTC, to the second, so that it sorts as text
+    result_hash: bytes = field(name="track")  # events affect each other only if this is equal
     judged: Json = None  # the output, expected value and cause code that its author saw
+
+    # These two are not JSON keys.
+    key: bytes  # of its case
+    unknown: JsonObject | None = None  # the keys that a later release or another tool added
 
     @property
     def is_reversal(self) -> bool:
@@ -92,42 +93,40 @@ class Event(Struct, frozen=True, gc=False):
 
     @classmethod
     def from_json(cls, key: bytes, event: JsonObject) -> Self:
-        return cls(
-            event["event"],
-            key,
-            bytes.fromhex(event["track"]),
-            _ACTIONS[event["action"]],
-            event["reviewer"],
-            event["at"],
-            event["supersedes"],
-            event["restores"],
-            event["verdict"] and _VERDICTS[event["verdict"]],
-            event["fix"],
-            event["note"],
-            event["judged"],
-        )
+        """Raises ValueError if a key is missing or has the wrong type."""
+        unknown = None
+        if event.keys() != _REQUIRED_KEYS:
+            if missing := _REQUIRED_KEYS - event.keys():
+                raise ValueError(f"“{min(missing)}” is missing")
+            unknown = {name: value for name, value in event.items() if name not in _KNOWN_KEYS}
+        if not isinstance(event["track"], str):
+            raise ValueError("expected text in “track”")
+        own = {"track": bytes.fromhex(event["track"]), "key": key, "unknown": unknown or None}
+        return msgspec.convert(event | own, cls)
 
     def to_json(self) -> JsonObject:
-        return {
-            "event": self.id,
-            "supersedes": list(self.supersedes),
-            "restores": list(self.restores),
-            "action": str(self.action),
-            "verdict": self.verdict and str(self.verdict),
-            "fix": self.fix,
-            "note": self.note,
-            "reviewer": self.reviewer,
-            "at": self.at,
-            "track": self.result_hash.hex(),
-            "judged": self.judged,
-        }
+        event: JsonObject = msgspec.to_builtins(self._json_fields(), builtin_types=(Number,))
+        return event | self.unknown if self.unknown else event
+
+    def encode(self) -> bytes:
+        """`to_json` as text. Building no dictionary keeps a bulk decision fast."""
+        return dumps(self.to_json() if self.unknown else self._json_fields())
+
+    def _json_fields(self) -> object:
+        return replace(self, result_hash=self.result_hash.hex(), key=UNSET, unknown=UNSET)
+
+
+_JSON_FIELDS = [each for each in fields(Event) if each.name not in ("key", "unknown")]
+_KNOWN_KEYS = {each.encode_name for each in _JSON_FIELDS}
+_REQUIRED_KEYS = {each.encode_name for each in _JSON_FIELDS if each.default is not UNSET}
 
 
 class DecisionHistory:
-    """The events about one key and one judged output, in any order."""
+    """The events about one key and one result hash, in any order."""
 
-    def __init__(self, events: Iterable[Event], track: bytes) -> None:
-        self._events = {event.id: event for event in events if event.result_hash == track}
+    def __init__(self, events: Iterable[Event], result_hash: bytes) -> None:
+        # `heads` are the ids that no event supersedes; `in_force` are the events that count.
+        self._events = {event.id: event for event in events if event.result_hash == result_hash}
         if len(self._events) < 2:  # as nearly always
             only = list(self._events.values())
             if not any(event.supersedes or event.is_reversal for event in only):
@@ -148,6 +147,7 @@ class DecisionHistory:
         return sorted([self._events[id] for id in ids], key=_BY_TIME)
 
     def carried_by(self, head: str) -> Sequence[str]:
+        """The events that a head puts in force: itself, or what an undo or redo restores."""
         event = self._events[head]
         return event.restores if event.is_reversal else (head,)
 
@@ -187,8 +187,8 @@ class DecisionHistory:
         return found
 
     @property
-    def side_by_side(self) -> list[Decision]:
-        """Decisions made without sight of each other, even if settled since. The oldest last."""
+    def independent_decisions(self) -> list[Decision]:
+        """Decisions made without sight of each other, even if replaced since. Oldest last."""
         found: list[Decision] = []
         seen: set[str] = set()
         groups = [self.in_force]
@@ -216,7 +216,7 @@ class DecisionHistory:
 
     @property
     def note(self) -> str:
-        """In a conflict each verdict keeps its own, so that whoever settles it signs neither."""
+        """The latest note. Those of conflicting verdicts are left out, so nobody inherits one."""
         is_split = len(self.in_force) > 1 and self.state is State.CONFLICT
         notes = (e.note for e in reversed(self.in_force) if not (is_split and e.verdict))
         return next(filter(None, notes), "")

@@ -56,7 +56,7 @@ class Item(Struct, frozen=True, gc=False):
     def of(
         cls, case: Case, number: int, file: str, key: bytes | None = None, gone: bool = False
     ) -> Self:
-        """As it is before any review. Giving the case's `key` saves working it out again."""
+        """The item of a case without a review. Pass its `key`, if known, to save hashing."""
         record, result = case.record, case.result
         return cls(
             number,
@@ -93,9 +93,8 @@ class Item(Struct, frozen=True, gc=False):
         return self.cause.title if self.cause else QUEUE_REASONS.get(self.reason or "", "")
 
     def to_json(self) -> JsonObject:
-        file, line, record = self.source
         item = asdict(self)
-        item["source"] = {"file": file, "line": line, "record": record}
+        item["source"] = self.source._asdict()
         item["outcome"] = str(self.outcome)
         item["cause"] = self.cause and self.cause.to_json()
         item["state"] = self.state and str(self.state)
@@ -108,8 +107,8 @@ class Item(Struct, frozen=True, gc=False):
         return item
 
 
-class Row(Struct, frozen=True, gc=False):
-    """As much of an item as a table shows."""
+class TableRow(Struct, frozen=True, gc=False):
+    """The part of an item that the table of cases shows."""
 
     label: str
     file: str

@@ -100,6 +100,8 @@ def _encoders(
         return msgspec.Raw(spell(value))
 
     def write(value: Json) -> str:
+        if isinstance(value, msgspec.Struct):
+            value = msgspec.to_builtins(value, builtin_types=(Number,))
         if isinstance(value, dict):
             members = []
             for key in sorted(value) if sort else value:

@@ -20,7 +20,7 @@ from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import Json, dumps, loads_own
 from reviewer.model.progress import ProgressCallback, each, ignore_progress, in_parts
 from reviewer.services.user_data import folders
-from reviewer.store import events, files, items, locks, queries
+from reviewer.store import events, files, items, locks, review_queue, row_ids
 from reviewer.store.database import Database
 from reviewer.store.events import Watermark
 from reviewer.writers.atomic import replacing
@@ -48,7 +48,7 @@ def update(db: Database, on_progress: ProgressCallback = ignore_progress) -> Non
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with locks.taking_turns(folder / "lock"), db.reading():
+        with locks.exclusive(folder / "lock"), db.reading():
             _extend(db, folder, on_progress)
     except OSError as error:
         raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
@@ -84,10 +84,10 @@ def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
 
 def _lines(db: Database, seq: int, on_progress: ProgressCallback) -> Iterator[bytes]:
     described = set()
-    parts = in_parts(events.rows_changed_since(db, seq), on_progress, "Backing up")
+    parts = in_parts(review_queue.rows_changed_since(db, seq), on_progress, "Backing up")
     for id, item in chain.from_iterable(items.items(db, ids) for ids in parts):
         line = item.to_json()
-        if (run := (queries.run_of(id), item.evaluator)) not in described:
+        if (run := (row_ids.run_of(id), item.evaluator)) not in described:
             described.add(run)
             line["definition"] = files.definition_of_row(db, id)
         yield dumps(line) + b"\n"
@@ -123,12 +123,12 @@ def available(workspace: Path | None = None) -> list[Backup]:
     return sorted(found, key=lambda backup: (backup.at, backup.file), reverse=True)
 
 
-def newest(workspace: Path, now_there: Database | None = None) -> Backup:
+def newest(workspace: Path, current: Database | None = None) -> Backup:
     """Where a new workspace has taken a lost one's path, the lost one's backup is meant."""
     backups = available(workspace)
     if not backups:
         raise RefusedError(f"There is no backup of {workspace}.")
-    own = now_there and _folder_of(now_there)
+    own = current and _folder_of(current)
     return next((backup for backup in backups if backup.file.parent != own), backups[0])
 
 

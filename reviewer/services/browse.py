@@ -12,12 +12,12 @@ from reviewer.evaluators import Evaluator, rebuild
 from reviewer.model.changes import CaseKey
 from reviewer.model.errors import RefusedError, ReviewerError, StorageError
 from reviewer.model.history import State
-from reviewer.model.item import Item, Row
+from reviewer.model.item import Item, TableRow
 from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, in_parts
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.run import Run
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, counts, files, items, precedents, queries
+from reviewer.store import case_keys, files, items, precedents, queries, review_queue, row_ids
 
 ListedSoFar = dict[int, int]
 """How many positions of each run a listing has covered."""
@@ -56,7 +56,7 @@ def overview(ws: OpenWorkspace) -> tuple[list[Run], Counts]:
 
 
 def count_cases(ws: OpenWorkspace, file: int | None = None) -> Counts:
-    return counts.counts(ws.db, file)
+    return review_queue.counts(ws.db, file)
 
 
 def case_at(ws: OpenWorkspace, row: int) -> CaseDetails | None:
@@ -65,7 +65,7 @@ def case_at(ws: OpenWorkspace, row: int) -> CaseDetails | None:
             return None
         key = case_keys.of_rows(ws.db, [row])[row]
         evaluator = stored_evaluators(ws, [key.evaluator]).get(key.evaluator)
-        return CaseDetails(row, queries.run_of(row), key, item, evaluator)
+        return CaseDetails(row, row_ids.run_of(row), key, item, evaluator)
 
 
 def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
@@ -77,7 +77,7 @@ def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
         )
 
 
-def table_rows(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, Row]:
+def table_rows(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, TableRow]:
     return items.table_rows(ws.db, rows)
 
 

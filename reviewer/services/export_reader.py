@@ -1,23 +1,23 @@
 """Reading exports and backups, which come from elsewhere and so are checked throughout."""
 
-import io
-import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN, rebuild
 from reviewer.model.case import Case
 from reviewer.model.errors import ReviewerError, StorageError, UnusableFileError
-from reviewer.model.history import Action, Event, Verdict
+from reviewer.model.history import Action, Decision, Event, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject, dumps_text, loads_own
-from reviewer.model.limits import DOCUMENT_BYTES
 from reviewer.model.progress import Progress, ProgressCallback, each, ignore_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record, Shape
@@ -43,32 +43,6 @@ class _Fix(Struct):
     cause: Cause | None
 
 
-class _Event(Struct):
-    event: str
-    supersedes: list[str]
-    restores: list[str]
-    action: Action
-    verdict: Verdict | None
-    fix: _Fix | None
-    note: str
-    reviewer: str
-    at: str
-    track: Annotated[str, Meta(pattern=r"^([0-9a-f]{16})?\Z")]
-    judged: Any
-
-    def __post_init__(self) -> None:
-        if (self.action is Action.DECIDE) != (self.verdict is not None):
-            raise ValueError("only a decision has a verdict, and it must")
-        if (self.verdict is Verdict.FIX) != (self.fix is not None):
-            raise ValueError("only a fix has a correction, and it must")
-
-
-class _Decision(Struct):
-    verdict: Verdict
-    note: str
-    reviewer: str
-
-
 class _Definition(Struct):
     name: _Name
     version: Any
@@ -76,6 +50,8 @@ class _Definition(Struct):
 
 
 class _Item(Struct):
+    """The keys of an `Item` that a merge reads, with the limits that the store sets."""
+
     case: _Number
     key: str
     id: str | None
@@ -90,13 +66,15 @@ class _Item(Struct):
     cause: Cause | None
     expected: Any
     agrees: bool | None
-    history: list[_Event]
-    decision: _Decision | None = None
+    history: list[dict[str, Any]]  # see `_parse_event`
+    decision: Decision | None = None
     gone: bool = False
     definition: _Definition | None = None
 
 
-class Incoming(NamedTuple):
+class ExportedItem(NamedTuple):
+    """An item of an export or a backup, checked and ready to merge."""
+
     case: Case
     key: bytes
     number: int
@@ -104,10 +82,10 @@ class Incoming(NamedTuple):
     gone: bool
     definition: JsonObject
     history: list[Event]
-    item: JsonObject  # as it was read
+    json: JsonObject  # as it was read
 
 
-def read_export(path: Path, on_progress: ProgressCallback = ignore_progress) -> list[Incoming]:
+def read_export(path: Path, on_progress: ProgressCallback = ignore_progress) -> list[ExportedItem]:
     """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
     doing = f"Reading {path.name}"
     on_progress(Progress(doing, 0))
@@ -117,8 +95,8 @@ def read_export(path: Path, on_progress: ProgressCallback = ignore_progress) -> 
     try:
         try:
             whole = loads_own(data) if data.strip() else []
-        except json.JSONDecodeError as error:
-            if error.msg != "Extra data" or not data.lstrip().startswith(b"{"):
+        except ValueError:
+            if not _is_json_lines(data):
                 raise
             return parse_items(str(path), _lines(path, each(data.splitlines(), on_progress, doing)))
     except (ValueError, RecursionError) as error:
@@ -154,16 +132,21 @@ def _text_of(path: Path) -> bytes:
         raise UnusableFileError(f"{path}: this is a workspace. Export it, and merge the export.")
     with ExitStack() as resources:
         content = Content(Source(str(path), path), ReadOptions(), resources)
-        content.refuse_if_too_large()
-        text = io.BytesIO()
-        for chunk in content.chunks():
-            if text.write(chunk) and text.tell() > DOCUMENT_BYTES:
-                raise content.too_large("it unpacks")
+        text = content.read_all()
         if content.notices:
             raise content.error(
                 "it was saved in an old encoding, which loses text. Export it again"
             )
-        return text.getvalue()
+        return bytes(text)
+
+
+def _is_json_lines(data: bytes) -> bool:
+    """Whether the first line is a whole object."""
+    first = re.match(rb"\s*\{[^\r\n]*", data)
+    try:
+        return bool(first and isinstance(loads_own(first[0]), dict))
+    except ValueError:
+        return False
 
 
 def _lines(path: Path, lines: Iterable[bytes]) -> Iterable[Json]:
@@ -177,7 +160,7 @@ def _lines(path: Path, lines: Iterable[bytes]) -> Iterable[Json]:
             ) from error
 
 
-def parse_items(name: str, items: Iterable[Json], evaluators: Json = None) -> list[Incoming]:
+def parse_items(name: str, items: Iterable[Json], evaluators: Json = None) -> list[ExportedItem]:
     definitions = {name: evaluator.definition() for name, evaluator in BUILT_IN.items()}
     parsed = []
     place = "evaluators"
@@ -196,23 +179,23 @@ def parse_items(name: str, items: Iterable[Json], evaluators: Json = None) -> li
     return parsed
 
 
-def one_for_each_key(some: Iterable[Incoming]) -> list[Incoming]:
+def one_for_each_key(items: Iterable[ExportedItem]) -> list[ExportedItem]:
     """The last item of each key, with the events of them all."""
-    latest: dict[bytes, Incoming] = {}
+    latest: dict[bytes, ExportedItem] = {}
     events: dict[bytes, dict[str, Event]] = defaultdict(dict)
-    for incoming in some:
-        latest[incoming.key] = incoming
-        events[incoming.key].update((event.id, event) for event in incoming.history)
-    histories = ((incoming, list(events[key].values())) for key, incoming in latest.items())
+    for item in items:
+        latest[item.key] = item
+        events[item.key].update((event.id, event) for event in item.history)
+    histories = ((item, list(events[key].values())) for key, item in latest.items())
     return [
         last._replace(
-            history=history, item={**last.item, "history": [*map(Event.to_json, history)]}
+            history=history, json={**last.json, "history": [*map(Event.to_json, history)]}
         )
         for last, history in histories
     ]
 
 
-def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
+def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> ExportedItem:
     known = msgspec.convert(item, _Item)
     if known.definition:
         definitions[known.evaluator] = item["definition"]
@@ -239,11 +222,28 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> Incoming:
     key = case.key
     if key.hex() != known.key:
         raise ValueError("its key does not belong to its id and input, so one of them was edited")
-    made = (_Decision(e.verdict, e.note, e.reviewer) for e in known.history if e.verdict)
-    if known.decision and known.decision not in made:
+    history = [_parse_event(key, *numbered) for numbered in enumerate(known.history, 1)]
+    signed = attrgetter("verdict", "note", "reviewer")
+    if known.decision and signed(known.decision) not in map(signed, history):
         raise ValueError("its decision is not in its history, so it was edited and would be lost")
-    history = [Event.from_json(key, {**e, "at": _in_utc(e["at"])}) for e in item["history"]]
-    return Incoming(case, key, known.case, known.source.file, known.gone, definition, history, item)
+    return ExportedItem(
+        case, key, known.case, known.source.file, known.gone, definition, history, item
+    )
+
+
+def _parse_event(key: bytes, number: int, written: JsonObject) -> Event:
+    try:
+        event = Event.from_json(key, written)
+        msgspec.convert(event.fix, _Fix | None)
+        if not re.fullmatch("([0-9a-f]{16})?", written["track"]):
+            raise ValueError("expected 16 hexadecimal digits, or none, in “track”")
+        if (event.action is Action.DECIDE) != (event.verdict is not None):
+            raise ValueError("only a decision has a verdict, and it must")
+        if (event.verdict is Verdict.FIX) != (event.fix is not None):
+            raise ValueError("only a fix has a correction, and it must")
+        return replace(event, at=_in_utc(event.at))
+    except ValueError as error:
+        raise ValueError(f"event {number} of its history: {error}") from error
 
 
 def _in_utc(time: str) -> str:

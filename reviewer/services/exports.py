@@ -18,9 +18,9 @@ from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, files, items, queries
-from reviewer.store.counts import counts
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
+from reviewer.store.review_queue import counts
 from reviewer.writers import WRITERS, Heading
 from reviewer.writers.atomic import drafting
 
@@ -124,7 +124,7 @@ def part_paths(path: Path, parts: int) -> list[Path]:
 
 
 def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]:
-    """Even stretches of the file. Cases that share a decision go to the same person."""
+    """Consecutive parts of equal size. Cases that share a decision go to the same person."""
     if parts == 1:
         return [ids]
     if parts < 1:
@@ -155,7 +155,9 @@ def _items_with_definitions(
         yield item
 
 
-def _heading(db: Database, query: Query, held: ExportContents, part: JsonObject | None) -> Heading:
+def _heading(
+    db: Database, query: Query, included: ExportContents, part: JsonObject | None
+) -> Heading:
     runs = queries.runs_of(db, query)
     used = {id for run in runs for id in run.evaluators}
     filters = replace(query, view=View.ALL).to_json()
@@ -167,7 +169,14 @@ def _heading(db: Database, query: Query, held: ExportContents, part: JsonObject 
     definitions = [definition for id, definition in files.definitions(db).items() if id in used]
     fields = files.field_names(db, used)
     return Heading(
-        utc_now(), db.path.name, scope, filters or None, part, held._asdict(), definitions, fields
+        utc_now(),
+        db.path.name,
+        scope,
+        filters or None,
+        part,
+        included._asdict(),
+        definitions,
+        fields,
     )
 
 
@@ -177,7 +186,7 @@ def refuse_to_overwrite(ws: OpenWorkspace, path: Path) -> None:
     real = Path(os.path.realpath(path))
     if any(_is_same(real, source) for source in files.source_paths(db)):
         raise RefusedError(f"{path} is a source of these cases, and is never written over.")
-    # Ours is known by name: closing any other handle on it would drop SQLite's locks.
+    # Compare our own file by name: opening and closing it would drop SQLite's locks.
     is_ours = _is_same(real, db.path) or str(real).startswith(f"{db.path}-")
     if is_ours or real.suffix.lower() == ".review" or _is_database(real):
         raise RefusedError(f"{path} is the name of a workspace, and is never written over.")

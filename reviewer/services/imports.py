@@ -21,7 +21,7 @@ from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
 from reviewer.services import workspaces
 from reviewer.services.user_data import saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import cases, files, reloading, run_writer
+from reviewer.store import files, records, reloading, run_writer
 from reviewer.store.database import Database
 from reviewer.store.results import encode_cases
 
@@ -88,7 +88,7 @@ def load(
     stamp = sources.stamp_of(path)
     with (
         sources.open_cases(source, reading, stored) as stream,
-        run_writer.filling(db, name, path, stream.plan) as run,
+        run_writer.new_run(db, name, path, stream.plan) as run,
     ):
         _fill(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
         return run.finish(stream.report(name), stamp)
@@ -106,9 +106,9 @@ def evaluate_again(
     """Run another evaluator or mapping over the records that the workspace holds."""
     db = ws.db
     old = run_with_records(db, file)
-    records = cases.records(db, old)
-    stream = CaseStream(old.name, plan, take_sample(records), records)
-    with run_writer.filling(db, old.name, old.path, plan, again=old) as run:
+    stored = records.of_run(db, old)
+    stream = CaseStream(old.name, plan, take_sample(stored), stored)
+    with run_writer.new_run(db, old.name, old.path, plan, again=old) as run:
         _fill(
             db, run, stream, f"Evaluating {old.name}", on_progress, lambda: stream.done / old.span
         )

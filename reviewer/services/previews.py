@@ -22,7 +22,7 @@ from reviewer.pipeline.plans import field_paths
 from reviewer.pipeline.sources import Sample
 from reviewer.services.imports import run_with_records
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import cases, files, outcomes
+from reviewer.store import files, items, records
 
 
 def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
@@ -68,12 +68,12 @@ def cases_of(plan: Plan, sample: Sequence[Record], on_progress: ProgressCallback
 
 def stored_sample(ws: OpenWorkspace, file: int) -> Sample:
     return Sample(
-        take_sample(cases.records(ws.db, run_with_records(ws.db, file))), "", None, None, [], []
+        take_sample(records.of_run(ws.db, run_with_records(ws.db, file))), "", None, None, [], []
     )
 
 
 def stored_record(ws: OpenWorkspace, row: int) -> Record | None:
-    return cases.record(ws.db, row)
+    return records.of_case(ws.db, row)
 
 
 def rule_impact(
@@ -85,7 +85,7 @@ def rule_impact(
     with db.reading():
         run = run_with_records(db, file)
         evaluation = Evaluation(plan_with(stored_plan(ws, file), evaluator))
-        pairs = zip(evaluation.cases(cases.records(db, run)), outcomes.of_run(db, run), strict=True)
+        pairs = zip(evaluation.cases(records.of_run(db, run)), items.outcomes(db, run), strict=True)
         for position, (case, before) in enumerate(pairs, 1):
             on_progress(Progress("Trying the rule", position, position / run.total))
             after, cause = case.result.outcome, case.result.cause

@@ -9,14 +9,14 @@ from reviewer.model.changes import CaseKey
 from reviewer.model.display import preview
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
-from reviewer.model.item import Row
+from reviewer.model.item import TableRow
 from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts
 from reviewer.model.query import Query, View
 from reviewer.model.words import listed
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, items, queries
-from reviewer.store.counts import counts
 from reviewer.store.database import Database
+from reviewer.store.review_queue import counts
 
 _EXAMPLES = 5
 _CANDIDATES = 40
@@ -37,7 +37,7 @@ class Selector(NamedTuple):
 class BulkSelection(NamedTuple):
     cases: Sequence[CaseKey]
     decided: int  # how many of them have a decision that would be replaced
-    examples: list[Row]
+    examples: list[TableRow]
 
 
 def keys_of(
@@ -100,7 +100,7 @@ def queued_among(
         return BulkSelection(keys_of(ws, rows, on_progress), decided, _examples(ws.db, rows))
 
 
-def _examples(db: Database, ids: Sequence[int]) -> list[Row]:
+def _examples(db: Database, ids: Sequence[int]) -> list[TableRow]:
     rows = list(items.table_rows(db, ids[:: -(-len(ids) // _CANDIDATES) or 1]).values())
     texts = [row.reason_title + preview(row.input, row.cause, row.raw, 120) for row in rows]
     return [rows[index] for index in _most_varied(texts, _EXAMPLES)]

@@ -10,7 +10,7 @@ from reviewer.services import merges
 from reviewer.services.review import StepResult
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import events
-from reviewer.store.events import Step, StepState
+from reviewer.store.events import StepState, UndoStep
 from reviewer.store.review_queue import StepRecorder
 
 # The heads to supersede and the events to restore, or None where someone has decided since.
@@ -45,22 +45,22 @@ def _reverse_step(ws: OpenWorkspace, action: Action, on_progress: ProgressCallba
     return _result("Undid" if is_undo else "Redid", step, keys, skipped)
 
 
-def _undoing(event: Event, history: DecisionHistory) -> Reversal:
+def _undo_links(event: Event, history: DecisionHistory) -> Reversal:
     if event.id not in _ids(history.in_force):
         return None
     heads = [head for head in history.heads if event.id in history.carried_by(head)]
-    beside = _ids(history.resolve(heads)) - {event.id}
+    concurrent = _ids(history.resolve(heads)) - {event.id}
     # Naming the event itself says which one was taken back, whatever lies between.
-    return sorted({event.id, *heads}), sorted(beside | history.replaced_by(event))
+    return sorted({event.id, *heads}), sorted(concurrent | history.replaced_by(event))
 
 
-def _redoing(event: Event, history: DecisionHistory) -> Reversal:
+def _redo_links(event: Event, history: DecisionHistory) -> Reversal:
     undos = history.undos_of(event.id)
     if not undos or event.id in history.ancestors(_ids(history.in_force)):
         return None
     heads = [head for head in history.heads if event.id in history.ancestors([head])]
-    beside = _ids(history.resolve(heads)) - history.replaced_by(event)
-    return sorted({*undos, *heads}), sorted({event.id, *beside})
+    concurrent = _ids(history.resolve(heads)) - history.replaced_by(event)
+    return sorted({*undos, *heads}), sorted({event.id, *concurrent})
 
 
 def _ids(some: Sequence[Event]) -> set[str]:
@@ -68,11 +68,11 @@ def _ids(some: Sequence[Event]) -> set[str]:
 
 
 def _reverse_events(
-    ws: OpenWorkspace, step: Step, action: Action, on_progress: ProgressCallback
+    ws: OpenWorkspace, step: UndoStep, action: Action, on_progress: ProgressCallback
 ) -> tuple[list[bytes], int]:
     """Returns the keys that were changed, and how many were skipped."""
     db, author = ws.db, ws.author()
-    reversal = _undoing if action is Action.UNDO else _redoing
+    reversal = _undo_links if action is Action.UNDO else _redo_links
     reading, writing, updating = stages(on_progress, 1, 5, 2)
     own = [event for event in events.of_step(db, step.id, reading) if not event.is_reversal]
     recorder, keys = StepRecorder(db, step.id), list[bytes]()
@@ -89,7 +89,7 @@ def _reverse_events(
     return keys, len(own) - len(keys)
 
 
-def _result(verb: str, step: Step, keys: Sequence[bytes], skipped: int) -> StepResult:
+def _result(verb: str, step: UndoStep, keys: Sequence[bytes], skipped: int) -> StepResult:
     summary = f"{verb} “{step.summary}”"
     if skipped and not keys:
         summary = f"Skipped “{step.summary}”, which someone has decided since"

@@ -7,17 +7,10 @@ from reviewer.model.changes import CaseKey
 from reviewer.model.item import label_of
 from reviewer.model.jsonvalue import JsonObject, loads_own
 from reviewer.model.run import RunState
-from reviewer.store import files, queueing
+from reviewer.store import files, review_queue
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import (
-    IDS,
-    LAST_POSITION,
-    RUN_SHIFT,
-    chunks,
-    decode_json,
-    id_list,
-    text,
-)
+from reviewer.store.encoding import IDS, chunks, decode_json, id_list, text
+from reviewer.store.row_ids import position_of, run_of
 
 
 @decoding
@@ -51,9 +44,9 @@ def queued(db: Database, keys: Collection[bytes]) -> set[tuple[bytes, bytes]]:
     discarded = {run.id for run in files.all_runs(db) if run.state is RunState.DISCARDED}
     return {
         (key, hashed)
-        for ids in chunks(queueing.ids_with(db, keys), 10_000)
-        for id, key, hashed in queueing.with_ids(db, ids)
-        if id >> RUN_SHIFT not in discarded
+        for ids in chunks(review_queue.ids_with(db, keys), 10_000)
+        for id, key, hashed in review_queue.with_ids(db, ids)
+        if run_of(id) not in discarded
     }
 
 
@@ -62,4 +55,4 @@ def _judged(output: bytes, expected: bytes | None, cause: str) -> JsonObject:
 
 
 def _label(id: int, case_id: bytes | None) -> str:
-    return label_of(None if case_id is None else text(case_id), id & LAST_POSITION)
+    return label_of(None if case_id is None else text(case_id), position_of(id))

@@ -4,27 +4,24 @@ import functools
 import json
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import apsw
 
 from reviewer.model.errors import CancelledError, DamagedError, StorageError
-from reviewer.store import network, schema
-from reviewer.store.checkpoints import Checkpointer
-from reviewer.store.presence import Presence
+from reviewer.store import locks, schema
+from reviewer.store.locks import OpenLocks, uri_of, wait_for_lock
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-LOCK_PATIENCE_SECONDS = 10.0
 _ROWS_PER_INSERT = 64
 _CACHE_KIB, _STEP_CACHE_KIB = 8000, 32_000
 _CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
-_waiting = threading.local()
+_CHECKPOINT_EVERY_PAGES, _LONGEST_LOG_PAGES = 400, 4000
 _PROBLEMS = {
     apsw.BusyError: "another program has it locked",
     apsw.LockedError: "another program has it locked",
@@ -45,16 +42,16 @@ class Database:
         """`checked` says that this program has just opened it, and found no damage."""
         self._is_checked = checked
         self.path = Path(os.path.realpath(path))
-        self.preview: int | None = None  # an unfinished run of our own that views may show
+        self.preview: int | None = None  # a run that this program is still importing, yet shows
         self._is_writing = False
-        self._kept: dict[object, tuple[tuple[int, int], object]] = {}
-        self._presence: Presence | None = None
+        self._cache: dict[object, tuple[tuple[int, int], object]] = {}
+        self._open_locks: OpenLocks | None = None
         self._log: int | None = None
-        self._checkpointer = Checkpointer(uri_of(self.path))
+        self._checkpointer = _Checkpointer(uri_of(self.path))
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
-        self._is_remote = network.is_remote(self.path.parent)
-        if self._is_remote and not network.shares_locks(self.path.parent):
+        self._is_remote = locks.is_remote(self.path.parent)
+        if self._is_remote and not locks.shares_locks(self.path.parent):
             raise StorageError(
                 f"{path}: this network folder does not share locks between machines, so decisions "
                 "could be lost there. Keep the workspace on a local disk, and share exports."
@@ -62,11 +59,11 @@ class Database:
         with self._explained():
             self.connection = self._connect(create)
             try:
-                self._presence = Presence.join(self.path)
+                self._open_locks = OpenLocks.join(self.path)
                 self._prepare(create)
                 if self._has_log:
                     self.value("PRAGMA user_version")  # a new log's files appear at the first read
-                    self._presence.hold(self.path)
+                    self._open_locks.hold(self.path)
                     self._log = _inode(Path(f"{self.path}-wal"))
             except BaseException:
                 self.close()
@@ -80,9 +77,9 @@ class Database:
 
     def close(self) -> None:
         self._checkpointer.wait()
-        presence, self._presence = self._presence, None
-        if presence:
-            presence.leave(lambda: self.connection.close(True))
+        held, self._open_locks = self._open_locks, None
+        if held:
+            held.leave(lambda: self.connection.close(True))
         else:
             self.connection.close(True)
 
@@ -181,17 +178,17 @@ class Database:
         """Changes whenever another connection commits."""
         return int(self.value("PRAGMA data_version"))
 
-    def until_changed(self, read: Callable[[Self], T]) -> T:
-        """What `read` returns, which is kept for as long as nobody changes the workspace."""
+    def cached(self, read: Callable[[Self], T]) -> T:
+        """What `read` returns, read again only after the workspace has changed."""
         if self._is_writing:  # a rollback would go unnoticed
             return read(self)
         moment = self.data_version(), self.connection.total_changes()
-        if self._kept.get(read, (None,))[0] != moment:
-            self._kept[read] = moment, read(self)
-        return cast(T, self._kept[read][1])
+        if self._cache.get(read, (None,))[0] != moment:
+            self._cache[read] = moment, read(self)
+        return cast(T, self._cache[read][1])
 
     def _refuse_if_changed(self) -> None:
-        """What can happen to an open workspace that would make "saved" untrue."""
+        """Raise if something happened to the open file that would lose the next commit."""
         if self._identity() != self._opened:
             raise StorageError(
                 f"{self.path}: it was moved or deleted while it was open. Nothing was saved."
@@ -210,7 +207,7 @@ class Database:
 
     def _identity(self) -> int | None:
         inode = _inode(self.path)
-        return inode and (0 if self._is_remote else inode)  # some network folders make it up
+        return inode and (0 if self._is_remote else inode)  # network inodes can change
 
     def _connect(self, create: bool) -> apsw.Connection:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
@@ -218,7 +215,7 @@ class Database:
         is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
         is_whole = not any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
         if self.path.exists() and not is_writable and is_whole:
-            # A log that we began here could not be written, or later be used by the file's owner.
+            # Create no log here: it could not be written, and would lock out the file's owner.
             flags, query = apsw.SQLITE_OPEN_READONLY, "?immutable=1"
         connection = apsw.Connection(uri_of(self.path) + query, flags | apsw.SQLITE_OPEN_URI)
         connection.set_busy_handler(wait_for_lock)
@@ -231,7 +228,7 @@ class Database:
             return False
 
     def _prepare(self, create: bool) -> None:
-        # Closing merges a left-over log into the file, which a refused file must be spared.
+        # Closing would merge a left-over log into the file, but a refused file must not change.
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON")
         self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -297,23 +294,25 @@ class Database:
     def _explain(self, error: apsw.Error) -> Exception:
         if isinstance(error, apsw.InterruptError):
             return CancelledError("Cancelled.")
-        if isinstance(error, apsw.CorruptError | apsw.NotADBError) or "malformed JSON" in str(
-            error
-        ):
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
             return self.damaged()
         if type(error) in _PROBLEMS:
             return StorageError(f"{self.path}: {_PROBLEMS[type(error)]}. Nothing was saved.")
-        if isinstance(error, apsw.SQLError) and not self._has_its_tables():
+        if isinstance(error, apsw.SQLError) and self._has_hidden_damage():
             return self.damaged()
         return RuntimeError(f"{type(error).__name__}: {error}")
 
-    def _has_its_tables(self) -> bool:
-        """A changed byte in a column's name passes SQLite's own checks."""
+    def _has_hidden_damage(self) -> bool:
+        """A changed byte in a column's name or in stored JSON passes SQLite's own checks."""
         sql = "SELECT CAST(sql AS BLOB) FROM sqlite_schema"
+        version = self.connection.pragma("user_version")
         with closing(apsw.Connection(":memory:")) as sound:
-            for statements in schema.MIGRATIONS[: self.connection.pragma("user_version")]:
+            for statements in schema.MIGRATIONS[:version]:
                 sound.execute(statements).fetchall()
-            return set(sound.execute(sql)) <= set(self.connection.execute(sql))
+            if not set(sound.execute(sql)) <= set(self.connection.execute(sql)):
+                return True
+        is_json = "json_valid(CAST(input AS TEXT)) AND json_valid(CAST(output AS TEXT))"
+        return bool(version and self.value(f"SELECT 1 FROM results WHERE NOT ({is_json}) LIMIT 1"))
 
     def damaged(self) -> DamagedError:
         self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
@@ -324,8 +323,49 @@ class Database:
         )
 
 
+class _Checkpointer:
+    """Moves the write-ahead log into the workspace from a thread, so that no commit waits."""
+
+    def __init__(self, uri: str) -> None:
+        self._uri = uri
+        self._thread: threading.Thread | None = None
+        self._pages = self._pages_at_start = 0
+
+    def after_commit(self, _connection: apsw.Connection, _name: str, pages: int) -> int:
+        if pages < self._pages:  # the log has started again
+            self._pages_at_start = 0
+        self._pages = pages
+        is_busy = self._thread is not None and self._thread.is_alive()
+        if pages - self._pages_at_start >= _CHECKPOINT_EVERY_PAGES and not is_busy:
+            self._start()
+        return apsw.SQLITE_OK
+
+    def keep_log_short(self) -> None:
+        """For a writer that never pauses: the log starts again only once all of it is moved."""
+        if self._pages >= _LONGEST_LOG_PAGES:
+            self.wait()
+            self._start()
+            self.wait()
+
+    def wait(self) -> None:
+        if self._thread:
+            self._thread.join()
+
+    def _start(self) -> None:
+        self._pages_at_start = self._pages
+        self._thread = threading.Thread(target=self._checkpoint, name="checkpoint")
+        self._thread.start()
+
+    def _checkpoint(self) -> None:
+        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+        # What cannot be moved now stays safe in the log. PASSIVE holds up no reader or writer.
+        with suppress(apsw.Error), closing(apsw.Connection(self._uri, flags)) as connection:
+            connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, True)
+            connection.execute("PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+
 def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenate[Database, P], T]:
-    """For functions that decode stored values, inside which SQLite cannot see damage."""
+    """Report a stored value that cannot be decoded as damage, which SQLite cannot see."""
 
     @functools.wraps(read)
     def guarded(db: Database, /, *arguments: P.args, **named: P.kwargs) -> T:
@@ -342,18 +382,6 @@ def _inode(path: Path) -> int | None:
         return path.stat().st_ino
     except OSError:
         return None
-
-
-def uri_of(path: Path) -> str:
-    return path.as_uri().replace("file://", "file:////", path.drive[:2] == "\\\\")
-
-
-def wait_for_lock(attempts: int) -> bool:
-    if not attempts:
-        _waiting.since = time.monotonic()
-    # SQLite's own back-off sleeps so long that a decision would miss the gaps in an import.
-    time.sleep(0.0002 if attempts < 1000 else 0.002)
-    return bool(time.monotonic() - _waiting.since < LOCK_PATIENCE_SECONDS)
 
 
 def marks(count: int) -> str:

@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from reviewer.model.case import QUEUE_REASONS
 from reviewer.model.jsonvalue import Json, dumps, dumps_text, loads_own
 from reviewer.model.result import Cause
 
 T = TypeVar("T")
 
-RUN_SHIFT = 40
-ZONE_SHIFT = 18
-LAST_POSITION = (1 << RUN_SHIFT) - 1
+_BYTES_AT_ONCE = 4 << 20
 # The queue is indexed by zone and then by key, so every search by key has to name the zones.
 IN_ANY_ZONE = "zone IN zones"
 # Any number of values for IN, bound as one: see `id_list` and `key_list`.
@@ -31,20 +28,12 @@ def decode_json(stored: bytes | None) -> Json:
     return None if stored is None else loads_own(stored)
 
 
-def reason_title(code: str, cause: Cause | None) -> str:
-    return cause.title if cause else QUEUE_REASONS.get(code, "")
-
-
 def blob(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
 def text(stored: bytes) -> str:
     return stored.decode("utf-8", "surrogatepass")
-
-
-def id_range(run: int) -> tuple[int, int]:
-    return run << RUN_SHIFT, run << RUN_SHIFT | LAST_POSITION
 
 
 def id_list(ids: Iterable[int]) -> str:
@@ -57,3 +46,8 @@ def key_list(keys: Iterable[bytes]) -> str:
 
 def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     return (values[at : at + size] for at in range(0, len(values), size))
+
+
+def next_size(size: int, bytes_read: int) -> int:
+    """How many rows to read next, so that large ones do not fill the memory."""
+    return max(1, min(2 * size, 1000, size * _BYTES_AT_ONCE // max(bytes_read, 1)))

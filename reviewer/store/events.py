@@ -1,4 +1,4 @@
-"""The history of decisions, and the steps in which they were made."""
+"""The stored events, and the undo steps that group them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,13 +7,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from reviewer.model.history import Event
-from reviewer.model.jsonvalue import dumps, loads_own
+from reviewer.model.jsonvalue import loads_own
 from reviewer.model.progress import ProgressCallback, each
-from reviewer.store import key_search, queueing
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import IDS, KEYS, RUN_SHIFT, blob, chunks, id_list, key_list, text
-
-_IS_KEPT = f"id >> {RUN_SHIFT} IN (SELECT id FROM runs WHERE state <> 'discarded')"
+from reviewer.store.encoding import KEYS, blob, chunks, key_list, text
 
 
 class StepState(StrEnum):
@@ -22,8 +19,8 @@ class StepState(StrEnum):
     SPENT = "spent"  # undone, and no longer to be redone
 
 
-class Step(NamedTuple):
-    """What one undo takes back."""
+class UndoStep(NamedTuple):
+    """The events of one action by a user, which one undo takes back."""
 
     id: int
     summary: str
@@ -46,7 +43,7 @@ def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
 
 
 def insert(db: Database, step: int, events: Sequence[Event]) -> None:
-    rows = [v for e in events for v in (e.key, e.result_hash, step, dumps(e.to_json()))]
+    rows = [v for e in events for v in (e.key, e.result_hash, step, e.encode())]
     db.insert("events (key, track, step, body)", 4, rows)
 
 
@@ -63,7 +60,7 @@ def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = Fa
 
 
 @decoding
-def next_step(db: Database, reviewer: str, state: StepState) -> Step | None:
+def next_step(db: Database, reviewer: str, state: StepState) -> UndoStep | None:
     """The latest step that is done, or the one that was undone last."""
     order = "DESC" if state is StepState.DONE else "ASC"
     rows = db.rows(
@@ -71,14 +68,14 @@ def next_step(db: Database, reviewer: str, state: StepState) -> Step | None:
         f" ORDER BY id {order} LIMIT 1",
         *(blob(reviewer), state),
     )
-    return next((Step(id, text(summary), bool(merge)) for id, summary, merge in rows), None)
+    return next((UndoStep(id, text(summary), bool(merge)) for id, summary, merge in rows), None)
 
 
 def describe_step(db: Database, step: int, summary: str) -> None:
     db.run("UPDATE steps SET summary = ? WHERE id = ?", blob(summary), step)
 
 
-def mark_step(db: Database, step: Step, state: StepState) -> None:
+def mark_step(db: Database, step: UndoStep, state: StepState) -> None:
     db.run("UPDATE steps SET state = ? WHERE id = ?", state, step.id)
 
 
@@ -89,33 +86,23 @@ def of_step(db: Database, step: int, on_progress: ProgressCallback) -> list[Even
 
 
 class Watermark(NamedTuple):
-    """How far the history had come. The count tells whether an undone merge has shortened it."""
+    """A point in the history. The count of events shows whether an undone merge shortened it."""
 
     seq: int
     events: int
-    last: int = 0  # a checksum, since an older copy of the file may have gone another way
+    last: int = 0  # a checksum, since an older copy of the file may have other events
 
 
 def watermark(db: Database, up_to: int = 1 << 62) -> Watermark:
-    seq = db.value("SELECT coalesce(max(seq), 0) FROM events WHERE seq <= ?", up_to)
+    seq = latest(db, up_to)
     later = db.value("SELECT count(*) FROM events WHERE seq > ?", seq)
     last = crc32(db.value("SELECT body FROM events WHERE seq = ?", seq) or b"")
     return Watermark(seq, db.value("SELECT count(*) FROM events") - later, last)
 
 
-def latest(db: Database) -> int:
-    return int(db.value("SELECT coalesce(max(seq), 0) FROM events"))
+def latest(db: Database, up_to: int = 1 << 62) -> int:
+    return int(db.value("SELECT coalesce(max(seq), 0) FROM events WHERE seq <= ?", up_to))
 
 
 def keys_since(db: Database, seq: int) -> set[bytes]:
     return set(db.column("SELECT key FROM events WHERE seq > ?", seq))
-
-
-def rows_changed_since(db: Database, seq: int) -> list[int]:
-    """One row for each key with a later event."""
-    changed = keys_since(db, seq)
-    sql = f"SELECT key, max(id) FROM queue WHERE id IN {IDS} AND {_IS_KEPT} GROUP BY key"
-    rows: dict[bytes, int] = dict(db.rows(sql, id_list(queueing.ids_with(db, changed))))
-    # Only a case that has left the queue, as by losing its flag, needs the slower search.
-    rows.update((key, id) for id, key in key_search.rows_with(db, changed - rows.keys()))
-    return sorted(rows.values())

@@ -25,16 +25,12 @@ _IS_SHOWN = "state = 'current' AND total"
 
 def all_runs(db: Database) -> list[Run]:
     """In the order of their files."""
-    return db.until_changed(_every_run)
-
-
-def _every_run(db: Database) -> list[Run]:
-    return runs_where(db, "1")
+    return db.cached(runs_where)
 
 
 @decoding
-def runs_where(db: Database, condition: str, *values: object) -> list[Run]:
-    """For what is done once a file: reading all runs each time would slow a large folder."""
+def runs_where(db: Database, condition: str = "1", *values: object) -> list[Run]:
+    """Use this in per-file work: reading all runs each time would slow a large folder."""
     rows = db.rows(
         "SELECT runs.id, file, name, path, merged, state, evaluators,"
         " records, base, total, span, stamp"
@@ -48,7 +44,7 @@ def runs_where(db: Database, condition: str, *values: object) -> list[Run]:
 
 
 def shown_runs(db: Database) -> list[Run]:
-    """The current run of each file, or in its place the one that our own import is filling."""
+    """The current run of each file, or in its place the one that this program is importing."""
     runs = all_runs(db)
     shown = {run.file: run for run in runs if run.state is _CURRENT}
     if db.preview:
@@ -96,7 +92,7 @@ def add_run(
     return int(id)
 
 
-def note_rows(db: Database, run: int, added: int, span: int, evaluators: Iterable[int]) -> None:
+def add_to_totals(db: Database, run: int, added: int, span: int, evaluators: Iterable[int]) -> None:
     used = {*loads_own(db.value("SELECT evaluators FROM runs WHERE id = ?", run)), *evaluators}
     db.run(
         "UPDATE runs SET total = total + ?, span = max(span, ?), evaluators = ? WHERE id = ?",
@@ -123,7 +119,7 @@ def _decode(stored: bytes | None, kind: type[T]) -> T | None:
 
 
 def evaluator_id(db: Database, definition: JsonObject, fields: Iterable[str]) -> int:
-    """The workspace's own copy of an evaluator, which is kept from now on."""
+    """The id of the workspace's copy of an evaluator, which is stored if it is not there yet."""
     stored = dumps(definition)
     known = db.value("SELECT id FROM evaluators WHERE definition = ?", stored)
     sql = "INSERT INTO evaluators (name, definition, fields) VALUES (?, ?, ?) RETURNING id"
@@ -138,10 +134,8 @@ def definitions(db: Database) -> dict[int, JsonObject]:
 
 @decoding
 def definition_of_row(db: Database, id: int) -> JsonObject | None:
-    stored = db.value(
-        "SELECT definition FROM results r JOIN evaluators e ON e.id = r.evaluator WHERE r.id = ?",
-        id,
-    )
+    sql = "SELECT definition FROM results r, evaluators e WHERE e.id = r.evaluator AND r.id = ?"
+    stored = db.value(sql, id)
     return None if stored is None else dict(loads_own(stored))
 
 

@@ -1,10 +1,10 @@
-"""Cases with their decisions, as they are shown and exported."""
+"""Stored cases, read back by row id: alone, with their decisions, or as rows of the table."""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer.model.case import Case
+from reviewer.model.case import QUEUE_REASONS, Case
 from reviewer.model.history import (
     FLAG_HASH,
     DecisionHistory,
@@ -13,23 +13,54 @@ from reviewer.model.history import (
     Verdict,
     in_causal_order,
 )
-from reviewer.model.item import Item, Row, label_of
+from reviewer.model.item import Item, TableRow, label_of
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import raw_text
-from reviewer.model.result import Outcome
+from reviewer.model.result import Outcome, Result
 from reviewer.model.run import Run, RunState
-from reviewer.store import cases, events, records
+from reviewer.store import events, records
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import (
-    LAST_POSITION,
-    RUN_SHIFT,
-    decode_cause,
-    reason_title,
-    text,
-)
+from reviewer.store.encoding import chunks, decode_cause, decode_json, next_size, text
 from reviewer.store.files import all_runs
+from reviewer.store.row_ids import position_of, row_id, run_of, run_sql, same_position_sql
 
 _GONE = RunState.GONE  # Python 3.11 is slow to look up a member
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_OUTCOMES_AT_ONCE = 5000
+_JOINED = f"""results r JOIN runs ON runs.id = {run_sql("r.id")}
+    JOIN evaluators e ON e.id = r.evaluator LEFT JOIN queue q ON q.id = r.id"""
+_RECORD_ID = same_position_sql("r.id", "runs.records")
+
+
+@decoding
+def read_cases(db: Database, ids: Sequence[int]) -> dict[int, tuple[Case, bytes, bytes | None]]:
+    """Each case that still exists, with its key, and its result hash if it is queued."""
+    found = {}
+    for some in chunks(ids, 1000):
+        with db.reading():
+            rows = db.rows(
+                f"SELECT {_RECORD_ID}, r.id, e.name, r.case_id, r.key, track, input, expected,"
+                f" output, r.outcome, cause, agrees FROM {_JOINED}"
+                f" WHERE r.id IN ({marks(len(some))})",
+                *some,
+            )
+            stored = records.read(db, (row[0] for row in rows), parse=False)
+        for record, id, evaluator, case_id, key, result_hash, input, *judged in rows:
+            expected, output, outcome, cause, agrees = judged
+            if record not in stored:  # its run is being deleted
+                continue
+            case = Case(
+                stored[record],
+                position_of(id),
+                evaluator,
+                None if case_id is None else text(case_id),
+                loads_own(input),
+                decode_json(expected),
+                Result(loads_own(output), _OUTCOMES[outcome], decode_cause(cause)),
+                None if agrees is None else bool(agrees),
+            )
+            found[id] = case, key, result_hash
+    return found
 
 
 def item(db: Database, id: int) -> Item | None:
@@ -42,29 +73,29 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
     runs = {run.id: run for run in all_runs(db)}
     done, size = 0, 16
     while some := ids[done : done + size]:
-        found = cases.read(db, some)
+        found = read_cases(db, some)
         history = events.histories(db, (key for _, key, _ in found.values()))
         for id in filter(found.__contains__, some):
-            case, key, track = found[id]
-            yield id, _item(case, key, track, runs[id >> RUN_SHIFT], history.get(key))
+            case, key, result_hash = found[id]
+            yield id, _item(case, key, result_hash, runs[run_of(id)], history.get(key))
         done += size
-        size = cases.next_size(size, sum(len(case.record.raw) for case, _, _ in found.values()))
+        size = next_size(size, sum(len(case.record.raw) for case, _, _ in found.values()))
 
 
 def _item(
-    case: Case, key: bytes, fingerprint: bytes | None, run: Run, history: list[Event] | None
+    case: Case, key: bytes, result_hash: bytes | None, run: Run, history: list[Event] | None
 ) -> Item:
     item = Item.of(case, run.base + case.position, run.name, key, run.state is _GONE)
     if not history:
         return item
     history = in_causal_order(history)
     # Outside the queue no decision is in force, whatever it judged.
-    track = DecisionHistory(history if fingerprint else (), fingerprint or FLAG_HASH)
+    current = DecisionHistory(history if result_hash else (), result_hash or FLAG_HASH)
     has_flags = FLAG_HASH in [event.result_hash for event in history]
-    state, earlier = track.state, None
+    state, earlier = current.state, None
     if state is State.OPEN:
         others = dict.fromkeys(
-            event.result_hash for event in history if event.result_hash != fingerprint
+            event.result_hash for event in history if event.result_hash != result_hash
         )
         decided = [
             decision for other in others for decision in DecisionHistory(history, other).decisions
@@ -72,22 +103,22 @@ def _item(
         earlier = max(reversed(decided), key=lambda decision: decision.at, default=None)
     return replace(
         item,
-        state=state if fingerprint else None,
+        state=state if result_hash else None,
         flagged=has_flags and DecisionHistory(history, FLAG_HASH).flagged,
-        note=track.note,
-        decision=track.decision,
-        conflict=track.decisions if state is State.CONFLICT else (),
+        note=current.note,
+        decision=current.decision,
+        conflict=current.decisions if state is State.CONFLICT else (),
         earlier=earlier,
         history=history,
     )
 
 
 @decoding
-def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
+def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
     rows = db.rows(
         "SELECT r.id, r.case_id, (SELECT name FROM files WHERE id = runs.file), e.name, input,"
-        f" iif(length(input) > 2, NULL, {cases.RECORD_ID}), output, r.outcome, cause, reason,"
-        f" agrees, q.state, verdict, note FROM {cases.JOINED} WHERE r.id IN ({marks(len(ids))})",
+        f" iif(length(input) > 2, NULL, {_RECORD_ID}), output, r.outcome, cause, reason,"
+        f" agrees, q.state, verdict, note FROM {_JOINED} WHERE r.id IN ({marks(len(ids))})",
         *ids,
     )
     without_input = records.read(db, filter(None, (row[5] for row in rows)), parse=False)
@@ -95,8 +126,8 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
     for id, case_id, file, evaluator, input, record, output, outcome, stored_cause, *rest in rows:
         reason, agrees, state, verdict, note = rest
         cause = decode_cause(stored_cause)
-        found[id] = Row(
-            label_of(case_id and text(case_id), id & LAST_POSITION),
+        found[id] = TableRow(
+            label_of(case_id and text(case_id), position_of(id)),
             text(file),
             evaluator,
             loads_own(input),
@@ -104,10 +135,17 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, Row]:
             loads_own(output),
             Outcome(outcome),
             cause,
-            reason_title(text(reason or b""), cause),
+            cause.title if cause else QUEUE_REASONS.get(text(reason or b""), ""),
             None if agrees is None else bool(agrees),
             state and State(state),
             Verdict(verdict) if verdict else None,
             text(note or b""),
         )
     return found
+
+
+def outcomes(db: Database, run: Run) -> Iterator[Outcome]:
+    """The outcome of each case of a run, in file order."""
+    sql = "SELECT outcome FROM results WHERE id > ?1 AND id <= ?1 + ?2"
+    for after in range(row_id(run.id, 0), row_id(run.id, run.span), _OUTCOMES_AT_ONCE):
+        yield from map(Outcome, db.column(sql, after, _OUTCOMES_AT_ONCE))

@@ -11,7 +11,8 @@ from itertools import compress, count
 from reviewer.model.run import Run, RunState
 from reviewer.store import files
 from reviewer.store.database import Database
-from reviewer.store.encoding import IDS, chunks, id_list, id_range
+from reviewer.store.encoding import IDS, chunks, id_list
+from reviewer.store.row_ids import id_range, row_id
 
 _KEY_BYTES, _START_BYTES = 16, 4
 _MOST_SEARCHED_SINGLY = 8
@@ -39,7 +40,7 @@ def rows_with(db: Database, keys: Set[bytes]) -> list[tuple[int, bytes]]:
 
 
 def _candidates(db: Database, run: Run, find: Finder) -> Sequence[int]:
-    first = id_range(run.id)[0] + 1
+    first = row_id(run.id, 1)
     if not db.value("SELECT 1 FROM key_starts WHERE id = ?", first):  # gone or merged cases
         return db.column("SELECT id FROM results WHERE id BETWEEN ? AND ?", *id_range(run.id))
     sql, end = "SELECT id, starts FROM key_starts WHERE id >= ? AND id < ?", first + run.span
@@ -53,12 +54,12 @@ def _candidates(db: Database, run: Run, find: Finder) -> Sequence[int]:
 
 def _finder(keys: Set[bytes]) -> Finder:
     if len(keys) <= _MOST_SEARCHED_SINGLY:
-        return lambda starts: sorted({index for key in keys for index in _places(key, starts)})
+        return lambda starts: sorted({index for key in keys for index in _indexes_of(key, starts)})
     is_wanted = set(array("I", starts_of(keys))).__contains__
     return lambda starts: compress(count(), map(is_wanted, array("I", starts)))
 
 
-def _places(key: bytes, starts: bytes) -> Iterator[int]:
+def _indexes_of(key: bytes, starts: bytes) -> Iterator[int]:
     at = -1
     while (at := starts.find(key[:_START_BYTES], at + 1)) >= 0:
         yield at // _START_BYTES

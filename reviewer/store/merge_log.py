@@ -12,11 +12,14 @@ from reviewer.model.progress import ProgressCallback, in_parts, stages
 from reviewer.model.run import RunState
 from reviewer.store import events, files, key_search, reloading, review_queue, run_writer
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import IDS, RUN_SHIFT, chunks, decode_json, id_list, id_range
+from reviewer.store.encoding import IDS, chunks, decode_json, id_list
 from reviewer.store.results import encode_cases
+from reviewer.store.row_ids import id_range, row_id, run_of
 
 
-class Newcomer(NamedTuple):
+class MergedCase(NamedTuple):
+    """A case that a merge adds."""
+
     case: Case
     number: int  # in the workspace that it came from
     file: str
@@ -24,11 +27,11 @@ class Newcomer(NamedTuple):
     evaluator: int
 
 
-class Variant(NamedTuple):
-    """Rows that are alike in this are copies of one case."""
+class CaseVersion(NamedTuple):
+    """A case with one result. Rows with the same version are copies of each other."""
 
     key: bytes
-    result: bytes
+    result_hash: bytes
     gone: bool
 
     @classmethod
@@ -37,60 +40,55 @@ class Variant(NamedTuple):
 
 
 @decoding
-def variants(db: Database, keys: Set[bytes]) -> tuple[Counter[Variant], Counter[Variant]]:
+def count_versions(db: Database, keys: Set[bytes]) -> tuple[Counter[CaseVersion], ...]:
     """The rows with these keys: those read from files here, and those that merges added."""
-    read, merged = Counter[Variant](), Counter[Variant]()
+    read, merged = Counter[CaseVersion](), Counter[CaseVersion]()
     runs = {run.id: run for run in files.live_runs(db)}
     sql = f"SELECT id, key, output, expected FROM results WHERE id IN {IDS}"
     for ids in chunks([id for id, _ in key_search.rows_with(db, keys)], 10_000):
         for id, key, output, expected in db.rows(sql, id_list(ids)):
-            if run := runs.get(id >> RUN_SHIFT):
+            if run := runs.get(run_of(id)):
                 is_gone = run.state is RunState.GONE
-                variant = Variant.of(key, loads_own(output), decode_json(expected), is_gone)
-                (merged if run.merged else read)[variant] += 1
+                version = CaseVersion.of(key, loads_own(output), decode_json(expected), is_gone)
+                (merged if run.merged else read)[version] += 1
     return read, merged
 
 
 def add_cases(
-    db: Database, newcomers: Sequence[Newcomer], on_progress: ProgressCallback
+    db: Database, new_cases: Sequence[MergedCase], on_progress: ProgressCallback
 ) -> list[int]:
-    """Put each at its own position in a merged file of its own name. Returns their rows."""
+    """Store each case at its original position, under its file's name. Returns their row ids."""
     runs, taken = defaultdict(list), set()
     for known in files.live_runs(db):
         if known.merged:
             runs[known.name, known.state].append(known.id)
             sql = "SELECT id FROM results WHERE id BETWEEN ? AND ?"
             taken.update(db.column(sql, *id_range(known.id)))
-    placed: dict[int, Newcomer] = {}
-    for newcomer in newcomers:
-        state = RunState.GONE if newcomer.gone else RunState.CURRENT
-        fitting, position = runs[newcomer.file, state], newcomer.case.position
-        if all(id_range(run)[0] + position in taken for run in fitting):
-            fitting.append(_new_run(db, newcomer, state))
-        id = next(filterfalse(taken.__contains__, (id_range(run)[0] + position for run in fitting)))
+    placed: dict[int, MergedCase] = {}
+    for new in new_cases:
+        state = RunState.GONE if new.gone else RunState.CURRENT
+        fitting, position = runs[new.file, state], new.case.position
+        if all(row_id(run, position) in taken for run in fitting):
+            file = files.file_for(db, new.file, None, merged=True)
+            fitting.append(files.add_run(db, file, state, base=max(0, new.number - position)))
+        id = next(filterfalse(taken.__contains__, (row_id(run, position) for run in fitting)))
         taken.add(id)
-        placed[id] = newcomer
+        placed[id] = new
     for ids in in_parts(sorted(placed), on_progress):
         _insert(db, ids, placed)
-    _keep_numbers_apart(db)
+    _renumber_overlaps(db)
     return list(placed)
 
 
-def _new_run(db: Database, first: Newcomer, state: RunState) -> int:
-    file = files.file_for(db, first.file, None, merged=True)
-    return files.add_run(db, file, state, base=max(0, first.number - first.case.position))
-
-
-def _insert(db: Database, rows: Sequence[int], placed: Mapping[int, Newcomer]) -> None:
-    for (_, evaluator), alike in groupby(rows, lambda id: (id >> RUN_SHIFT, placed[id].evaluator)):
+def _insert(db: Database, rows: Sequence[int], placed: Mapping[int, MergedCase]) -> None:
+    for (_, evaluator), alike in groupby(rows, lambda id: (run_of(id), placed[id].evaluator)):
         ids = list(alike)
         cases = CaseBatch.of([placed[id].case for id in ids])
-        run_writer.insert(
-            db, ids, encode_cases({cases.evaluators[0]: evaluator}, [cases], singly=True)
-        )
+        encoded = encode_cases({cases.evaluators[0]: evaluator}, [cases], singly=True)
+        run_writer.insert(db, ids, encoded)
 
 
-def _keep_numbers_apart(db: Database) -> None:
+def _renumber_overlaps(db: Database) -> None:
     """Merged cases keep the numbers that they came with, unless other cases here have them."""
     for id in [run.id for run in reversed(files.live_runs(db)) if run.merged]:
         db.run(
@@ -106,7 +104,7 @@ def _keep_numbers_apart(db: Database) -> None:
             run_writer.number_cases(db, id)
 
 
-def remember(
+def save_items(
     db: Database,
     step: int,
     brought: Sequence[tuple[bytes, int | None, JsonObject]],
@@ -118,7 +116,7 @@ def remember(
         db.insert("merged", 4, rows)
 
 
-def remembered(
+def saved_items(
     db: Database, step: int, on_progress: ProgressCallback, *, added: bool
 ) -> Iterator[JsonObject]:
     sql = "SELECT item FROM merged WHERE step = ? AND (added NOTNULL) = ? ORDER BY rowid"
@@ -135,8 +133,8 @@ def keys_of(db: Database, step: int) -> set[bytes]:
     return set(db.column("SELECT key FROM merged WHERE step = ?", step))
 
 
-def built_on(db: Database, step: int) -> set[bytes]:
-    """The keys of a merge on which a later merge, or a later event that is not undone, rests."""
+def keys_changed_since(db: Database, step: int) -> set[bytes]:
+    """The keys of a merge that have a later merge, or a later event that is not undone."""
     later = db.rows(
         """SELECT key, body, is_merge FROM events JOIN steps ON steps.id = step
         WHERE step <> ?1 AND key IN (SELECT key FROM merged WHERE step = ?1)
@@ -145,20 +143,18 @@ def built_on(db: Database, step: int) -> set[bytes]:
     )
     history = events.histories(db, (key for key, *_ in later))
 
-    def stands(event: Event) -> bool:
-        track = DecisionHistory(history[event.key], event.result_hash)
-        return not event.is_reversal and not track.undos_of(event.id)
+    def is_live(event: Event) -> bool:
+        related = DecisionHistory(history[event.key], event.result_hash)
+        return not event.is_reversal and not related.undos_of(event.id)
 
-    return {key for key, body, is_merge in later if is_merge or stands(events.decode(key, body))}
+    return {key for key, body, is_merge in later if is_merge or is_live(events.decode(key, body))}
 
 
-def take_back(
-    db: Database, step: int, keys: Collection[bytes], on_progress: ProgressCallback
-) -> None:
+def revert(db: Database, step: int, keys: Collection[bytes], on_progress: ProgressCallback) -> None:
     """Remove what a merge brought for these keys, so that merging it again brings it again."""
     # Later events, all undone, go too: they would supersede the merged ones on their return.
-    unsaying, deleting, resettling = stages(on_progress, 1, 2, 1)
-    for some in in_parts([(step, key) for key in keys], unsaying):
+    shelving, deleting, refreshing = stages(on_progress, 1, 2, 1)
+    for some in in_parts([(step, key) for key in keys], shelving):
         db.run_each(
             "INSERT INTO shelved SELECT ?1, key, step, body FROM events"
             " WHERE step > ?1 AND key = ?2 ORDER BY seq",
@@ -169,7 +165,7 @@ def take_back(
     sql = """SELECT m.key, added FROM merged m JOIN results r ON r.id = added AND r.key = m.key
              WHERE step = ?"""
     reloading.delete_rows(db, [added for key, added in db.rows(sql, step) if key in keys], deleting)
-    review_queue.settle(db, keys, resettling)
+    review_queue.refresh(db, keys, refreshing)
 
 
 def unshelve(db: Database, merge: int) -> None:

@@ -8,14 +8,15 @@ import msgspec
 from reviewer.model.comparison import Comparison, PairChange
 from reviewer.model.jsonvalue import same
 from reviewer.store.database import Database
-from reviewer.store.encoding import decode_json, id_range
+from reviewer.store.encoding import decode_json
+from reviewer.store.row_ids import id_range
 
 # Differing from expected or being invalid is worse than being held, which is worse than clear.
-_TROUBLE = "iif({0}.agrees = 0 OR {0}.outcome = 'invalid', 2, {0}.outcome = 'held')"
+_SEVERITY = "iif({0}.agrees = 0 OR {0}.outcome = 'invalid', 2, {0}.outcome = 'held')"
 _SAME = "(old.{0} IS new.{0} OR same_json(old.{0}, new.{0}))"
-_SHIFT = f"""CASE
-    WHEN {_TROUBLE.format("new")} > {_TROUBLE.format("old")} THEN 'regressed'
-    WHEN {_TROUBLE.format("new")} < {_TROUBLE.format("old")}
+_CHANGE = f"""CASE
+    WHEN {_SEVERITY.format("new")} > {_SEVERITY.format("old")} THEN 'regressed'
+    WHEN {_SEVERITY.format("new")} < {_SEVERITY.format("old")}
         AND (new.outcome = 'clear' OR new.agrees) THEN 'fixed'
     WHEN old.key = new.key AND {_SAME.format("output")} AND {_SAME.format("expected")}
         THEN 'unchanged'
@@ -31,7 +32,7 @@ def compare(db: Database, old: int, new: int) -> Comparison:
     with db.reading():
         db.run(
             """DROP TABLE IF EXISTS temp.ids; DROP TABLE IF EXISTS temp.pairs;
-            CREATE TEMP TABLE pairs (shift TEXT, old_row INTEGER, new_row INTEGER)"""
+            CREATE TEMP TABLE pairs (change TEXT, old_row INTEGER, new_row INTEGER)"""
         )
         sides = "(id BETWEEN ?1 AND ?2 OR id BETWEEN ?3 AND ?4)"
         ranges = (*id_range(old), *id_range(new))
@@ -45,7 +46,7 @@ def compare(db: Database, old: int, new: int) -> Comparison:
         )
         db.run(
             f"""INSERT INTO pairs SELECT CASE WHEN old_row ISNULL THEN 'added'
-                WHEN new_row ISNULL THEN 'removed' ELSE {_SHIFT} END, old_row, new_row
+                WHEN new_row ISNULL THEN 'removed' ELSE {_CHANGE} END, old_row, new_row
             FROM ids LEFT JOIN results old ON old.id = old_row
                 LEFT JOIN results new ON new.id = new_row
             WHERE NOT repeated ORDER BY coalesce(new_row, old_row)"""
@@ -58,12 +59,12 @@ def compare(db: Database, old: int, new: int) -> Comparison:
             ORDER BY case_id, id""",
             *ranges,
         )
-        pairs = {shift: (array("q"), array("q")) for shift in PairChange}
-        for shift, *rows in db.rows(
-            "SELECT shift, json_group_array(coalesce(old_row, 0) ORDER BY rowid),"
-            " json_group_array(coalesce(new_row, 0) ORDER BY rowid) FROM pairs GROUP BY shift"
+        pairs = {change: (array("q"), array("q")) for change in PairChange}
+        for change, *rows in db.rows(
+            "SELECT change, json_group_array(coalesce(old_row, 0) ORDER BY rowid),"
+            " json_group_array(coalesce(new_row, 0) ORDER BY rowid) FROM pairs GROUP BY change"
         ):
-            for side, listed in zip(pairs[PairChange(shift)], rows, strict=True):
+            for side, listed in zip(pairs[PairChange(change)], rows, strict=True):
                 side.extend(msgspec.json.decode(listed))
         db.run("DROP TABLE temp.ids; DROP TABLE temp.pairs")
     return Comparison(pairs)

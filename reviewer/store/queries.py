@@ -14,16 +14,9 @@ from reviewer.model.query import OUTPUT_PREFIX, Filter, Query, View
 from reviewer.model.run import Run
 from reviewer.store import search
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import (
-    IN_ANY_ZONE,
-    LAST_POSITION,
-    RUN_SHIFT,
-    blob,
-    chunks,
-    id_list,
-    id_range,
-)
+from reviewer.store.encoding import IN_ANY_ZONE, blob, chunks, id_list
 from reviewer.store.files import gone_runs, shown_runs
+from reviewer.store.row_ids import position_of, row_id, run_of, run_sql
 
 Ids: TypeAlias = "array[int]"
 _Term: TypeAlias = tuple[str, *tuple[object, ...]]  # SQL and its values
@@ -54,7 +47,9 @@ _ORDERS = {
     "cause": ["reason ISNULL", f"CAST({_TITLE} AS TEXT) COLLATE NOCASE"],
     "agrees": ["agrees ISNULL", "agrees"],
     "decision": ["q.state ISNULL", "q.state", "verdict"],
-    "file": ["(SELECT name FROM runs JOIN files f ON f.id = file WHERE runs.id = r.id >> 40)"],
+    "file": [
+        f"(SELECT name FROM runs JOIN files f ON f.id = file WHERE runs.id = {run_sql('r.id')})"
+    ],
 }
 
 
@@ -139,7 +134,7 @@ def select_chunks(
         return
     sql = selection.sql(f"json_group_array({selection.id})", f"{selection.id} BETWEEN ? AND ?")
     for run in runs:
-        start, last = id_range(run.id)[0], id_range(run.id)[0] + run.span
+        start, last = row_id(run.id, 0), row_id(run.id, run.span)
         start += skipped.get(run.id, 0) if skipped else 0
         for first in range(start + 1, last + 1, _CHUNK):
             end = min(first + _CHUNK - 1, last)
@@ -164,7 +159,7 @@ def _sorted(db: Database, selection: _Selection, query: Query, runs: Sequence[Ru
     else:
         raise RefusedError(f"Cases cannot be sorted by “{sort}”.")
     order = ", ".join(f"{term} {'DESC' if query.descending else 'ASC'}" for term in terms)
-    in_runs = f"{selection.id} >> {RUN_SHIFT} IN ({','.join(str(run.id) for run in runs)})"
+    in_runs = f"{run_sql(selection.id)} IN ({','.join(str(run.id) for run in runs)})"
     # Through a table, so that millions of ids never exist as Python objects all at once.
     db.run("DROP TABLE IF EXISTS temp.sorted")
     select = f"{selection.sql(f'{selection.id} AS id', in_runs)} ORDER BY {order}, 1"
@@ -189,19 +184,15 @@ def with_number(db: Database, number: int) -> int | None:
     """The row of a case number. A current case comes before its own earlier result."""
     for run in (*shown_runs(db), *reversed(gone_runs(db))):
         if run.base < number <= run.base + run.span:
-            id = id_range(run.id)[0] + number - run.base
+            id = row_id(run.id, number - run.base)
             if db.value("SELECT 1 FROM results WHERE id = ?", id):
                 return id
     return None
 
 
-def run_of(id: int) -> int:
-    return id >> RUN_SHIFT
-
-
 def moved_to(run: Run, id: int) -> int:
     """The row at the same position of another run."""
-    return id_range(run.id)[0] + (id & LAST_POSITION)
+    return row_id(run.id, position_of(id))
 
 
 def in_state(db: Database, ids: Sequence[int], *states: State) -> Ids:
@@ -229,7 +220,7 @@ def with_key(db: Database, key: bytes) -> list[int]:
     """The queued rows on show that share a decision."""
     shown = {run.id for run in shown_runs(db)}
     ids = db.column(f"SELECT id FROM queue WHERE {IN_ANY_ZONE} AND key = ? ORDER BY +id", key)
-    return [id for id in ids if id >> RUN_SHIFT in shown]
+    return [id for id in ids if run_of(id) in shown]
 
 
 def output_values(db: Database, field: str, most: int = 30) -> list[str]:
@@ -238,6 +229,6 @@ def output_values(db: Database, field: str, most: int = 30) -> list[str]:
     for run in shown_runs(db):
         sql = """SELECT DISTINCT CAST(output AS TEXT) -> ? AS value FROM results
                  WHERE id BETWEEN ? AND ? AND length(value) < 200 LIMIT ?"""
-        first = id_range(run.id)[0]
+        first = row_id(run.id, 0)
         values |= dict.fromkeys(db.column(sql, _json_path(field), first, first + 20_000, most))
     return sorted(values)[:most]

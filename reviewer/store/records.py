@@ -6,14 +6,16 @@ arrays: lines, raw texts and details. A record that was removed leaves nil in al
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.result import Cause
-from reviewer.store.database import Database
+from reviewer.model.run import Run
+from reviewer.store.database import Database, decoding
+from reviewer.store.encoding import next_size
+from reviewer.store.row_ids import position_of, row_id, run_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -38,14 +40,6 @@ class _Block(Struct, array_like=True, gc=False):
 
     def remove(self, index: int) -> None:
         self.lines[index] = self.raws[index] = self.details[index] = None
-
-
-class _Found(NamedTuple):
-    """A block, and where in it the wanted records are."""
-
-    first: int
-    block: _Block
-    indexes: list[int]
 
 
 _compressor = zstd.ZstdCompressor(options=_COMPRESSION)  # takes a lock for each whole frame
@@ -83,6 +77,7 @@ def insert(db: Database, blocks: dict[int, bytes]) -> None:
     db.insert("records", 2, [value for row in blocks.items() for value in row])
 
 
+@decoding
 def read(db: Database, ids: Iterable[int], *, parse: bool) -> dict[int, Record]:
     """Each record that still exists. Without `parse`, a JSON record's value is left out."""
     return {
@@ -93,8 +88,23 @@ def read(db: Database, ids: Iterable[int], *, parse: bool) -> dict[int, Record]:
     }
 
 
+def of_case(db: Database, id: int) -> Record | None:
+    sql = "SELECT records FROM runs, results r WHERE runs.id = ? AND r.id = ?"
+    run = db.value(sql, run_of(id), id)
+    return run and next(iter(read(db, [row_id(run, position_of(id))], parse=True).values()), None)
+
+
+def of_run(db: Database, run: Run) -> Iterator[Record]:
+    """In file order, with a bounded number in memory at a time."""
+    ids, size = range(row_id(run.records, 1), row_id(run.records, run.span + 1)), 16
+    while ids:
+        some = read(db, ids[:size], parse=True).values()
+        ids, size = ids[size:], next_size(size, sum(len(record.raw) for record in some))
+        yield from some
+
+
 def copy(db: Database, ids: Iterable[int], offset: int) -> None:
-    """Store these records, and none of their neighbours, again under ids that are `offset` on."""
+    """Store these records, and none of their neighbours, again with `offset` added to their ids."""
     for first, block, indexes in _blocks_with(db, ids):
         for index in set(range(len(block.raws))).difference(indexes):
             block.remove(index)
@@ -111,7 +121,8 @@ def delete(db: Database, ids: Iterable[int]) -> None:
             db.run("UPDATE records SET block = ? WHERE id = ?", _compress(block), first)
 
 
-def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[_Found]:
+def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[tuple[int, _Block, list[int]]]:
+    """Each block's id, the block, and where in it the wanted records are."""
     waiting = sorted(ids, reverse=True)
     sql = "SELECT id, block FROM records WHERE id <= ? ORDER BY id DESC LIMIT 1"
     while waiting:
@@ -125,7 +136,7 @@ def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[_Found]:
             while waiting and waiting[-1] < end:
                 indexes.append(waiting.pop() - first)
         if indexes:
-            yield _Found(first, block, indexes)
+            yield first, block, indexes
         else:
             waiting.pop()
 

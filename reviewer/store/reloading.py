@@ -6,9 +6,10 @@ from typing import NamedTuple
 from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
 from reviewer.model.report import Reload
 from reviewer.model.run import Run, RunState
-from reviewer.store import events, files, queueing, records
+from reviewer.store import events, files, records, review_queue
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import IDS, IN_ANY_ZONE, LAST_POSITION, RUN_SHIFT, id_list, id_range
+from reviewer.store.encoding import IDS, IN_ANY_ZONE, id_list
+from reviewer.store.row_ids import id_range, position_of, row_id, run_of, run_sql, same_position_sql
 
 _TEMP_CACHE_KIB = 32_000
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
@@ -16,37 +17,37 @@ _IS_STILL_THERE = "key IN (SELECT key FROM still)"
 _RETURNED = f"FROM earlier WHERE {_IS_STILL_THERE}"
 
 
-class Compared(NamedTuple):
-    """All that can be worked out about a new run while others may still write."""
+class RunDiff(NamedTuple):
+    """How a new run differs from what is stored. It is worked out without the write lock."""
 
     reload: Reload | None
     returned: list[int]  # gone or merged rows whose cases it has
     missing: list[int]  # queued rows of the old run whose cases it lacks
-    seq: int  # of the latest event that this allows for
+    seq: int  # the latest event that this takes into account
 
 
-def compare(db: Database, file: int, old: Run | None, new: int, begun: int) -> Compared:
+def compare(db: Database, file: int, old: Run | None, new: int, begun: int) -> RunDiff:
     """`begun` is the latest event from before the new run."""
     with db.reading():
-        before = old or _day_before(db, new)
-        _note_what_is_still_there(db, file, before, new)
+        before = old or _predecessor(db, new)
+        _fill_temp_tables(db, file, before, new)
         returned = db.column(f"SELECT id {_RETURNED}")
         seq = events.latest(db)
         if old is None:
             carried = _carried(db, new, begun)  # later ones were made on its own first rows
             if before:
-                return Compared(_against_old_run(db, before, new, carried), returned, [], seq)
-            return Compared(_against_other_files(db, new, carried), returned, [], seq)
+                return RunDiff(_against_old_run(db, before, new, carried), returned, [], seq)
+            return RunDiff(_against_other_files(db, new, carried), returned, [], seq)
         sql = f"SELECT id FROM queue WHERE id BETWEEN ? AND ? AND NOT {_IS_STILL_THERE}"
         missing = db.column(sql, *id_range(old.id))
         reload = _against_old_run(db, old, new, _carried(db, new, seq))
-        return Compared(reload, returned, missing, seq)
+        return RunDiff(reload, returned, missing, seq)
 
 
-def _day_before(db: Database, new: int) -> Run | None:
+def _predecessor(db: Database, new: int) -> Run | None:
     """The file that a new one follows on from: the latest that shares much of its queue."""
     keys = db.column("SELECT key FROM queue WHERE id BETWEEN ? AND ? LIMIT 100", *id_range(new))
-    sql = f"""SELECT id >> {RUN_SHIFT}, count(DISTINCT key) FROM queue
+    sql = f"""SELECT {run_sql("id")}, count(DISTINCT key) FROM queue
         WHERE {IN_ANY_ZONE} AND key IN ({marks(len(keys))}) GROUP BY 1"""
     shared = dict(db.rows(sql, *keys))
     alike = id_list(run for run, cases in shared.items() if 4 * cases >= len(keys))
@@ -54,8 +55,8 @@ def _day_before(db: Database, new: int) -> Run | None:
     return runs[-1] if runs else None
 
 
-def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int) -> None:
-    """Which earlier keys and ids the new run has, in temporary tables."""
+def _fill_temp_tables(db: Database, file: int, old: Run | None, new: int) -> None:
+    """Fill temp.earlier with gone and merged rows, and temp.still with what the new run has."""
     db.run(
         f"""PRAGMA temp.cache_size = -{_TEMP_CACHE_KIB};
         DROP TABLE IF EXISTS temp.earlier; DROP TABLE IF EXISTS temp.still;
@@ -82,36 +83,32 @@ def _note_what_is_still_there(db: Database, file: int, old: Run | None, new: int
 
 def _missing_since(db: Database, seq: int, old: int, new: int) -> list[int]:
     """Rows that a flag may have queued since the comparison, and whose cases the new run lacks."""
-    ids = queueing.ids_with(db, events.keys_since(db, seq))
+    ids = review_queue.ids_with(db, events.keys_since(db, seq))
     sql = f"""SELECT id FROM queue WHERE id IN {IDS} AND NOT {_IS_STILL_THERE}
         AND key NOT IN (SELECT key FROM queue WHERE id IN {IDS})"""
-    return db.column(sql, *(id_list(i for i in ids if i >> RUN_SHIFT == run) for run in (old, new)))
+    return db.column(sql, *(id_list(i for i in ids if run_of(i) == run) for run in (old, new)))
 
 
-def replace(
-    db: Database, old: Run | None, new: int, compared: Compared, *, same_records: bool
-) -> None:
+def replace(db: Database, old: Run | None, new: int, diff: RunDiff, *, same_records: bool) -> None:
     """Keep what has gone from the old run, and drop copies of what has come back."""
-    delete_rows(db, compared.returned)
+    delete_rows(db, diff.returned)
     if old is None:
         return
-    late = _missing_since(db, compared.seq, old.id, new)
+    late = _missing_since(db, diff.seq, old.id, new)
     # Under another evaluator the records are still there; only reviewed cases are worth keeping.
     worth_keeping = _HAS_HISTORY if same_records else "1"
     sql = f"SELECT id FROM queue q WHERE id IN {IDS} AND {worth_keeping}"
-    _discard(db, old, db.column(sql, id_list(compared.missing + late)))
+    _discard(db, old, db.column(sql, id_list(diff.missing + late)))
 
 
 def retire(db: Database, run: Run, on_progress: ProgressCallback = ignore_progress) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
-    reviewed = queueing.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
+    reviewed = review_queue.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
     others = {other.id for other in files.live_runs(db)} - {run.id}
-    copies = queueing.ids_with(db, {key for _, key, _ in reviewed}) if others else []
-    rows = queueing.with_ids(db, (id for id in copies if id >> RUN_SHIFT in others))
-    elsewhere = {(key, track) for _, key, track in rows}
-    return _discard(
-        db, run, [id for id, key, track in reviewed if (key, track) not in elsewhere], on_progress
-    )
+    copies = review_queue.ids_with(db, {key for _, key, _ in reviewed}) if others else []
+    rows = review_queue.with_ids(db, (id for id in copies if run_of(id) in others))
+    elsewhere = {row[1:] for row in rows}  # key and result hash
+    return _discard(db, run, [row[0] for row in reviewed if row[1:] not in elsewhere], on_progress)
 
 
 def _discard(
@@ -121,18 +118,16 @@ def _discard(
     if not keeping:
         return None
     kept = files.add_run(db, run.file, RunState.GONE, base=run.base)
-    stored = [run.records << RUN_SHIFT | id & LAST_POSITION for id in keeping]
-    records.copy(db, stored, (kept - run.records) << RUN_SHIFT)
+    stored = [row_id(run.records, position_of(id)) for id in keeping]
+    records.copy(db, stored, row_id(kept, 0) - row_id(run.records, 0))
+    kept_id = same_position_sql("id", "?")
     for table, stage in zip(("results", "queue"), stages(on_progress, 1, 1), strict=True):
-        columns = db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table)
+        columns = ", ".join(db.column("SELECT name FROM pragma_table_info(?) WHERE cid > 0", table))
+        sql = f"INSERT INTO {table} SELECT {kept_id}, {columns} FROM {table} WHERE id IN {IDS}"
         for some in in_parts(keeping, stage):
-            db.run(
-                f"INSERT INTO {table} SELECT ? + (id & {LAST_POSITION}), {', '.join(columns)}"
-                f" FROM {table} WHERE id IN {IDS}",
-                *(kept << RUN_SHIFT, id_list(some)),
-            )
-    queueing.count_copies(db, kept)
-    files.note_rows(db, kept, len(keeping), max(keeping) & LAST_POSITION, run.evaluators)
+            db.run(sql, kept, id_list(some))
+    review_queue.tally_run(db, kept)
+    files.add_to_totals(db, kept, len(keeping), position_of(max(keeping)), run.evaluators)
     return kept
 
 
@@ -144,7 +139,7 @@ def delete_rows(
         records.delete(db, some)
         for table in ("results", "queue"):
             db.run(f"DELETE FROM {table} WHERE id IN {IDS}", id_list(some))
-    for run in {id >> RUN_SHIFT for id in ids}:
+    for run in set(map(run_of, ids)):
         total = db.value("SELECT count(*) FROM results WHERE id BETWEEN ? AND ?", *id_range(run))
         sql = "UPDATE runs SET total = ?1, state = iif(?1, state, 'discarded') WHERE id = ?2"
         db.run(sql, total, run)
@@ -182,8 +177,7 @@ def _against_other_files(db: Database, new: int, carried: int) -> Reload | None:
         f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
             SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
             AND +other.id NOT IN (SELECT id {_RETURNED})
-            AND other.id >> {RUN_SHIFT}
-                IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
+            AND {run_sql("other.id")} IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
         FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
         *id_range(new),
     )

@@ -8,7 +8,7 @@ from msgspec import Struct, msgpack
 
 from reviewer.model.case import CaseBatch
 from reviewer.model.jsonvalue import dumps, dumps_lines, each_line
-from reviewer.store import key_search, queueing, records
+from reviewer.store import key_search, records, review_queue
 from reviewer.store.database import Database
 from reviewer.store.encoding import blob, encode_cause
 
@@ -64,7 +64,7 @@ def encode_cases(
         encoded.results.append(_pack(cases, keys, evaluators))
         for index, case in cases.notable.items():
             if (cause := case.result.cause) or case.agrees is False:
-                encoded.queue += queueing.row(first + index, keys[index], case)
+                encoded.queue += review_queue.row(first + index, keys[index], case)
                 if cause:
                     titles[cause.code] = cause.title
         encoded.size += len(cases)

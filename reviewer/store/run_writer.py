@@ -1,4 +1,4 @@
-"""Filling a run in short transactions, making it current, and sweeping up what it replaced."""
+"""Writing a run in short transactions, making it current, and deleting what it replaced."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,13 +12,13 @@ from reviewer.model.progress import Progress, ProgressCallback, stages
 from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
 from reviewer.model.run import Run, RunState
-from reviewer.store import events, files, locks, queueing, records, reloading, results, review_queue
+from reviewer.store import events, files, locks, records, reloading, results, review_queue
 from reviewer.store.database import Database
-from reviewer.store.encoding import LAST_POSITION, RUN_SHIFT, id_range
 from reviewer.store.results import EncodedBatch
+from reviewer.store.row_ids import id_range, position_of, row_id, run_of
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
-_STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's, which take about a millisecond
+_STEPS_BETWEEN_POLLS = 10_000  # of SQLite's, which take about a millisecond
 _SWEPT_AT_ONCE = {"queue": 1000, "results": 10_000, "key_starts": 100, "records": 200}
 
 
@@ -30,13 +30,13 @@ class RunWriter:
         self._rows, self._begun = 0, events.latest(db)
         self.has_own_records = again is None
 
-    def add(self, batch: EncodedBatch, is_in_the_way: Callable[[], bool] = lambda: False) -> bool:
-        """Whether it was added. It gives up at once if it is in the way of a decision."""
+    def add(self, batch: EncodedBatch, should_yield: Callable[[], bool] = lambda: False) -> bool:
+        """Whether it was added. It rolls back as soon as `should_yield` says a decision waits."""
         if not batch:  # a stretch of blank lines
             return True
-        db, first = self._db, id_range(self.id)[0] + self._rows + 1
+        db, first = self._db, row_id(self.id, self._rows + 1)
         try:
-            with db.writing(durable=False), db.stopping_when(is_in_the_way, _STEPS_BETWEEN_LOOKS):
+            with db.writing(durable=False), db.stopping_when(should_yield, _STEPS_BETWEEN_POLLS):
                 insert(db, range(first, first + len(batch)), batch)
                 db.run("INSERT INTO key_starts VALUES (?, ?)", first, batch.key_starts)
         except CancelledError:
@@ -53,12 +53,12 @@ class RunWriter:
             old = files.current_run(db, self._file)
             if self._again and (old is None or old.records != self._again.records):
                 raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
-            compared = reloading.compare(db, self._file, old, self.id, self._begun)
+            diff = reloading.compare(db, self._file, old, self.id, self._begun)
             with db.writing():
                 if files.current_run(db, self._file) != old:
                     continue
-                reloading.replace(db, old, self.id, compared, same_records=bool(self._again))
-                report = replace(report, reload=compared.reload)
+                reloading.replace(db, old, self.id, diff, same_records=bool(self._again))
+                report = replace(report, reload=diff.reload)
                 if self._again is None:
                     number_cases(db, self.id)
                 db.run(
@@ -70,7 +70,7 @@ class RunWriter:
 
 
 @contextmanager
-def filling(
+def new_run(
     db: Database, name: str, path: Path | None, plan: Plan, again: Run | None = None
 ) -> Iterator[RunWriter]:
     """With `again`, the run evaluates the records that an earlier one stored."""
@@ -93,14 +93,14 @@ def filling(
 def insert(db: Database, ids: Sequence[int], batch: EncodedBatch) -> None:
     """Add rows to one run, under ids that rise."""
     queued = batch.queue.copy()
-    queued[:: queueing.COLUMNS] = [ids[index] for index in queued[:: queueing.COLUMNS]]
+    queued[:: review_queue.COLUMNS] = [ids[index] for index in queued[:: review_queue.COLUMNS]]
     records.insert(db, {ids[index]: block for index, block in batch.blocks.items()})
     results.insert(db, ids, batch.results)
-    queueing.add(db, queued)
+    review_queue.add(db, queued)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
-    files.note_rows(db, ids[0] >> RUN_SHIFT, len(ids), ids[-1] & LAST_POSITION, batch.evaluators)
+    files.add_to_totals(db, run_of(ids[0]), len(ids), position_of(ids[-1]), batch.evaluators)
     if db.value("SELECT 1 FROM events LIMIT 1"):
-        review_queue.settle_new_rows(db, ids[0], ids[-1])
+        review_queue.refresh_new_rows(db, ids[0], ids[-1])
 
 
 def number_cases(db: Database, run: int) -> None:
@@ -112,10 +112,9 @@ def number_cases(db: Database, run: int) -> None:
 def retire_abandoned(db: Database) -> None:
     """End the imports that were cancelled or killed, keeping the cases decided meanwhile."""
     for id, owner in db.rows("SELECT id, owner FROM runs WHERE state = 'loading'"):
-        if locks.is_gone(db.path, owner):
+        if locks.owner_has_ended(db.path, owner):
             with db.writing():
-                run = next((run for run in files.all_runs(db) if run.id == id), None)
-                if run and run.state is RunState.LOADING:
+                for run in files.runs_where(db, "runs.id = ? AND state = 'loading'", id):
                     kept = reloading.retire(db, run)
                     if kept and run.records == run.id:
                         number_cases(db, kept)
@@ -129,9 +128,8 @@ def sweep(db: Database, on_progress: ProgressCallback) -> None:
         sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
         spans = [("queue", run.id), ("results", run.id), ("key_starts", run.id)]
         spans += [] if db.value(sql, run.records) else [("records", run.records)]
-        for (table, owner), stage in zip(
-            spans, stages(on_progress, *[1] * len(spans)), strict=True
-        ):
+        shares = stages(on_progress, *[1] * len(spans))
+        for (table, owner), stage in zip(spans, shares, strict=True):
             first, last = id_range(owner)
             some = f"SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT {_SWEPT_AT_ONCE[table]}"
             while end := db.value(f"SELECT max(id) FROM ({some})", first, last):

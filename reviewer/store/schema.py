@@ -3,7 +3,7 @@
 APPLICATION_ID = 0x52455657  # "REVW"
 
 # Text that came from users is a BLOB of UTF-8, because TEXT cannot hold NUL or half an emoji.
-# A row's id is its run's id shifted left by 40 bits, plus the record's position in its file.
+# row_ids.py explains the shifts. A column `track` holds a result hash.
 _VERSION_1 = """
 CREATE TABLE workspace (uuid TEXT NOT NULL, cases_numbered INTEGER NOT NULL);
 INSERT INTO workspace VALUES (lower(hex(randomblob(16))), 0);
@@ -50,7 +50,7 @@ CREATE TABLE tally (
     run INTEGER, reason BLOB, outcome TEXT, differs INTEGER, state TEXT, verdict TEXT,
     cases INTEGER NOT NULL, PRIMARY KEY (run, reason, outcome, differs, state, verdict)
 ) WITHOUT ROWID;
--- New and changed rows are counted by queueing.py.
+-- New and changed rows are counted by review_queue.py.
 CREATE TRIGGER tally_delete AFTER DELETE ON queue BEGIN
     UPDATE tally SET cases = cases - 1 WHERE (run, reason, outcome, differs, state, verdict)
         = (old.id >> 40, old.reason, old.outcome, old.differs, old.state, old.verdict);

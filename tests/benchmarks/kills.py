@@ -82,7 +82,7 @@ class Trial:
         shutil.copytree(self.work, self._start)
 
     def kills(self, job, chance):
-        """Yields for each kill how much of the interrupted step is there: all or none."""
+        """Yields what each kill left of the interrupted step: "all", "none", or a fault."""
         states = self._undisturbed(job)
         with self._running(job) as process:
             start = time.monotonic()
@@ -94,8 +94,9 @@ class Trial:
                 process.kill()
                 reported = len(process.stdout.readlines())
             state = self._state()
-            assert state in states[reported : reported + 2], f"{job}: after step {reported}"
-            if reported < len(JOBS[job]):  # or else the kill came too late to count
+            if state not in states[reported : reported + 2]:
+                yield f"a reported step lost, or step {reported + 1} half done"
+            elif reported < len(JOBS[job]):  # or else the kill came too late to count
                 yield "none" if state == states[reported] else "all"
             else:
                 seconds *= 0.9
@@ -157,6 +158,7 @@ def main(kills):
         for turn, job in enumerate(JOBS):
             outcomes = trial.kills(job, chance)
             left = Counter(next(outcomes) for _ in range(turn, kills, len(JOBS)))
+            assert left.keys() <= {"all", "none"}, (job, left)
             print(f"{job}: {left['none']} kills left none of a step, {left['all']} all of it")
     print(f"{kills} kills: no reported step lost, none half done, every integrity check clean")
 

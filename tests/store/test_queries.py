@@ -12,7 +12,7 @@ from reviewer.model.history import State, Verdict
 from reviewer.model.query import Query, View, pattern_for
 from reviewer.model.result import Outcome
 from reviewer.store import items, queries
-from reviewer.store.counts import counts
+from reviewer.store.review_queue import counts
 from tests.support import AWKWARD, CLEAR, NESTED, WORKED, Site, awkward_text, write_records
 
 

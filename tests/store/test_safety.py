@@ -12,7 +12,9 @@ import pytest
 
 from reviewer import ReviewerError, Workspace
 from reviewer.model.errors import DamagedError, StorageError
-from reviewer.store import database, network
+from reviewer.model.query import Query
+from reviewer.store import locks, queries
+from reviewer.store.database import Database
 from tests.support import PROGRAM, ROOT, assert_sound, cli, python, verdicts, write_held
 
 only_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and limits")
@@ -38,14 +40,14 @@ def files_in(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-def test_a_full_disk_saves_nothing_and_work_goes_on_afterwards(path):
+def test_a_full_disk_saves_nothing_and_work_goes_on_afterwards(path, connections):
     with Workspace(path) as workspace:
-        workspace._db.run("PRAGMA max_page_count = 1")
+        connections[0].pragma("max_page_count", 1)
         with pytest.raises(StorageError, match=r"the disk is full\. Nothing was saved"):
             workspace.decide("accept", cause="other-verb")
         with pytest.raises(StorageError, match="the disk is full"):
             workspace.load(write_held(path.with_name("b.jsonl"), 1000))
-        workspace._db.run("PRAGMA max_page_count = 1000000")
+        connections[0].pragma("max_page_count", 1_000_000)
         workspace.decide("accept", id="c1")
     assert decided(path) == ["c0", "c1"]
 
@@ -116,7 +118,7 @@ def test_what_is_read_only_can_be_read_and_is_not_changed(path, as_a_user, what)
 
 
 def test_a_locked_workspace_can_be_read_and_says_why_it_cannot_be_written(path, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_PATIENCE_SECONDS", 0.02)
+    monkeypatch.setattr(locks, "LOCK_TIMEOUT_SECONDS", 0.02)
     with closing(apsw.Connection(str(path))) as other:
         other.execute("BEGIN IMMEDIATE")
         ran = cli("decide", "accept", "-w", path, "--id", "c1", status=2)
@@ -156,6 +158,13 @@ def test_damage_that_sqlite_cannot_see_is_reported_when_met(path):
         list(workspace.items())
 
 
+def test_damaged_json_that_a_query_reads_is_reported(path):
+    with closing(apsw.Connection(str(path))) as other:
+        other.execute("UPDATE results SET output = substr(output, 2)")
+    with Database(path) as db, pytest.raises(DamagedError):
+        queries.select(db, Query(sort="output.status"))
+
+
 def test_random_damage_gives_a_message_or_goes_unnoticed(path):
     data, chance, noticed = path.read_bytes(), random.Random(1), 0
     used = [at for at, byte in enumerate(data) if byte]
@@ -190,20 +199,20 @@ def mount(tmp_path_factory, monkeypatch):
         table = tmp_path_factory.mktemp("mounts") / "table"
         point = str(folder).replace(" ", r"\040")
         table.write_text(f"disk / ext4 rw 0 0\nserver:/share {point} {kind} {options} 0 0\n")
-        monkeypatch.setattr(network, "MOUNT_TABLE", table)
+        monkeypatch.setattr(locks, "MOUNT_TABLE", table)
 
     return pretend
 
 
 @only_linux
 @pytest.mark.parametrize("kind", ["nfs4", "cifs"])
-def test_a_network_folder_gets_no_write_ahead_log(path, mount, kind):
+def test_a_network_folder_gets_no_write_ahead_log(path, mount, connections, kind):
     mount(path.parent, kind, "rw")
     with Workspace(path) as one, Workspace(path) as other:
         one.decide("accept", id="c1")
         assert verdicts(other)["c1"] == "accept"
-        assert one._db.value("PRAGMA journal_mode") == "delete"
-        assert one._db.value("PRAGMA synchronous") == 2
+        assert connections[0].pragma("journal_mode") == "delete"
+        assert connections[0].pragma("synchronous") == 2
 
 
 @only_linux
@@ -219,11 +228,11 @@ def test_a_network_folder_without_shared_locks_is_refused(tmp_path, mount, kind,
     Workspace(tmp_path / "our share too.review").close()
 
 
-def test_a_decision_is_synced_even_after_an_import(path):
+def test_a_decision_is_synced_even_after_an_import(path, connections):
     with Workspace(path) as workspace:
         workspace.load(path.with_suffix(".jsonl"))
         workspace.decide("accept", id="c1")
-        assert workspace._db.value("PRAGMA synchronous") == 2  # FULL
+        assert connections[0].pragma("synchronous") == 2  # FULL
 
 
 _DECIDING = """

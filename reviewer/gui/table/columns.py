@@ -8,7 +8,7 @@ from reviewer.gui.widgets.labels import sentence
 from reviewer.model.case import FLAGGED, QUEUE_REASONS
 from reviewer.model.display import one_line, preview
 from reviewer.model.history import State, Verdict
-from reviewer.model.item import Row
+from reviewer.model.item import TableRow
 from reviewer.model.jsonvalue import as_text
 from reviewer.model.result import Cause, Outcome
 from reviewer.services.highlights import found_spans
@@ -34,7 +34,7 @@ class Column(NamedTuple):
     name: str  # as a query sorts by it
     title: str
     widths: tuple[int, int]  # in characters: in a narrow window and in a wide one
-    cell: Callable[[Row, Room], Cell]
+    cell: Callable[[TableRow, Room], Cell]
     is_exact: bool = False  # it shows a case's own text
     sorts: bool = True
 
@@ -56,19 +56,19 @@ def _text(text: str) -> Cell:
     return Cell(one_line(text, _LONGEST))
 
 
-def _input(row: Row, room: Room) -> Cell:
+def _input(row: TableRow, room: Room) -> Cell:
     found = found_spans(row.input, room.search)
     focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
     return Cell(preview(row.input, focus, row.raw, room.characters))
 
 
-def _cause(row: Row, room: Room) -> Cell:
+def _cause(row: TableRow, room: Room) -> Cell:
     if row.cause is None and row.reason_title == QUEUE_REASONS[FLAGGED]:
         return Cell(row.reason_title, "flag", "accent")
     return Cell(sentence(row.reason_title, _LONGEST))
 
 
-def _decision(row: Row, room: Room) -> Cell:
+def _decision(row: TableRow, room: Room) -> Cell:
     if row.state is State.CONFLICT:
         return Cell("Conflict", "conflict", "bad")
     if row.verdict:
@@ -76,7 +76,7 @@ def _decision(row: Row, room: Room) -> Cell:
     return Cell("Noted", "note", "muted") if row.note else Cell()
 
 
-def _output(field: str, row: Row, room: Room) -> Cell:
+def _output(field: str, row: TableRow, room: Room) -> Cell:
     value = row.output
     for key in field.split("."):
         if not isinstance(value, dict) or key not in value:

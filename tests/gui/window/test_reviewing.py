@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 import reviewer
 from reviewer.gui.text import pasted_text
-from reviewer.store import database
+from reviewer.store import locks
 from reviewer.store.database import Database
 from tests.support import CLEAR, NESTED, OTHER_VERB, cli, write_lines, write_records
 
@@ -131,7 +131,7 @@ def test_a_note_that_is_being_typed_is_saved_on_closing(launch, monday):
 
 
 def test_a_failed_save_says_so_and_keeps_the_note(user, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(locks, "LOCK_TIMEOUT_SECONDS", 0.05)
     user.until(lambda: user.session.jobs.is_idle)
     with Database(user.session.ws.path) as other, other.writing():
         user.press("N")

@@ -98,7 +98,7 @@ def importing(launch, tmp_path, monkeypatch):
     with (
         Database(user.session.ws.path) as db,
         sources.open_cases(source, ReadOptions()) as cases,
-        run_writer.filling(db, source.name, source.path, cases.plan) as run,
+        run_writer.new_run(db, source.name, source.path, cases.plan) as run,
     ):
         digests = cases.chunks(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
 

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from reviewer import ReviewerError, Workspace
-from reviewer.services import export_reader
+from reviewer.readers import content
 from reviewer.writers import WRITERS
 from tests.support import CLEAR, NESTED, assert_sound, exported, write_lines
 
@@ -42,7 +42,7 @@ SAVED_AS = {
     "lines with CR": lambda e: lines(e, "\r").encode(),
     "lines with blanks": lambda e: lines(e, "\r\n\r\n").encode(),
     "in local time": lambda e: text(e).replace("T09:30:00Z", " 15:00:00.000+05:30").encode(),
-    "with later keys": lambda e: text(e).replace('"note"', '"mood": 1, "note"').encode(),
+    "with later keys": lambda e: text(e).replace('"cause"', '"mood": 1, "cause"', 1).encode(),
 }
 
 
@@ -85,9 +85,9 @@ def test_a_spoiled_export_is_refused_whole(export, workspace, tmp_path, spoil, s
 
 
 def test_what_unpacks_past_the_limit_is_refused(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(export_reader, "DOCUMENT_BYTES", 1000)
+    monkeypatch.setattr(content, "DOCUMENT_BYTES", 1000)
     (tmp_path / "a.json").write_bytes(gzip.compress(b" " * 2000))
-    with pytest.raises(ReviewerError, match="past the limit of 1 GiB"):
+    with pytest.raises(ReviewerError, match="unpacks to a size past the limit"):
         workspace().merge(tmp_path / "a.json")
 
 
