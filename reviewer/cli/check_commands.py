@@ -3,21 +3,19 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
-from operator import eq
 
 import click
 
 from reviewer.cli import options, terminal
-from reviewer.cli.terminal import say
+from reviewer.cli.terminal import echo
 from reviewer.model.comparison import PairChange
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import RefusedError, UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.model.words import count
-from reviewer.pipeline import sources, worker_pool
+from reviewer.model.words import common_prefix_length, count
+from reviewer.pipeline import sources
 from reviewer.services.file_check import FileCheck, Summary
 
 _SHOWN = 5
@@ -40,7 +38,6 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
       reviewer check answers.json -e csv-fence --map text=output --format jsonl
       reviewer check fixtures --format junit --fail-on-held > report.xml
     """
-    worker_pool.collect_rarely()
     found = named_sources(files)
     named = list(zip(found, sources.short_names(found), strict=True))
     unusable: list[UnusableFileError] = []
@@ -49,7 +46,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
 
         def items() -> Iterator[Item]:
             for source, name in named:
-                with noting(unusable):
+                with collect_unusable(unusable):
                     yield from run.items(source, name)
 
         if format == "jsonl":
@@ -65,31 +62,31 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
             )
         else:
             for source, name in named:
-                with noting(unusable):
-                    run.count(source, name, share=True)
+                with collect_unusable(unusable):
+                    run.count(source, name, parallel=True)
     for report in run.reports:
-        terminal.warn_of(report)
+        terminal.print_warnings(report)
     has_failed = bool(run.summary.failed or (fail_on_held and run.summary.held))
     if format == "text" and run.reports:
         for report in run.reports:
-            say(str(report))
-        _say_summary(run.summary)
+            echo(str(report))
+        _print_summary(run.summary)
         passed = "Passed." + " Held cases fail only with --fail-on-held." * bool(run.summary.held)
-        say(f"\n{'Failed.' if has_failed or unusable else passed}")
+        echo(f"\n{'Failed.' if has_failed or unusable else passed}")
     for error in unusable:
-        terminal.complain(error)
+        terminal.print_error(error)
     return 2 if unusable else int(has_failed)
 
 
 def named_sources(names: Sequence[str]) -> list[Source]:
     found, notices = sources.sources_of(names)
     for notice in notices:
-        terminal.tell(f"Warning: {notice}")
+        terminal.echo_stderr(f"Warning: {notice}")
     return found
 
 
 @contextmanager
-def noting(unusable: list[UnusableFileError]) -> Iterator[None]:
+def collect_unusable(unusable: list[UnusableFileError]) -> Iterator[None]:
     """One unusable file does not keep the others from being read."""
     try:
         yield
@@ -97,31 +94,31 @@ def noting(unusable: list[UnusableFileError]) -> Iterator[None]:
         unusable.append(error)
 
 
-def _say_summary(summary: Summary) -> None:
+def _print_summary(summary: Summary) -> None:
     clear = summary.cases - summary.held - summary.invalid
     outcomes = f"{clear:,} clear, {summary.held:,} held, {summary.invalid:,} invalid"
-    say(f"\n{count(summary.cases, 'case')}: {outcomes}")
+    echo(f"\n{count(summary.cases, 'case')}: {outcomes}")
     if compared := summary.agree + summary.differ:
         agreement = f"{summary.agree:,} agree, {summary.differ:,} differ"
-        say(f"{compared:,} with an expected value: {agreement}")
+        echo(f"{compared:,} with an expected value: {agreement}")
     if summary.causes:
-        say("\nBy cause:")
+        echo("\nBy cause:")
         rows = [(f"{n:,}", code, title) for (code, title), n in summary.causes.most_common()]
         terminal.table(rows, indent="  ", right=[0])
     examples = summary.first_failed or summary.first_held
     if examples:
         total = f"{summary.failed:,} failed" if summary.failed else f"{summary.held:,} held"
-        say(f"\nFirst {len(examples)} of {total}:")
+        echo(f"\nFirst {len(examples)} of {total}:")
     for item in examples:
-        say(f"\n  {one_line(item.label, 60)} ({item.source})")
-        say(f"    {preview(item.input, item.cause, item.raw, 110)}")
+        echo(f"\n  {one_line(item.label, 60)} ({item.source})")
+        echo(f"    {preview(item.input, item.cause, item.raw, 110)}")
         if item.cause:
-            say(f"    {item.cause.title}. {item.cause.message}")
+            echo(f"    {item.cause.title}. {item.cause.message}")
         if item.agrees is False:
             expected, output = dumps_text(item.expected), dumps_text(item.output)
-            alike = sum(1 for _ in takewhile(bool, map(eq, expected, output)))
-            say(f"    expected {one_line(expected, 120, alike)}")
-            say(f"    output   {one_line(output, 120, alike)}")
+            first_difference = common_prefix_length(expected, output)
+            echo(f"    expected {one_line(expected, 120, first_difference)}")
+            echo(f"    output   {one_line(output, 120, first_difference)}")
 
 
 @click.command()
@@ -139,7 +136,6 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
     """
     from reviewer.services.comparisons import compare_files, paired_items
 
-    worker_pool.collect_rarely()
     sides = [named_sources([name]) for name in (old, new)]
     if any(len(side) != 1 for side in sides):
         raise RefusedError("Compare takes two files, not folders of them.")
@@ -148,40 +144,40 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
         compare_files(sides[0][0], sides[1][0], reading, on_progress) as (ws, comparison, reports),
     ):
         for report in reports:
-            terminal.warn_of(report)
+            terminal.print_warnings(report)
         if format == "jsonl":
-            for shift in PairChange:
+            for change in PairChange:
                 terminal.json_lines(
                     {
                         "id": next(side.id for side in (before, after) if side),
-                        "change": shift.value,
+                        "change": change.value,
                         "old": before and before.to_json(),
                         "new": after and after.to_json(),
                     }
-                    for before, after in paired_items(ws, comparison, shift)
+                    for before, after in paired_items(ws, comparison, change)
                 )
         else:
             unpaired = (PairChange.REPEATED_ID, PairChange.MISSING_ID)
             shown = [
-                shift for shift in PairChange if comparison.size(shift) or shift not in unpaired
+                change for change in PairChange if comparison.size(change) or change not in unpaired
             ]
             terminal.table([(f"{comparison.size(s):,}", s.words) for s in shown], right=[0])
-            for shift in PairChange:
-                if shift is not PairChange.UNCHANGED and (size := comparison.size(shift)):
-                    _say_pairs(shift, size, paired_items(ws, comparison, shift))
+            for change in PairChange:
+                if change is not PairChange.UNCHANGED and (size := comparison.size(change)):
+                    _print_pairs(change, size, paired_items(ws, comparison, change))
         return int(comparison.size(PairChange.REGRESSED) > 0)
 
 
-def _say_pairs(
-    shift: PairChange, size: int, pairs: Iterator[tuple[Item | None, Item | None]]
+def _print_pairs(
+    change: PairChange, size: int, pairs: Iterator[tuple[Item | None, Item | None]]
 ) -> None:
-    say(
-        f"\n{shift.words.capitalize()}"
+    echo(
+        f"\n{change.words.capitalize()}"
         + (f", first {_SHOWN} of {size:,}:" if size > _SHOWN else ":")
     )
     for _, pair in zip(range(_SHOWN), pairs, strict=False):
         sides = [(side, item) for side, item in zip(("old", "new"), pair, strict=True) if item]
-        say(f"  {one_line(sides[0][1].label, 60)}")
+        echo(f"  {one_line(sides[0][1].label, 60)}")
         rows = [
             (side, item.reason or item.outcome, preview(item.input, item.cause, item.raw, 90))
             for side, item in sides

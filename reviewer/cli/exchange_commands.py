@@ -7,9 +7,8 @@ from pathlib import Path
 import click
 
 from reviewer.cli import options, terminal
-from reviewer.cli.terminal import say
+from reviewer.cli.terminal import echo
 from reviewer.model.query import Query, View
-from reviewer.pipeline import worker_pool
 from reviewer.services import backups, exports, merges
 from reviewer.services.workspaces import OpenWorkspace, open_or_create
 from reviewer.writers import WRITERS
@@ -38,11 +37,10 @@ def export(
       reviewer export -w week.review --scope open --parts 3 -o share.json
       reviewer export -w week.review --format cases -o fixtures.jsonl
     """
-    worker_pool.collect_rarely()
     target = sys.stdout.buffer if output is None or output == Path("-") else output
     with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
         done = exports.export(ws, Query(View(scope)), format, target, parts, on_progress)
-    terminal.tell(str(done))
+    terminal.echo_stderr(str(done))
 
 
 @click.command()
@@ -56,10 +54,9 @@ def merge(files: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
     Example:
       reviewer merge queue.json -w team.review
     """
-    worker_pool.collect_rarely()
     with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
         merged = merges.merge(ws, files, on_progress)
-    say(str(merged))
+    echo(str(merged))
 
 
 @click.command()
@@ -87,10 +84,10 @@ def restore(
         found = backups.available(origin or workspace)
         terminal.table([(f"{b.at:%Y-%m-%d %H:%M}", str(b.workspace), str(b.file)) for b in found])
         if not found:
-            terminal.tell("There are no backups.")
+            terminal.echo_stderr("There are no backups.")
         return
     if workspace is None:
         raise click.UsageError("Name the workspace to restore to with -w, or use --list.")
     with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
         restored = merges.restore(ws, origin, on_progress)
-    say(restored)
+    echo(restored)

@@ -6,12 +6,11 @@ from pathlib import Path
 import click
 
 from reviewer.cli import options, terminal
-from reviewer.cli.check_commands import named_sources, noting
-from reviewer.cli.terminal import say
+from reviewer.cli.check_commands import collect_unusable, named_sources
+from reviewer.cli.terminal import echo
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.words import count, listed
-from reviewer.pipeline import worker_pool
 from reviewer.services import browse, imports
 from reviewer.services.workspaces import OpenWorkspace, open_or_create
 
@@ -30,26 +29,25 @@ def import_(files: Sequence[str], workspace: Path, reading: ReadOptions) -> int:
       reviewer import monday.jsonl -w week.review
       reviewer import drafts.csv -w week.review --set "term=North Desk" --map draft=Answer
     """
-    worker_pool.collect_rarely()
     found = named_sources(files)
     unusable: list[UnusableFileError] = []
     with open_or_create(workspace) as ws:
         try:
             for source in found:
-                with noting(unusable):
+                with collect_unusable(unusable):
                     with terminal.progress() as on_progress:
                         report = imports.load(ws, source, reading, on_progress, parallel=True)
-                    terminal.warn_of(report)
-                    say(str(report))
+                    terminal.print_warnings(report)
+                    echo(str(report))
         finally:
             with terminal.progress() as on_progress:
                 imports.tidy(ws, on_progress)
         if len(unusable) < len(found):
             total = browse.count_cases(ws)
             queue = f"{total.queued:,} queued, {total.queued - total.decided:,} of them open"
-            say(f"{workspace.name}: {count(total.cases, 'case')}, {queue}")
+            echo(f"{workspace.name}: {count(total.cases, 'case')}, {queue}")
     for error in unusable:
-        terminal.complain(error)
+        terminal.print_error(error)
     return 2 if unusable else 0
 
 
@@ -65,10 +63,10 @@ def files(workspace: Path) -> None:
     with OpenWorkspace(workspace) as ws:
         for run in browse.overview(ws)[0]:
             _, report, evaluators = imports.file_details(ws, run)
-            say(str(report or f"{run.name}: {count(run.total, 'case')} from exports"))
-            say(f"  evaluated by {listed(evaluators)}")
+            echo(str(report or f"{run.name}: {count(run.total, 'case')} from exports"))
+            echo(f"  evaluated by {listed(evaluators)}")
             for warning in report.warnings if report else ():
-                say(f"  {warning}")
+                echo(f"  {warning}")
 
 
 @click.command()
@@ -87,4 +85,4 @@ def remove(file: str, workspace: Path) -> None:
         named = imports.files_named(ws, file)
         kept = sum(imports.remove_file(ws, run.file, on_progress) for run in named)
         imports.tidy(ws, on_progress)
-    say(f"Removed {named[0].name}; kept {count(kept, 'reviewed case')} as gone.")
+    echo(f"Removed {named[0].name}; kept {count(kept, 'reviewed case')} as gone.")

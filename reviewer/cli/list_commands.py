@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from reviewer.cli import options, terminal
-from reviewer.cli.terminal import say
+from reviewer.cli.terminal import echo
 from reviewer.evaluators import Evaluator, find, installed
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
@@ -29,9 +29,9 @@ def evaluators(name: str | None) -> None:
       reviewer evaluators csv-fence
     """
     known, failures = ({name: find(name)}, []) if name else installed()
-    say("\n\n".join(map(_described, known.values())))
+    echo("\n\n".join(map(_described, known.values())))
     for failure in failures:
-        terminal.tell(f"Warning: {failure}")
+        terminal.echo_stderr(f"Warning: {failure}")
 
 
 def _described(evaluator: Evaluator) -> str:
@@ -86,4 +86,4 @@ def list_(
         while rows := [terminal.case_row(item) for item in islice(found, 5000)]:
             terminal.table(headings + rows, right=[0])
             headings = []
-    terminal.tell(count(len(ids), "case"))
+    terminal.echo_stderr(count(len(ids), "case"))

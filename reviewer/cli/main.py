@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,12 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.launch import Launch
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.version import __version__
+from reviewer.pipeline import worker_pool
 
 OpenWindow = Callable[[Launch], int]
 
 
-class _ReaderLeftError(OSError):
+class _OutputClosedError(OSError):
     """The program that read our output has stopped, as `head` does."""
 
 
@@ -39,13 +41,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("default", RuntimeWarning)  # as of a backup that failed
-                warnings.showwarning = lambda message, *_, **__: terminal.tell(
+                warnings.simplefilter("default", RuntimeWarning)  # such as a failed backup
+                warnings.showwarning = lambda message, *_, **__: terminal.echo_stderr(
                     f"Warning: {message}"
                 )
                 return super().invoke(ctx)
         except BrokenPipeError as error:  # click would exit with 1, which means a failed check
-            raise _ReaderLeftError from error
+            raise _OutputClosedError from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -89,44 +91,34 @@ def open_window(
     """
     for name in files:
         if name != "-" and not os.path.lexists(name):
-            raise click.UsageError(f"There is no file or command “{name}”.{_nearest(name)}")
+            similar = get_close_matches(name, commands.commands, 1)
+            hint = f" Did you mean “{similar[0]}”?" if similar else ""
+            raise click.UsageError(f"There is no file or command “{name}”.{hint}")
     return launch(Launch(files, workspace, reading, examples, reviewer))
 
 
 for _command in (
-    *(
-        open_window,
-        list_commands.evaluators,
-        check_commands.check,
-        file_commands.import_,
-        file_commands.files,
-    ),
-    *(
-        file_commands.remove,
-        list_commands.list_,
-        review_commands.decide,
-        review_commands.flag,
-        review_commands.reopen,
-    ),
-    *(
-        review_commands.undo,
-        review_commands.redo,
-        exchange_commands.export,
-        exchange_commands.merge,
-        check_commands.compare,
-    ),
+    open_window,
+    list_commands.evaluators,
+    check_commands.check,
+    file_commands.import_,
+    file_commands.files,
+    file_commands.remove,
+    list_commands.list_,
+    review_commands.decide,
+    review_commands.flag,
+    review_commands.reopen,
+    review_commands.undo,
+    review_commands.redo,
+    exchange_commands.export,
+    exchange_commands.merge,
+    check_commands.compare,
     exchange_commands.restore,
 ):
     commands.add_command(_command)
 
 
-def _nearest(name: str) -> str:
-    from difflib import get_close_matches
-
-    return "".join(f" Did you mean “{n}”?" for n in get_close_matches(name, commands.commands, 1))
-
-
-def _matching(argument: str) -> list[str]:
+def _expand_wildcards(argument: str) -> list[str]:
     is_pattern = "=" not in argument and any(wildcard in argument for wildcard in "*?")
     return (sorted(glob.glob(argument)) if is_pattern else []) or [argument]  # noqa: PTH207
 
@@ -136,9 +128,11 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if sys.platform == "win32":  # whose shells leave wildcards to the program
-        arguments = [name for each in arguments for name in _matching(each)]
+        arguments = [name for each in arguments for name in _expand_wildcards(each)]
     if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
+    if arguments[0] != "open":
+        worker_pool.collect_rarely()
     try:
         status = commands.main(arguments, "reviewer", standalone_mode=False, obj=open_window)
         if sys.stdout:
@@ -146,16 +140,16 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     except click.ClickException as error:
         error.show()
     except click.Abort:
-        terminal.tell("Stopped.")
+        terminal.echo_stderr("Stopped.")
         return 130
     except ReviewerError as error:
-        terminal.complain(error)
+        terminal.print_error(error)
     except OSError as error:
         # Python would try the failed output once more on its way out.
         if sys.stdout:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError | _ReaderLeftError):
-            terminal.tell(f"Error: {error.filename or 'output'}: {error.strerror}.")
+        if not isinstance(error, BrokenPipeError | _OutputClosedError):
+            terminal.echo_stderr(f"Error: {error.filename or 'output'}: {error.strerror}.")
     else:
         return int(status or 0)
     return 2

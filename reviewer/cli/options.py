@@ -13,6 +13,7 @@ from reviewer.readers import FORMATS
 
 Command = Callable[..., Any]
 PATH = click.Path(dir_okay=False, path_type=Path)
+_READ_AS = f"Where the file's format is mistaken: {', '.join(FORMATS)}."
 
 workspace = click.option(
     "-w", "--workspace", type=PATH, required=True, metavar="WS", help="The .review file."
@@ -81,6 +82,3 @@ def reading(command: Command) -> Command:
         return command(*arguments, reading=chosen, **given)
 
     return with_reading
-
-
-_READ_AS = f"Where the file's format is mistaken: {', '.join(FORMATS)}."

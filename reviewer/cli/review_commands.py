@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from reviewer.cli import options, terminal
-from reviewer.cli.terminal import say
+from reviewer.cli.terminal import echo
 from reviewer.model.changes import Change, Flag, Reopen
 from reviewer.model.errors import StillHeldError
 from reviewer.model.history import Verdict
@@ -136,4 +136,4 @@ def _change(id: str | None, case: int | None, change: Change) -> Callable[..., S
 def _step(workspace: Path, reviewer: str | None, act: Callable[..., StepResult]) -> None:
     with terminal.progress() as on_progress, OpenWorkspace(workspace, reviewer) as ws:
         done = act(ws, on_progress=on_progress)
-    say(str(done))
+    echo(str(done))

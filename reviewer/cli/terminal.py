@@ -18,29 +18,29 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _QUIET_SECONDS = 0.5
 
 
-def say(text: str = "") -> None:
-    print(_harmless(text))
+def echo(text: str = "") -> None:
+    print(_escape_controls(text))
 
 
-def tell(text: str) -> None:
+def echo_stderr(text: str) -> None:
     if sys.stderr:  # a windowed program has none
-        print(_harmless(text), file=sys.stderr)
+        print(_escape_controls(text), file=sys.stderr)
 
 
-def _harmless(text: str) -> str:
-    """A file's text must not be able to steer the terminal."""
+def _escape_controls(text: str) -> str:
+    """Control characters from a file must not reach the terminal as commands."""
     return _CONTROLS.sub(lambda found: marker(found[0]), text)
 
 
-def complain(error: ReviewerError) -> None:
-    tell(f"Error: {error}")
+def print_error(error: ReviewerError) -> None:
+    echo_stderr(f"Error: {error}")
     if isinstance(error, UnclearFieldsError):
-        tell("Name the evaluator with -e, and where its fields are with --map NAME=PATH.")
+        echo_stderr("Name the evaluator with -e, and where its fields are with --map NAME=PATH.")
 
 
-def warn_of(report: Report) -> None:
+def print_warnings(report: Report) -> None:
     for warning in report.warnings:
-        tell(f"Warning: {report.file}: {warning}")
+        echo_stderr(f"Warning: {report.file}: {warning}")
 
 
 def json_lines(values: Iterable[JsonObject]) -> None:
@@ -54,7 +54,7 @@ def table(rows: Sequence[Sequence[str]], *, indent: str = "", right: Sequence[in
             cell.rjust(width) if at in right else cell.ljust(width)
             for at, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
-        say(indent + "  ".join(cells).rstrip())
+        echo(indent + "  ".join(cells).rstrip())
 
 
 def case_row(item: Item) -> list[str]:

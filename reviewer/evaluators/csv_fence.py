@@ -7,11 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from reviewer.evaluators.base import BuiltIn, Field
-from reviewer.evaluators.characters import (
-    is_blank,
-    skip_blanks,
-    trim_blanks,
-)
+from reviewer.evaluators.characters import is_blank, skip_blanks, trim_blanks
 from reviewer.evaluators.diagnosis import Fault, Subject
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Role, Span

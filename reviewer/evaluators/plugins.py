@@ -78,12 +78,6 @@ def load(name: str, *, reserved: bool = False) -> Evaluator:
         raise PluginError(message) from error
 
 
-def forget() -> None:
-    """Look for installed plug-ins again at the next request."""
-    _registered.cache_clear()
-    load.cache_clear()
-
-
 class Plugin(Evaluator):
     def __init__(self, name: str, target: Any) -> None:
         self.name = name

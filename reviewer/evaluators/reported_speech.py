@@ -4,11 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reviewer.evaluators.base import BuiltIn, Field
-from reviewer.evaluators.characters import (
-    next_blank,
-    skip_blanks,
-    trim_blanks,
-)
+from reviewer.evaluators.characters import next_blank, skip_blanks, trim_blanks
 from reviewer.evaluators.diagnosis import Fault, Subject, character, location
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Role, Span

@@ -17,6 +17,7 @@ from reviewer.evaluators.characters import (
 from reviewer.evaluators.diagnosis import Fault, character, location, quote
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Role, Span
+from reviewer.model.words import common_prefix_length
 
 EMPTY_TERM = Fault("empty-term", "Empty term", "term")
 CASE = Fault("phrase-letter-case", "Different letter case", "draft")
@@ -83,7 +84,7 @@ def explain_near_miss(term: str, draft: str) -> Finding | None:
         return None
     start, end = bounds
     written = draft[start:end]
-    same = _shared_length(term, written)
+    same = common_prefix_length(term, written)
     fault = _kind(term, written, same)
     message = f"Expected {quote(term)}; found {quote(written)} at {location(draft, start)}"
     # Spell out a difference that the two quotations do not show.
@@ -126,8 +127,8 @@ def _agreeing_length(term: str, written: str) -> int:
     """Letter case is plain to see, so it counts only where nothing else differs."""
     mine, theirs = term.lower(), written.lower()
     if mine != theirs and (len(mine), len(theirs)) == (len(term), len(written)):
-        return _shared_length(mine, theirs)
-    return _shared_length(term, written)
+        return common_prefix_length(mine, theirs)
+    return common_prefix_length(term, written)
 
 
 def _faintness(char: str) -> int:
@@ -156,18 +157,6 @@ def _near_miss(phrase: str, text: str) -> Bounds | None:
         return alike
     misspelling = _misspelling(wanted, caseless.text)
     return caseless.origin(*misspelling) if misspelling else None
-
-
-def _shared_length(left: str, right: str) -> int:
-    """How many characters two texts have in common at their start."""
-    low, high = 0, min(len(left), len(right)) if left[:1] == right[:1] else 0
-    while low < high:
-        middle = (low + high + 1) // 2
-        if left[low:middle] == right[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low
 
 
 def _look_alike(phrase: str, text: str) -> Bounds | None:
@@ -224,7 +213,7 @@ def _align(phrase: str, text: str, start: int, allowed: int) -> tuple[int, int] 
     for edits in range(allowed + 1):
         ends, further = [], set()
         for mine, theirs in reached:
-            same = _shared_length(phrase[mine:], window[theirs:])
+            same = common_prefix_length(phrase[mine:], window[theirs:])
             i, j = mine + same, theirs + same
             if i == len(phrase) and _is_word_edge(text, start + j):
                 ends.append(j)

@@ -22,9 +22,8 @@ class PairChange(StrEnum):
 
 
 class Comparison(NamedTuple):
-    rows: Mapping[
-        PairChange, tuple[Sequence[int], Sequence[int]]
-    ]  # old and new; 0 where there is none
+    # The old and the new row of each pair; 0 where a side has none.
+    rows: Mapping[PairChange, tuple[Sequence[int], Sequence[int]]]
 
-    def size(self, shift: PairChange) -> int:
-        return len(self.rows[shift][0])
+    def size(self, change: PairChange) -> int:
+        return len(self.rows[change][0])

@@ -5,6 +5,8 @@ from difflib import Match, SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewer.model.words import common_prefix_length
+
 Ranges = list[tuple[int, int]]
 
 _LETTER = r"[^\W\u2e80-\u9fff]"  # Chinese and Japanese have no spaces to tell words by
@@ -113,23 +115,11 @@ class _Differ(SequenceMatcher[str]):
 
     def _trim(self, change: _Span) -> _Span:
         old, new = self._texts(change)
-        head = _common_length(old, new, from_end=False)
-        tail = _common_length(old[head:], new[head:], from_end=True)
+        head = common_prefix_length(old, new)
+        tail = common_prefix_length(old[head:][::-1], new[head:][::-1])
         return _Span(
             change.old_start + head,
             change.old_end - tail,
             change.new_start + head,
             change.new_end - tail,
         )
-
-
-def _common_length(old: str, new: str, *, from_end: bool) -> int:
-    same, most, step = 0, min(len(old), len(new)), 1 << 14
-    while step:
-        reach = same + step
-        piece = slice(-reach, -same or None) if from_end else slice(same, reach)
-        if reach <= most and old[piece] == new[piece]:
-            same = reach
-        else:
-            step //= 2
-    return same

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from reviewer.model.jsonvalue import Json, JsonObject
 
@@ -25,14 +26,7 @@ class Cause(Struct, frozen=True, gc=False):
     end: int | None = None
 
     def to_json(self) -> JsonObject:
-        return {
-            "code": self.code,
-            "title": self.title,
-            "message": self.message,
-            "field": self.field,
-            "start": self.start,
-            "end": self.end,
-        }
+        return asdict(self)
 
 
 class Finding(Cause, frozen=True, gc=False):

@@ -1,4 +1,4 @@
-"""Counting, listing and sorting words as people do."""
+"""Small helpers for text: counting, listing, sorting and comparing."""
 
 import re
 from collections.abc import Iterable
@@ -20,3 +20,15 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts “day 2” before “day 10”."""
     parts = re.split(r"([0-9]{1,30})", name.casefold())
     return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name
+
+
+def common_prefix_length(left: str, right: str) -> int:
+    """How many characters two texts have in common at their start. Quick for long texts."""
+    low, high = 0, min(len(left), len(right)) if left[:1] == right[:1] else 0
+    while low < high:
+        middle = (low + high + 1) // 2
+        if left[low:middle] == right[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

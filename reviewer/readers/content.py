@@ -59,6 +59,7 @@ class Content:
         return self.error(f"{what} past {limit}")
 
     def fraction(self) -> float | None:
+        """The share of the file that has been read, where its size is known."""
         if self.progress is not None or not self._size:
             return self.progress
         return min(self._position / self._size, 1.0)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
@@ -61,12 +61,9 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    def count_blank() -> None:
-        content.blank += 1
-
     declared = _SEP_LINE.match(content.head)
     delimiter = declared[1].decode() if declared else _detect_delimiter(content)
-    rows = _split_rows(content.chunks(), delimiter, count_blank, skip=1 if declared else 0)
+    rows = _split_rows(content.chunks(), delimiter, content, skip=1 if declared else 0)
     if delimiter == "\t":
         rows = _noting_joined_rows(rows, content)
     try:
@@ -102,7 +99,7 @@ def _measure_fit(delimiter: str, content: Content) -> tuple[_Fit, list[list[str]
     """How well the delimiter fits, and the first rows from the header on."""
     sample: list[Row | Record] = []
     with suppress(_UnclosedQuoteError):  # the head may end in the middle of a cell
-        sample += islice(_split_rows([content.head], delimiter, lambda: None), table.SAMPLED_ROWS)
+        sample += islice(_split_rows([content.head], delimiter), table.SAMPLED_ROWS)
     if len(sample) > 1 and not content.is_head_whole:
         sample.pop()
     if not sample:
@@ -116,7 +113,7 @@ def _measure_fit(delimiter: str, content: Content) -> tuple[_Fit, list[list[str]
 
 
 def _split_rows(
-    chunks: Iterable[bytes], delimiter: str, on_blank: Callable[[], None], skip: int = 0
+    chunks: Iterable[bytes], delimiter: str, content: Content | None = None, skip: int = 0
 ) -> Iterator[Row | Record]:
     """The rows that are not blank, after the first `skip` lines. A broken one is a Record."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * RECORD_BYTES))
@@ -132,8 +129,8 @@ def _split_rows(
                 # A lone "" is how a table of one column says that a case is empty.
                 elif any(cells) if len(cells) > 1 else raw.strip(b" \t"):
                     yield line, cells, raw
-                else:
-                    on_blank()
+                elif content:
+                    content.blank += 1
                 line += len(taken)
                 taken.clear()
             return

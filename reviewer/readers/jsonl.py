@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, count, pairwise
 from pathlib import Path
@@ -65,21 +65,18 @@ def _goes_on_in_lines(lines: list[bytes], is_named_json: bool) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    def count_blank(lines: int) -> None:
-        content.blank += lines
-
-    return chain.from_iterable(_batches(content.chunks(), line_end(content.head), 1, count_blank))
+    return chain.from_iterable(_batches(content.chunks(), line_end(content.head), 1, content))
 
 
 def _batches(
-    chunks: Iterable[bytes], end: bytes, first: int, on_blank: Callable[[int], None] | None = None
+    chunks: Iterable[bytes], end: bytes, first: int, content: Content | None = None
 ) -> Iterator[list[Record]]:
     for lines in split_lines(chunks, end):
         for start in range(0, len(lines), _BATCH_LINES):
             batch = lines[start : start + _BATCH_LINES]
             records = _parse(batch, first)
-            if on_blank:
-                on_blank(len(batch) - len(records))
+            if content:
+                content.blank += len(batch) - len(records)
             first += len(batch)
             yield records
 

@@ -30,6 +30,7 @@ class RecordStream:
         self.sheet = content.sheet
         self.sheets = content.sheets
         self.notices = content.notices
+        self.fraction = content.fraction
 
     @property
     def encoding(self) -> str | None:
@@ -40,10 +41,6 @@ class RecordStream:
     def blank(self) -> int:
         """How many blank lines or rows were skipped so far."""
         return self._content.blank
-
-    def fraction(self) -> float | None:
-        """The share of the file that has been read, where its size is known."""
-        return self._content.fraction()
 
     def parts(self, size: int) -> list[FilePart] | None:
         """The whole file in parts of about `size` bytes, if it is plain UTF-8 JSON Lines."""

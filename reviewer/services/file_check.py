@@ -55,12 +55,14 @@ class FileCheck:
         self.summary = Summary()
         self.reports: list[Report] = []
 
-    def count(self, source: Source, name: str, *, share: bool = False) -> None:
+    def count(self, source: Source, name: str, *, parallel: bool = False) -> None:
         """Add a file to the summary, which is quicker than listing its items."""
         with open_cases(source, self._reading) as stream:
-            self._note_repairs(stream)
+            self._add_repair_causes(stream)
             total = Summary()
-            for summary in stream.chunks(partial(_summarise, self._repairs, name), parallel=share):
+            for summary in stream.chunks(
+                partial(_summarise, self._repairs, name), parallel=parallel
+            ):
                 for items in (summary.first_failed, summary.first_held):
                     items[:] = [_shift_position(item, total.cases) for item in items]
                 total.add(summary)
@@ -70,7 +72,7 @@ class FileCheck:
 
     def items(self, source: Source, name: str) -> Iterator[Item]:
         with open_cases(source, self._reading) as stream:
-            self._note_repairs(stream)
+            self._add_repair_causes(stream)
             before = self.summary.cases
             for chunk in stream.chunks(list[CaseBatch]):
                 self.summary.add(_summarise(self._repairs, name, chunk))
@@ -83,7 +85,7 @@ class FileCheck:
     def fails(self, item: Item) -> bool:
         return _fails(self._repairs, item)
 
-    def _note_repairs(self, stream: CaseStream) -> None:
+    def _add_repair_causes(self, stream: CaseStream) -> None:
         self._repairs |= {name: e.needs_repair for name, e in stream.evaluation.evaluators.items()}
 
 

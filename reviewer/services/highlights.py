@@ -1,4 +1,4 @@
-"""The stretches of an input to mark: its fault, its evidence, search hits and changes."""
+"""The spans of an input to highlight: its fault, its evidence, search hits and changes."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import pattern_for
 from reviewer.model.result import Outcome, Result, Role, Span
 
-_MOST_FOUND = 200
+_MAX_SEARCH_HITS = 200
 
 
 class Trial(NamedTuple):
@@ -42,7 +42,7 @@ def evidence_spans(evaluator: Evaluator, input: JsonObject, result: Result) -> l
 
 
 def _shows_evidence(evaluator: Evaluator, result: Result) -> bool:
-    """A held line shows no half-parsed roles. A rule's checks that passed do show theirs."""
+    """A held case shows evidence only under a rule, where its other checks may have passed."""
     is_partly_clear = evaluator.is_editable and result.outcome is Outcome.HELD
     return result.outcome is Outcome.CLEAR or is_partly_clear
 
@@ -55,7 +55,7 @@ def found_spans(input: JsonObject, search: str) -> list[Span]:
         Span(name, *match.span(), Role.FOUND)
         for name, value in input.items()
         if isinstance(value, str)
-        for match in islice(pattern.finditer(value), _MOST_FOUND)
+        for match in islice(pattern.finditer(value), _MAX_SEARCH_HITS)
     ]
 
 

@@ -40,6 +40,11 @@ class Scripted:
 """
 
 
+def forget_plugins():
+    plugins._registered.cache_clear()
+    plugins.load.cache_clear()
+
+
 @pytest.fixture(autouse=True)
 def package(tmp_path, monkeypatch):
     """A package laid out as an installer leaves it. Its sound plug-in is the manual's example."""
@@ -57,9 +62,9 @@ def package(tmp_path, monkeypatch):
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(text)
     monkeypatch.syspath_prepend(site)
-    plugins.forget()
+    forget_plugins()
     yield site
-    plugins.forget()
+    forget_plugins()
     for name in ("short_answer", "odd_plugins"):
         sys.modules.pop(name, None)
 

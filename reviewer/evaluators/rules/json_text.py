@@ -4,10 +4,7 @@ import json
 import re
 from typing import NoReturn
 
-from reviewer.evaluators.characters import (
-    is_blank,
-    skip_blanks,
-)
+from reviewer.evaluators.characters import is_blank, skip_blanks
 from reviewer.evaluators.diagnosis import Subject
 from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError
 from reviewer.evaluators.rules.json_spans import json_nodes

@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from time import thread_time
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote as quote_url
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
@@ -52,18 +52,9 @@ _DEEPEST_REFERENCES = 100
 _CHARACTERS_A_SECOND = 10_000  # extra time, so that length alone never stops a text
 
 
-class _Bundle(NamedTuple):
-    validator_class: Any
-    uri: str
-    registry: Registry[Json]
-    patterns: dict[str, "Pattern[str]"]
-    files: dict[str, str]  # by their path from the first one's folder
-
-
 class _Validation:
-    def __init__(self, bundle: _Bundle, budget: Budget, length: int) -> None:
-        self._patterns = bundle.patterns
-        self._budget = budget
+    def __init__(self, patterns: dict[str, "Pattern[str]"], budget: Budget, length: int) -> None:
+        self._patterns, self._budget = patterns, budget
         self.depth = 0
         self.deadline = thread_time() + budget.left + length / _CHARACTERS_A_SECOND
 
@@ -99,8 +90,8 @@ class Schema:
                 raise _problem(name, "the rule has no copy of it")
             return files[name]
 
-        self._bundle = _Bundler(name, read).bundle()
-        dialect = self._bundle.validator_class
+        self._bundle = _Bundle(name, read)
+        dialect = self._bundle.dialect
         keywords: dict[str, Any] = {
             key: partial(_follow_within_limits, dialect.VALIDATORS[key])
             for key in ("$ref", "$dynamicRef", "$recursiveRef")
@@ -111,7 +102,7 @@ class Schema:
         self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
 
     def check(self, subject: Subject, value: Json, budget: Budget) -> None:
-        token = _validation.set(_Validation(self._bundle, budget, len(subject.text)))
+        token = _validation.set(_Validation(self._bundle.patterns, budget, len(subject.text)))
         try:
             error = best_match(self._validator.iter_errors(value))
         except RecursionError:
@@ -197,65 +188,63 @@ def read_files(path: Path) -> dict[str, str]:
         except (OSError, UnicodeError) as error:
             raise _problem(name, f"it cannot be read ({error})") from None
 
-    return _Bundler(path.name, read).bundle().files
+    return _Bundle(path.name, read).files
 
 
-class _Bundler:
+class _Bundle:
+    """A schema with every file that it refers to, and its patterns compiled."""
+
     def __init__(self, name: str, read: Callable[[str], str]) -> None:
         self._read = read
-        self._files: dict[str, str] = {}
-        self._patterns: dict[str, Pattern[str]] = {}
+        self.files: dict[str, str] = {}  # by their path from the first one's folder
+        self.patterns: dict[str, Pattern[str]] = {}
         self._wanted: str | None = None
         self._name = name
-        self._class = cast(Any, None)  # the first file's dialect
+        self.dialect = cast(Any, None)  # the first file's dialect
         root = self._load(name)
         self._specification: Specification[Json] = specification_with(
-            self._class.ID_OF(self._class.META_SCHEMA)
+            self.dialect.ID_OF(self.dialect.META_SCHEMA)
         )
         resource = self._specification.create_resource(root)
-        own = _FOLDER + quote_url(name)
-        self._uri = own
+        self.uri = own = _FOLDER + quote_url(name)
         with suppress(ValueError):
             declared = urldefrag(urljoin(own, resource.id() or "")).url
             # Relative references start from a declared $id, unless it has no path, as a URN.
-            self._uri = declared if urlsplit(declared).path.startswith("/") else own
-        self._registry: Registry[Json] = Registry().with_resource(self._uri, resource)
-
-    def bundle(self) -> _Bundle:
+            self.uri = declared if urlsplit(declared).path.startswith("/") else own
+        self.registry: Registry[Json] = Registry().with_resource(self.uri, resource)
         try:
             while missing := self._walk():
                 path = posixpath.relpath(
                     unquote(urlsplit(missing).path),
-                    posixpath.dirname(unquote(urlsplit(self._uri).path)),
+                    posixpath.dirname(unquote(urlsplit(self.uri).path)),
                 )
                 resource = self._specification.create_resource(self._load(path))
-                self._registry = self._registry.with_resource(missing, resource)
-            registry = self._registry.crawl()
+                self.registry = self.registry.with_resource(missing, resource)
+            self.registry = self.registry.crawl()
         except (ValueError, TypeError, AttributeError) as error:  # from an odd $id or pointer
             raise _problem(self._name, f"its references cannot be followed ({error})") from None
-        return _Bundle(self._class, self._uri, registry, self._patterns, self._files)
 
     def _load(self, name: str) -> Json:
-        self._files[name] = self._read(name)
+        self.files[name] = self._read(name)
         try:
-            schema = loads(self._files[name])
+            schema = loads(self.files[name])
         except ValueError as error:
             raise _problem(name, f"it is not JSON ({error})") from None
         declared = schema.pop("$schema", None) if isinstance(schema, dict) else None
         dialect = str(declared or _DEFAULT_DIALECT).rstrip("#").partition("://")[2]
         if declared is not None and dialect not in _DIALECTS:
             raise _problem(name, f"its $schema is not known. {suggestion(dialect, _DIALECTS)}")
-        own = _DIALECTS[dialect] if declared else self._class or _DIALECTS[_DEFAULT_DIALECT]
-        self._class = self._class or own
-        if own is not self._class:
+        own = _DIALECTS[dialect] if declared else self.dialect or _DIALECTS[_DEFAULT_DIALECT]
+        self.dialect = self.dialect or own
+        if own is not self.dialect:
             schema["$schema"] = own.ID_OF(own.META_SCHEMA)
         _check_schema(own, name, schema)
         return schema
 
     def _walk(self) -> str | None:
         """Visit every reachable part. Gives the address of the first file that is still needed."""
-        registry = Registry(retrieve=self._record_missing).combine(self._registry.crawl())  # type: ignore[call-arg]
-        start = registry.resolver().lookup(self._uri)
+        registry = Registry(retrieve=self._record_missing).combine(self.registry.crawl())  # type: ignore[call-arg]
+        start = registry.resolver().lookup(self.uri)
         waiting, seen = [(start.contents, start.resolver)], set()
         remote: list[str] = []
         targets: list[tuple[str, Any]] = []
@@ -264,7 +253,7 @@ class _Bundler:
                 # A reference may lead to a part that no check of a whole file has covered.
                 reference, target = targets.pop()
                 if id(target.contents) not in seen and "#/" in reference:
-                    _check_schema(self._class, reference, target.contents)
+                    _check_schema(self.dialect, reference, target.contents)
                 waiting.append((target.contents, target.resolver))
             schema, resolver = waiting.pop()
             if not isinstance(schema, dict) or id(schema) in seen:
@@ -275,7 +264,7 @@ class _Bundler:
                 if isinstance(part, dict):
                     resource = self._specification.create_resource(part)
                     waiting.append((part, resolver.in_subresource(resource)))
-            for reference in _references(schema):
+            for reference in [schema[key] for key in ("$ref", "$dynamicRef") if key in schema]:
                 self._wanted = None
                 try:
                     target = resolver.lookup(reference)
@@ -300,7 +289,7 @@ class _Bundler:
     def _is_local(self, reference: str, uri: str) -> bool:
         written = unquote(reference).partition("#")[0]
         is_relative = not (written.startswith("/") or ":" in written or "\\" in written)
-        return is_relative and urlsplit(uri)[:2] == urlsplit(self._uri)[:2]
+        return is_relative and urlsplit(uri)[:2] == urlsplit(self.uri)[:2]
 
     def _compile_patterns(self, schema: dict[str, Json]) -> None:
         patterns = list(schema.get("patternProperties", ()))
@@ -308,14 +297,10 @@ class _Bundler:
             patterns.append("|".join(patterns))  # as jsonschema asks for it
         for pattern in [*patterns, *([schema["pattern"]] if "pattern" in schema else [])]:
             try:
-                if pattern not in self._patterns:
-                    self._patterns[pattern] = compile_schema_pattern(pattern)
+                if pattern not in self.patterns:
+                    self.patterns[pattern] = compile_schema_pattern(pattern)
             except ValueError as error:
                 raise _problem(self._name, f"pattern {quote(pattern)}: {error}") from None
-
-
-def _references(schema: dict[str, Json]) -> Iterator[str]:
-    return (schema[key] for key in ("$ref", "$dynamicRef") if key in schema)
 
 
 def _check_schema(validator_class: Any, name: str, schema: Json) -> None:

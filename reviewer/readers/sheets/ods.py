@@ -8,7 +8,7 @@ from reviewer.model.record import Record
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.workbook import XmlHandler, local_name, parse_xml
+from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 from reviewer.readers.table import MAX_COLUMNS
 
 _BODY = "content.xml"
@@ -33,10 +33,6 @@ def read(content: Content) -> Iterator[Record]:
     return workbook.records(content, is_hidden, rows_of)
 
 
-def _unprefixed(attributes: dict[str, str]) -> dict[str, str]:
-    return {local_name(name): value for name, value in attributes.items()}
-
-
 class _Sheets(XmlHandler[tuple[str, bool]]):
     """Finds each sheet's name, and whether it is hidden."""
 
@@ -48,13 +44,13 @@ class _Sheets(XmlHandler[tuple[str, bool]]):
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "style":
-            self._style = _unprefixed(attributes).get("name", "")
-        elif tag == "table-properties" and _unprefixed(attributes).get("display") == "false":
+            self._style = unprefixed(attributes).get("name", "")
+        elif tag == "table-properties" and unprefixed(attributes).get("display") == "false":
             self._hidden_styles.add(self._style)
         elif tag == "spreadsheet":
             self._is_spreadsheet = True
         elif tag == "table" and self._is_spreadsheet:
-            table = _unprefixed(attributes)
+            table = unprefixed(attributes)
             self.found.append(
                 (table.get("name", ""), table.get("style-name") in self._hidden_styles)
             )
@@ -81,15 +77,15 @@ class _Rows(XmlHandler[tuple[int, int, list[str]]]):
                 self.collect("\n" if self._paragraphs else "")
                 self._paragraphs += 1
             elif tag == "s":
-                self.collect(" " * min(int(_unprefixed(attributes).get("c", 1)), RECORD_BYTES + 1))
+                self.collect(" " * min(int(unprefixed(attributes).get("c", 1)), RECORD_BYTES + 1))
             else:
                 self.collect(_CHARACTERS.get(tag, ""))
         elif tag == "table":
-            self._is_wanted = _unprefixed(attributes).get("name", "") == self._sheet
+            self._is_wanted = unprefixed(attributes).get("name", "") == self._sheet
         elif self._is_wanted and tag == "table-row":
-            self._times = max(int(_unprefixed(attributes).get("number-rows-repeated", 1)), 1)
+            self._times = max(int(unprefixed(attributes).get("number-rows-repeated", 1)), 1)
         elif self._is_wanted and tag in _CELLS:
-            self._cell, self._paragraphs = _unprefixed(attributes), 0
+            self._cell, self._paragraphs = unprefixed(attributes), 0
 
     def end(self, tag: str) -> None:
         if self._depth:

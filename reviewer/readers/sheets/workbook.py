@@ -82,6 +82,10 @@ def local_name(name: str) -> str:
     return name.rpartition(":")[2]
 
 
+def unprefixed(attributes: dict[str, str]) -> dict[str, str]:
+    return {local_name(name): value for name, value in attributes.items()}
+
+
 class XmlHandler(Generic[T]):
     """Turns tags into what it appends to `found`."""
 

@@ -9,7 +9,7 @@ from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
 from reviewer.readers.sheets.number_format import NumberFormats
-from reviewer.readers.sheets.workbook import XmlHandler, local_name, parse_xml
+from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 
 _WORKBOOK = "xl/workbook.xml"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -60,7 +60,7 @@ def _unescape(text: str) -> str:
 
 class _Elements(XmlHandler[tuple[str, dict[str, str]]]):
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self.found.append((tag, {local_name(name): value for name, value in attributes.items()}))
+        self.found.append((tag, unprefixed(attributes)))
 
 
 class _Styles(XmlHandler[int]):
