@@ -7,7 +7,7 @@ to store or a summary, so that a worker process has little to send back.
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, dropwhile, islice
 from tempfile import SpooledTemporaryFile
@@ -43,18 +43,13 @@ class _TooSlowError(Exception):
 
 
 @dataclass
-class _Counts:
+class _Chunk(Generic[T]):
+    value: T = field(init=False)
+    ids: list[bytes] = field(init=False)
     cases: int = 0
     invalid: int = 0
     unreadable: int = 0
     has_fields: bool = False  # some case has what its evaluator reads
-
-
-@dataclass
-class _Chunk(Generic[T]):
-    value: T
-    counts: _Counts
-    ids: list[bytes]
 
 
 def take_sample(records: Iterator[Record]) -> list[Record]:
@@ -97,10 +92,10 @@ class CaseStream:
         with SpooledTemporaryFile(1 << 20) as spool, closing(chunks):
             duplicates = DuplicateIds(spool)
             for chunk in chunks:
-                self.done += chunk.counts.cases
-                self.invalid += chunk.counts.invalid
-                unreadable += chunk.counts.unreadable
-                has_fields = has_fields or chunk.counts.has_fields
+                self.done += chunk.cases
+                self.invalid += chunk.invalid
+                unreadable += chunk.unreadable
+                has_fields = has_fields or chunk.has_fields
                 duplicates.add(chunk.ids)
                 yield chunk.value
             self._warnings += filter(None, [duplicates.warning()])
@@ -207,15 +202,16 @@ def _take_chunk(batches: Iterator[CaseBatch]) -> Iterator[CaseBatch]:
 def _reduce_chunk(
     evaluation: Evaluation, reduce: Reducer[T], batches: Iterable[CaseBatch]
 ) -> _Chunk[T]:
-    counts, ids = _Counts(), ChunkIds()
+    chunk: _Chunk[T] = _Chunk()
+    ids = ChunkIds()
 
     def counted() -> Iterator[CaseBatch]:
         for batch in batches:
             invalid = batch.invalid()
-            counts.cases += len(batch)
-            counts.invalid += len(invalid)
-            counts.unreadable += sum(batch.records[at].fault is not None for at in invalid)
-            counts.has_fields = counts.has_fields or any(
+            chunk.cases += len(batch)
+            chunk.invalid += len(invalid)
+            chunk.unreadable += sum(batch.records[at].fault is not None for at in invalid)
+            chunk.has_fields = chunk.has_fields or any(
                 plans.has_fields(input, evaluation.evaluators[name])
                 for input, name in zip(batch.inputs, batch.evaluators, strict=True)
             )
@@ -223,7 +219,8 @@ def _reduce_chunk(
             yield batch
             wait_while_paused()
 
-    return _Chunk(reduce(counted()), counts, ids.packed())
+    chunk.value, chunk.ids = reduce(counted()), ids.packed()
+    return chunk
 
 
 def _records_of(part: FilePart, after_line: int) -> Iterator[Record]:

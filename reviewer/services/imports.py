@@ -46,7 +46,7 @@ def open_file(
     on_progress: ProgressCallback,
 ) -> OpenedFile:
     """Load a file for the window, which falls back on the user's saved mappings."""
-    if path := sources.lasting_path(source):  # first, since the reading may never end
+    if path := sources.lasting_path(source):  # before reading, which may be cancelled
         workspaces.remember(ws.path, path)
     recalled = None
     try:
@@ -71,7 +71,7 @@ def load(
     parallel: bool = False,
     plan: Plan | None = None,
 ) -> Report:
-    """Add a file, or reload it: as it was read before, unless a `plan` is given.
+    """Add a file, or reload it: with its stored plan, unless a `plan` is given.
 
     With `parallel`, other processes may do some of the work.
     """
@@ -80,22 +80,22 @@ def load(
         raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
     old = path and files.run_of_path(db, path)
     stored = plan or (files.plan_of(db, old.id) if old else None)
-    if rule := _kept_rule(db, reading.evaluator):
+    if rule := _stored_rule(db, reading.evaluator):
         reading = replace(reading, evaluator=None)
-        was = stored or Plan(reading, rule, opened_with=rule["name"])
-        stored = replace(was, evaluator=rule, per_record=False)
+        base = stored or Plan(reading, rule, opened_with=rule["name"])
+        stored = replace(base, evaluator=rule, per_record=False)
     name = old.name if old else sources.short_name(source, partial(files.run_named, db))
     stamp = sources.stamp_of(path)
     with (
         sources.open_cases(source, reading, stored) as stream,
         run_writer.new_run(db, name, path, stream.plan) as run,
     ):
-        _fill(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
+        _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
         return run.finish(stream.report(name), stamp)
 
 
-def _kept_rule(db: Database, name: str | None) -> JsonObject | None:
-    """The workspace's latest copy of a rule, which needs no file."""
+def _stored_rule(db: Database, name: str | None) -> JsonObject | None:
+    """The latest rule of this name that the workspace stores, so that no rule file is needed."""
     rules = (each for each in reversed(files.definitions(db).values()) if each.get("options"))
     return next((rule for rule in rules if rule["name"] == name), None)
 
@@ -109,7 +109,7 @@ def evaluate_again(
     stored = records.of_run(db, old)
     stream = CaseStream(old.name, plan, take_sample(stored), stored)
     with run_writer.new_run(db, old.name, old.path, plan, again=old) as run:
-        _fill(
+        _store_cases(
             db, run, stream, f"Evaluating {old.name}", on_progress, lambda: stream.done / old.span
         )
         report = stream.report(old.name)
@@ -130,7 +130,7 @@ def run_with_records(db: Database, file: int) -> Run:
     return run
 
 
-def _fill(
+def _store_cases(
     db: Database,
     run: run_writer.RunWriter,
     stream: CaseStream,
@@ -149,7 +149,7 @@ def _fill(
         wait_while_paused()
         if not run.add(batch, is_paused):
             wait_while_paused()
-            run.add(batch)  # only once, or quick keys could hold a slow batch up for good
+            run.add(batch)  # no second pause, or fast typing could stall the import
         on_progress(Progress(doing, stream.done, fraction(), run.id))
     on_progress(Progress("Matching decisions", 0))
 
@@ -168,7 +168,7 @@ def remove_file(
 
 
 def tidy(ws: OpenWorkspace, on_progress: ProgressCallback = ignore_progress) -> None:
-    """Free the space of replaced runs and dead imports. What fails here can wait."""
+    """Free the space of replaced runs and dead imports. A failure is left for the next call."""
     with suppress(StorageError):
         run_writer.retire_abandoned(ws.db)
         run_writer.sweep(ws.db, on_progress)

@@ -51,7 +51,7 @@ def example_values(sample: Sequence[Record]) -> dict[str, str]:
 
 
 def is_found(plan: Plan, sample: Sequence[Record], name: str) -> bool:
-    """Whether a field, `id` or `expected` is there without being mapped."""
+    """Whether a field, `id` or `expected` occurs in the records without a mapping."""
     mapped = Mapper(replace(plan, reading=ReadOptions())).map(sample)
     columns = {"id": mapped.ids, "expected": mapped.expected}
     values = columns.get(name, [input.get(name) for input in mapped.inputs])
@@ -80,7 +80,7 @@ def rule_impact(
     ws: OpenWorkspace, file: int, evaluator: Evaluator, on_progress: ProgressCallback
 ) -> RuleImpact:
     changes: list[OutcomeChange] = []
-    became: Counter[Outcome] = Counter()
+    changed_to: Counter[Outcome] = Counter()
     db = ws.db
     with db.reading():
         run = run_with_records(db, file)
@@ -89,10 +89,10 @@ def rule_impact(
         for position, (case, before) in enumerate(pairs, 1):
             on_progress(Progress("Trying the rule", position, position / run.total))
             after, cause = case.result.outcome, case.result.cause
-            became[after] += after is not before
+            changed_to[after] += after is not before
             if after is not before and len(changes) < MOST_CHANGES:
                 text = preview(case.input, cause, raw_text(case.record.raw[:400]), 120)
                 label, why = label_of(case.id, position), cause.title if cause else ""
                 changes.append(OutcomeChange(label, text, before, after, why))
-    cleared, held, invalid = (became[outcome] for outcome in Outcome)
+    cleared, held, invalid = (changed_to[outcome] for outcome in Outcome)
     return RuleImpact(run.total, cleared, held, invalid, changes)

@@ -29,7 +29,7 @@ def test_a_chunk_that_a_pause_interrupts_is_stored_once_afterwards(ada, source, 
         return looks[-2:] == [True, True]  # a key is pressed whenever a batch is half stored
 
     looks = []
-    monkeypatch.setattr(run_writer, "_STEPS_BETWEEN_LOOKS", 40)
+    monkeypatch.setattr(run_writer, "_STEPS_BETWEEN_POLLS", 40)
     monkeypatch.setattr(imports, "is_paused", is_paused)
     imports.load(ada.ws, source, ReadOptions())
     assert (True, True) in itertools.pairwise(looks)
