@@ -129,7 +129,7 @@ class DecisionHistory:
         self._events = {event.id: event for event in events if event.result_hash == result_hash}
         if len(self._events) < 2:  # as nearly always
             only = list(self._events.values())
-            if not any(event.supersedes or event.is_reversal for event in only):
+            if not (only and (only[0].supersedes or only[0].action in _REVERSALS)):
                 self.heads, self.in_force = list(self._events), only
                 return
         superseded = {id for event in self._events.values() for id in event.supersedes}
@@ -238,9 +238,10 @@ def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> 
 
 def in_causal_order(events: Iterable[Event]) -> list[Event]:
     """Each event after those it supersedes, otherwise by time: the same order on every copy."""
-    waiting = sorted(events, key=_BY_TIME)
+    waiting = list(events)
     if len(waiting) < 2:
         return waiting
+    waiting.sort(key=_BY_TIME)
     unplaced = {event.id for event in waiting}
     ordered = []
     while waiting:

@@ -24,7 +24,8 @@ from reviewer.store.encoding import chunks, decode_cause, decode_json, next_size
 from reviewer.store.files import all_runs
 from reviewer.store.row_ids import position_of, row_id, run_of, run_sql, same_position_sql
 
-_GONE = RunState.GONE  # Python 3.11 is slow to look up a member
+# Python 3.11 is slow to look up an enum member.
+_GONE, _OPEN, _DECIDED, _CONFLICT = RunState.GONE, State.OPEN, State.DECIDED, State.CONFLICT
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _OUTCOMES_AT_ONCE = 5000
 _JOINED = f"""results r JOIN runs ON runs.id = {run_sql("r.id")}
@@ -92,8 +93,8 @@ def _item(
     # Outside the queue no decision is in force, whatever it judged.
     current = DecisionHistory(history if result_hash else (), result_hash or FLAG_HASH)
     has_flags = FLAG_HASH in [event.result_hash for event in history]
-    state, earlier = current.state, None
-    if state is State.OPEN:
+    state, decisions, earlier = current.state, current.decisions, None
+    if state is _OPEN:
         others = dict.fromkeys(
             event.result_hash for event in history if event.result_hash != result_hash
         )
@@ -106,8 +107,8 @@ def _item(
         state=state if result_hash else None,
         flagged=has_flags and DecisionHistory(history, FLAG_HASH).flagged,
         note=current.note,
-        decision=current.decision,
-        conflict=current.decisions if state is State.CONFLICT else (),
+        decision=decisions[-1] if state is _DECIDED else None,
+        conflict=decisions if state is _CONFLICT else (),
         earlier=earlier,
         history=history,
     )
