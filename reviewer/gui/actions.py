@@ -1,26 +1,25 @@
 """The commands as Qt actions: what each does, when it can, and where its key works."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import ParamSpec
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QPushButton, QWidget
 
-from reviewer.gui.commands import ALSO, MENUS, Do
-from reviewer.gui.key_repeat import KeyRepeatFilter
-from reviewer.gui.widgets.controls import button
-from reviewer.gui.widgets.menu import Menu
+from reviewer.gui.commands import ALTERNATE_KEYS, CASE_COMMANDS, MENUS, Command
+from reviewer.gui.widgets.controls import Menu, button
 from reviewer.model.errors import ReviewerError
 from reviewer.services.user_data import settings
 
+P = ParamSpec("P")
+Handler = Callable[[], object]
+
+_CONFIRMING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 _Modifier = Qt.KeyboardModifier
-_COMMANDING = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier
-_MENU_ROLES = {Do.QUIT: QAction.MenuRole.QuitRole, Do.ABOUT: QAction.MenuRole.AboutRole}
-# These act on cases, and so must not fire in a text box whatever key they are given.
-_ON_CASES = {
-    *(command for group in MENUS["&Review"] for command in group),
-    *(Do.UNDO, Do.REDO, Do.COPY, Do.COPY_JSON, Do.SELECT_ALL),
-}
+_COMMAND_MODIFIERS = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier
+_MENU_ROLES = {Command.QUIT: QAction.MenuRole.QuitRole, Command.ABOUT: QAction.MenuRole.AboutRole}
 
 
 class Actions(QObject):
@@ -29,50 +28,55 @@ class Actions(QObject):
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
-        self._conditions: dict[Do, Callable[[], object]] = {}
-        self._enabled: dict[Do, bool] = {}
-        self._actions = {do: QAction(do.title, self, autoRepeat=do.repeats) for do in Do}
-        for do, action in self._actions.items():  # or macOS would go by their titles
-            action.setMenuRole(_MENU_ROLES.get(do, QAction.MenuRole.NoRole))
-        self._submenus: dict[str, QMenu] = {}
-        for title, groups in MENUS.items():
-            menu = Menu(title, window)
-            window.menuBar().addMenu(menu)
-            for group in groups:
-                menu.addSeparator()
-                for entry in group:
-                    if isinstance(entry, Do):
-                        menu.addAction(self[entry])
-                    else:
-                        submenu = self._submenus[entry.replace("&", "")] = Menu(entry, menu)
-                        menu.addMenu(submenu)
+        self._window = window
+
+        self._conditions: dict[Command, Handler] = {}
+        self._enabled: dict[Command, bool] = {}
+        self._actions = {c: QAction(c.title, self, autoRepeat=c.repeats) for c in Command}
+        for command, action in self._actions.items():  # or macOS would go by their titles
+            action.setMenuRole(_MENU_ROLES.get(command, QAction.MenuRole.NoRole))
+        self.submenus: set[Command] = set()
+        for title, commands in MENUS.items():
+            window.menuBar().addMenu(self.add_entries(Menu(title, window), commands))
         self._assign_keys()
         KeyRepeatFilter(self)
 
-    def __getitem__(self, do: Do) -> QAction:
-        return self._actions[do]
+    def __getitem__(self, command: Command) -> QAction:
+        return self._actions[command]
 
-    def bind(
-        self, do: Do, act: Callable[[], object], when: Callable[[], object] | None = None
-    ) -> None:
+    def bind(self, command: Command, handler: Handler, when: Handler | None = None) -> None:
         def triggered() -> None:
             # Until the desktop gives a new dialog the keyboard, Qt fires the shortcuts behind it.
-            if not (QApplication.activeModalWidget() or (do in _ON_CASES and _is_in_menu())):
-                self.attempt(act)
+            is_stray = command in CASE_COMMANDS and _is_in_menu()
+            if not (is_stray or QApplication.activeModalWidget()):
+                self.guarded(handler)()
 
-        self[do].triggered.connect(triggered)
+        self[command].triggered.connect(triggered)
         if when:
-            self._conditions[do] = when
+            self._conditions[command] = when
 
-    def attempt(self, act: Callable[[], object]) -> None:
-        try:
-            act()
-        except ReviewerError as error:
-            self.refused.emit(error)
+    def guarded(self, handler: Callable[P, object]) -> Callable[P, None]:
+        """The handler as a slot. An error in a slot reaches no caller, so it goes to `refused`."""
 
-    def fill(self, submenu: str, fill: Callable[[QMenu], object]) -> None:
-        """The menu is filled anew each time that it opens."""
-        menu = self._submenus[submenu]
+        def slot(*args: P.args, **kwargs: P.kwargs) -> None:
+            try:
+                handler(*args, **kwargs)
+            except ReviewerError as error:
+                self.refused.emit(error)
+
+        return slot
+
+    def add_entries(self, menu: Menu, commands: Iterable[Command]) -> Menu:
+        for _, group in groupby(commands, lambda command: (command.menu, command.group)):
+            menu.addSeparator()
+            menu.addActions([self[command] for command in group])
+        return menu
+
+    def fill(self, command: Command, fill: Callable[[QMenu], object]) -> None:
+        """Make the command a submenu, which is filled each time it opens."""
+        menu = Menu(self._window)
+        self[command].setMenu(menu)
+        self.submenus.add(command)
 
         def refill() -> None:
             menu.clear()
@@ -81,47 +85,49 @@ class Actions(QObject):
         menu.aboutToShow.connect(refill)
 
     def update(self) -> None:
-        for do, condition in self._conditions.items():
-            if (is_enabled := bool(condition())) != self._enabled.get(do):
-                self._enabled[do] = is_enabled
-                self[do].setEnabled(is_enabled)
+        for command, condition in self._conditions.items():
+            if (is_enabled := bool(condition())) != self._enabled.get(command):
+                self._enabled[command] = is_enabled
+                self[command].setEnabled(is_enabled)
 
-    def work_in(self, *widgets: QWidget) -> None:
+    def add_shortcuts_to(self, *widgets: QWidget) -> None:
         """Single keys work only in these, where nobody is typing."""
         for widget in widgets:
             widget.addActions(list(self._actions.values()))
 
-    def button(self, parent: QWidget, do: Do, text: str, icon: str | None = None) -> QPushButton:
+    def button(
+        self, parent: QWidget, command: Command, text: str, icon: str | None = None
+    ) -> QPushButton:
         """A click on it leaves the focus where the review keys work."""
-        made, action = button(parent, text, self[do].trigger, icon=icon), self[do]
+        made, action = button(parent, text, self[command].trigger, icon=icon), self[command]
         made.installEventFilter(self)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.setAccessibleName(text.removesuffix("…") or do.words)
-        made.setToolTip(do.words)
+        made.setAccessibleName(text.removesuffix("…") or command.words)
+        made.setToolTip(command.words)
         action.enabledChanged.connect(made.setEnabled)
-        self.work_in(made)
+        self.add_shortcuts_to(made)
         return made
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The second half of a double click would decide the next case unseen."""
         return event.type() is QEvent.Type.MouseButtonDblClick
 
-    def key(self, do: Do) -> str:
-        """As this system writes it."""
-        return self[do].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    def key(self, command: Command) -> str:
+        """The shortcut in this platform's notation."""
+        return self[command].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
-    def with_key(self, text: str, do: Do) -> str:
-        return f"{text}   {self.key(do)}".strip()
+    def with_key(self, text: str, command: Command) -> str:
+        return f"{text}   {self.key(command)}".strip()
 
-    def holder_of(self, key: QKeySequence) -> Do | None:
-        return next((do for do in Do if not key.isEmpty() and self[do].shortcut() == key), None)
+    def command_for(self, key: QKeySequence) -> Command | None:
+        return next((c for c in Command if not key.isEmpty() and self[c].shortcut() == key), None)
 
-    def change_key(self, do: Do, key: QKeySequence) -> None:
+    def change_key(self, command: Command, key: QKeySequence) -> None:
         """The command that had the key is left with none."""
         changed = settings.get("keys", dict[str, str], {})
-        if holder := self.holder_of(key):
+        if holder := self.command_for(key):
             changed[holder.name] = ""
-        settings.put(keys=changed | {do.name: key.toString()})
+        settings.put(keys=changed | {command.name: key.toString()})
         self._assign_keys()
 
     def reset_keys(self) -> None:
@@ -131,32 +137,62 @@ class Actions(QObject):
     def _assign_keys(self) -> None:
         changed = settings.get("keys", dict[str, str], {})
         taken: set[str] = set()
-        keys: dict[Do, list[QKeySequence]] = {do: [] for do in Do}
+        keys: dict[Command, list[QKeySequence]] = {command: [] for command in Command}
         # The user's own come first, since a key that two commands have works for neither.
-        own = [(do, changed[do.name]) for do in Do if do.name in changed]
-        usual = [(do, do.key) for do in Do if do.name not in changed]
-        also = [(do, key) for do, key in ALSO.items() if do.name not in changed]
-        for do, key in (*own, *usual, *also):
+        custom = [(c, changed[c.name]) for c in Command if c.name in changed]
+        default = [(c, c.key) for c in Command if c.name not in changed]
+        alternate = [(c, key) for c, key in ALTERNATE_KEYS.items() if c.name not in changed]
+        for command, key in (*custom, *default, *alternate):
             if key and key not in taken:
                 taken.add(key)
-                keys[do].append(QKeySequence(key))
-        for do, action in self._actions.items():
-            action.setShortcuts(keys[do])
-            is_scoped = do in _ON_CASES or (do not in ALSO and any(map(_is_typing, keys[do])))
-            contexts = Qt.ShortcutContext
-            everywhere = not is_scoped or do is Do.TABLE
-            action.setShortcutContext(
-                contexts.WindowShortcut if everywhere else contexts.WidgetWithChildrenShortcut
-            )
+                keys[command].append(QKeySequence(key))
+        for command, action in self._actions.items():
+            action.setShortcuts(keys[command])
+            is_typed = command not in ALTERNATE_KEYS and any(map(_is_typing, keys[command]))
+            is_scoped = (command in CASE_COMMANDS or is_typed) and command is not Command.TABLE
+            scope = Qt.ShortcutContext.WidgetWithChildrenShortcut
+            action.setShortcutContext(scope if is_scoped else Qt.ShortcutContext.WindowShortcut)
         self.keys_changed.emit()
 
 
 def _is_in_menu() -> bool:
-    """A menu closes before its own entry acts, so what acts meanwhile is a stray letter."""
+    """A menu closes before its own entry fires, so anything that fires earlier is a stray key."""
     is_on_bar = isinstance(QApplication.focusWidget(), QMenuBar)
     return is_on_bar or QApplication.activePopupWidget() is not None
 
 
 def _is_typing(key: QKeySequence) -> bool:
     first = key[0]  # type: ignore[index]
-    return not first.keyboardModifiers() & _COMMANDING and first.key() < Qt.Key.Key_F1
+    return not first.keyboardModifiers() & _COMMAND_MODIFIERS and first.key() < Qt.Key.Key_F1
+
+
+class KeyRepeatFilter(QObject):
+    """Catches repeats of a held key that Qt takes for new presses, as it does on a busy X11.
+
+    X11 sends a repeat as a release and a press with the same timestamp.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._released = (0, 0)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        # Filtering the whole application would send every repaint through Python.
+        application.focusChanged.connect(self._watch_focus)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or not event.nativeScanCode():
+            return False
+        stroke = event.nativeScanCode(), event.timestamp()
+        if event.type() is QEvent.Type.KeyRelease:
+            self._released = stroke
+        elif stroke == self._released and not event.isAutoRepeat():
+            event.accept()  # as an override, this keeps it from being a shortcut
+            return event.type() is QEvent.Type.ShortcutOverride or event.key() in _CONFIRMING_KEYS
+        return False
+
+    def _watch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old:
+            old.removeEventFilter(self)
+        if new:
+            new.installEventFilter(self)

@@ -3,7 +3,6 @@
 import gc
 import signal
 import sys
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QTimer
@@ -24,7 +23,7 @@ _YOUNG_OBJECTS = 20_000
 def run(launch: Launch) -> int:
     application = QApplication(sys.argv[:1])
     window = start(application, launch)
-    excepthook.catch(window)
+    excepthook.install(window)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.quit_now))
     try:
@@ -40,18 +39,18 @@ def start(application: QApplication, launch: Launch) -> Window:
     application.setWindowIcon(icons.application_icon())
     Style.of_application().apply()
     window = Window(launch.reviewer or settings.reviewer_name())
-    window.opening.launch(launch)
+    window.opener.launch(launch)
     window.show()
     if sys.platform == "darwin":
-        application.installEventFilter(_FinderFiles(window))
-    _share_the_interpreter(application)
+        application.installEventFilter(_FileOpenFilter(window))
+    _tune_interpreter(application)
     return window
 
 
-def _share_the_interpreter(application: QApplication) -> None:
+def _tune_interpreter(application: QApplication) -> None:
     # Drawing enters Python hundreds of times, and would wait 5 ms for a busy thread at each.
     sys.setswitchinterval(0.0001)
-    # Left to itself, the collector would free Qt objects on whichever thread set it off.
+    # Automatic garbage collection could free Qt objects on a worker thread.
     gc.freeze()
     gc.disable()
     timer = QTimer(application, interval=_COLLECT_MS)
@@ -59,7 +58,7 @@ def _share_the_interpreter(application: QApplication) -> None:
     timer.start()
 
 
-class _FinderFiles(QObject):
+class _FileOpenFilter(QObject):
     """macOS names a double-clicked file in an event, not on the command line."""
 
     def __init__(self, window: Window) -> None:
@@ -68,6 +67,5 @@ class _FinderFiles(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            open = partial(self._window.opening.open_paths, [Path(event.file())])
-            self._window.commands.attempt(open)
+            self._window.open_files([Path(event.file())])
         return False

@@ -1,4 +1,4 @@
-"""A case's cause, decisions and history in words."""
+"""The window's words for views, and for a case's cause, decisions and history."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -8,10 +8,19 @@ from reviewer.model.display import one_line
 from reviewer.model.history import Action, Decision, Event
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, differing_keys
+from reviewer.model.query import View
 from reviewer.model.result import Outcome, Result
 from reviewer.model.words import listed
 
-_DONE = {
+VIEW_TITLES = {
+    View.QUEUE: "Review queue",
+    View.OPEN: "Still open",
+    View.DECIDED: "Decided",
+    View.DIFFERS: "Differs from expected",
+    View.ALL: "All cases",
+    View.GONE: "Gone or replaced",
+}
+_ACTION_WORDS = {
     Action.REOPEN: "Reopened",
     Action.NOTE: "Noted",
     Action.FLAG: "Flagged",
@@ -21,28 +30,30 @@ _DONE = {
 }
 
 
-class Finding(NamedTuple):
+class BannerText(NamedTuple):
     tone: str
     title: str
     text: str
 
 
-def finding(result: Result, expected: Json, agrees: bool | None, by: Evaluator | None) -> Finding:
+def banner_text(
+    result: Result, expected: Json, agrees: bool | None, by: Evaluator | None
+) -> BannerText:
     keys = listed(f"“{key}”" for key in sorted(differing_keys(result.output, expected)))
     differs = f"The output is not the expected one{f' in {keys}' if keys else ''}."
     if cause := result.cause:
         tone = "bad" if result.outcome is Outcome.INVALID else "warn"
-        return Finding(tone, cause.title, cause.message + f" {differs}" * (agrees is False))
+        return BannerText(tone, cause.title, cause.message + f" {differs}" * (agrees is False))
     if agrees is False:
-        return Finding("warn", "Differs from expected", differs)
-    return Finding("good", "Clear", by.caveat if by else "")
+        return BannerText("warn", "Differs from expected", differs)
+    return BannerText("good", "Clear", by.caveat if by else "")
 
 
 def result_of(item: Item) -> Result:
     return Result(item.output, item.outcome, item.cause)
 
 
-def when(at: str) -> str:
+def format_time(at: str) -> str:
     try:
         moment = datetime.fromisoformat(at).astimezone()
     except (ValueError, OverflowError, OSError):  # a colleague's export may say anything
@@ -50,13 +61,13 @@ def when(at: str) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M}"
 
 
-def decided(decision: Decision) -> str:
+def describe_decision(decision: Decision) -> str:
     return _signed(decision.verdict.past, decision)
 
 
-def history(item: Item) -> str:
+def describe_history(item: Item) -> str:
     lines = [
-        _signed(event.verdict.past if event.verdict else _DONE[event.action], event)
+        _signed(event.verdict.past if event.verdict else _ACTION_WORDS[event.action], event)
         for event in reversed(item.history)
     ]
     return "\n".join(lines)
@@ -64,4 +75,4 @@ def history(item: Item) -> str:
 
 def _signed(done: str, by: Decision | Event) -> str:
     note = f": “{one_line(by.note, 2000)}”" if by.note else ""
-    return f"{done} by {one_line(by.reviewer, 60)}, {when(by.at)}{note}"
+    return f"{done} by {one_line(by.reviewer, 60)}, {format_time(by.at)}{note}"

@@ -3,118 +3,114 @@
 from enum import Enum
 from typing import NamedTuple
 
+FILE, EDIT, REVIEW, GO, VIEW = "&File", "&Edit", "&Review", "&Go", "&View"
+EVALUATOR, HELP = "Ev&aluator", "&Help"
 
-class Command(NamedTuple):
+
+class _CommandSpec(NamedTuple):
+    menu: str
+    group: int  # a menu has a separator between groups
     title: str
     key: str = ""
     repeats: bool = False  # while its key is held
 
 
-class Do(Command, Enum):
-    """Settings store changed keys under these names."""
+class Command(_CommandSpec, Enum):
+    """In menu order. Settings store changed keys under these names, so never rename one.
 
-    OPEN = "&Open…", "Ctrl+O"
-    OPEN_FOLDER = "Open a &folder…", ""
-    OPEN_APART = "Open in a workspace of its o&wn…", "Ctrl+Shift+O"
-    PASTE = "&Paste cases from the clipboard", "Ctrl+Shift+V"
-    NEW_WORKSPACE = "&New workspace…", "Ctrl+N"
-    CLOSE = "&Close workspace", "Ctrl+W"
-    REPORT = "&Import report…", "Ctrl+I"
-    MAP = "Choose fiel&ds and format…", "Ctrl+K"
-    RELOAD = "Re&load file", "Ctrl+Shift+R"
-    REMOVE = "Remo&ve file from workspace…", ""
-    EXPORT = "&Export…", "Ctrl+E"
-    MERGE = "&Merge colleagues' exports…", ""
-    COMPARE = "Compare &two files…", "Ctrl+D"
-    RESTORE = "Restore from a &backup…", ""
-    QUIT = "&Quit", "Ctrl+Q"
+    A command that a controller fills instead of binding it is a submenu.
+    """
 
-    UNDO = "&Undo", "Ctrl+Z"
-    REDO = "&Redo", "Ctrl+Shift+Z"
-    COPY = "&Copy input", "Ctrl+C"
-    COPY_JSON = "Copy input as &JSON", "Ctrl+Shift+C"
-    SELECT_ALL = "Select &all", "Ctrl+A"
-    NAME = "Your &name…", ""
+    OPEN = FILE, 1, "&Open…", "Ctrl+O"
+    OPEN_FOLDER = FILE, 1, "Open a &folder…"
+    PASTE = FILE, 1, "&Paste cases from the clipboard", "Ctrl+Shift+V"
+    EXAMPLES = FILE, 1, "E&xamples"
+    OPEN_APART = FILE, 2, "Open in a workspace of its o&wn…", "Ctrl+Shift+O"
+    NEW_WORKSPACE = FILE, 2, "&New workspace…", "Ctrl+N"
+    RECENT = FILE, 2, "&Recent workspaces"
+    CLOSE = FILE, 2, "&Close workspace", "Ctrl+W"
+    REPORT = FILE, 3, "&Import report…", "Ctrl+I"
+    MAP = FILE, 3, "Choose fiel&ds and format…", "Ctrl+K"
+    RELOAD = FILE, 3, "Re&load file", "Ctrl+Shift+R"
+    REMOVE = FILE, 3, "Remo&ve file from workspace…"
+    EXPORT = FILE, 4, "&Export…", "Ctrl+E"
+    MERGE = FILE, 4, "&Merge colleagues' exports…"
+    COMPARE = FILE, 4, "Compare &two files…", "Ctrl+D"
+    RESTORE = FILE, 4, "Restore from a &backup…"
+    QUIT = FILE, 5, "&Quit", "Ctrl+Q"
 
-    ACCEPT = "&Accept", "A"
-    REJECT = "&Reject", "R"
-    FIX = "&Fix…", "F"
-    ESCALATE = "&Escalate", "E"
-    NOTE = "&Note", "N"
-    BULK = "&Decide all with this cause…", "B"
-    ACCEPT_ALL = "Accept all with this cause…", "Shift+A"
-    REJECT_ALL = "Reject all with this cause…", "Shift+R"
-    ESCALATE_ALL = "Escalate all with this cause…", "Shift+E"
-    PRECEDENT = "Apply the &precedent", "P"
-    REOPEN = "Re&open", "O"
-    FLAG = "Fla&g or unflag", "G"
+    UNDO = EDIT, 1, "&Undo", "Ctrl+Z"
+    REDO = EDIT, 1, "&Redo", "Ctrl+Shift+Z"
+    COPY = EDIT, 2, "&Copy input", "Ctrl+C"
+    COPY_JSON = EDIT, 2, "Copy input as &JSON", "Ctrl+Shift+C"
+    SELECT_ALL = EDIT, 2, "Select &all", "Ctrl+A"
+    NAME = EDIT, 3, "Your &name…"
 
-    NEXT = "&Next case", "J", True
-    PREVIOUS = "&Previous case", "K", True
-    NEXT_OPEN = "Next &open case", "Shift+J"
-    NEXT_CAUSE = "Next &cause", "]"
-    PREVIOUS_CAUSE = "Previous ca&use", "["
-    QUEUE = "Review &queue", "1"
-    STILL_OPEN = "&Still open", "2"
-    DECIDED = "&Decided", "3"
-    DIFFERS = "Differs from &expected", "4"
-    ALL = "&All cases", "5"
-    TABLE = "Back to the &table", "Esc"
+    ACCEPT = REVIEW, 1, "&Accept", "A"
+    REJECT = REVIEW, 1, "&Reject", "R"
+    FIX = REVIEW, 1, "&Fix…", "F"
+    ESCALATE = REVIEW, 1, "&Escalate", "E"
+    NOTE = REVIEW, 1, "&Note", "N"
+    BULK = REVIEW, 2, "&Decide all with this cause…", "B"
+    ACCEPT_ALL = REVIEW, 2, "Accept all with this cause…", "Shift+A"
+    REJECT_ALL = REVIEW, 2, "Reject all with this cause…", "Shift+R"
+    ESCALATE_ALL = REVIEW, 2, "Escalate all with this cause…", "Shift+E"
+    PRECEDENT = REVIEW, 3, "Apply the &precedent", "P"
+    REOPEN = REVIEW, 3, "Re&open", "O"
+    FLAG = REVIEW, 3, "Fla&g or unflag", "G"
 
-    SEARCH = "&Search", "/"
-    FILTER = "&Filter…", "Ctrl+L"
-    CLEAR_FILTER = "C&lear search and filters", "Ctrl+Shift+L"
-    REFRESH = "Refresh the l&ist", "F5"
-    RECORD = "Show the raw &record", "W"
-    CONTEXT = "Show the &prompt", "X"
-    HISTORY = "Show the &history", "H"
-    LARGER = "Lar&ger text", "Ctrl++"
-    SMALLER = "S&maller text", "Ctrl+-"
-    USUAL_SIZE = "&Usual text size", "Ctrl+0"
+    NEXT = GO, 1, "&Next case", "J", True
+    PREVIOUS = GO, 1, "&Previous case", "K", True
+    NEXT_OPEN = GO, 1, "Next &open case", "Shift+J"
+    NEXT_CAUSE = GO, 1, "Next &cause", "]"
+    PREVIOUS_CAUSE = GO, 1, "Previous ca&use", "["
+    QUEUE = GO, 2, "Review &queue", "1"
+    STILL_OPEN = GO, 2, "&Still open", "2"
+    DECIDED = GO, 2, "&Decided", "3"
+    DIFFERS = GO, 2, "Differs from &expected", "4"
+    ALL = GO, 2, "&All cases", "5"
+    TABLE = GO, 3, "Back to the &table", "Esc"
 
-    PICK = "&Choose evaluator", "V"
-    RUN = "&Run again", "Ctrl+R"
-    EXPLAIN = "Rule and &limits", "I"
-    SCRATCH = "&Try on typed text…", "Ctrl+T"
-    EDIT_RULE = "&Edit or write a rule…", "Ctrl+U"
-    OPEN_RULE = "Use a rule &file…", ""
+    SEARCH = VIEW, 1, "&Search", "/"
+    FILTER = VIEW, 1, "&Filter…", "Ctrl+L"
+    CLEAR_FILTER = VIEW, 1, "C&lear search and filters", "Ctrl+Shift+L"
+    REFRESH = VIEW, 1, "Refresh the l&ist", "F5"
+    SORT = VIEW, 1, "S&ort by"
+    COLUMNS = VIEW, 1, "&Columns"
+    RECORD = VIEW, 2, "Show the raw &record", "W"
+    CONTEXT = VIEW, 2, "Show the &prompt", "X"
+    HISTORY = VIEW, 2, "Show the &history", "H"
+    THEME = VIEW, 3, "&Theme"
+    LARGER = VIEW, 3, "Lar&ger text", "Ctrl++"
+    SMALLER = VIEW, 3, "S&maller text", "Ctrl+-"
+    USUAL_SIZE = VIEW, 3, "&Usual text size", "Ctrl+0"
 
-    KEYS = "&Keys", "?"
-    ABOUT = "&About Reviewer", ""
+    PICK = EVALUATOR, 1, "&Choose evaluator", "V"
+    RUN = EVALUATOR, 1, "&Run again", "Ctrl+R"
+    EXPLAIN = EVALUATOR, 1, "Rule and &limits", "I"
+    SCRATCH = EVALUATOR, 1, "&Try on typed text…", "Ctrl+T"
+    EDIT_RULE = EVALUATOR, 2, "&Edit or write a rule…", "Ctrl+U"
+    OPEN_RULE = EVALUATOR, 2, "Use a rule &file…"
+
+    KEYS = HELP, 1, "&Keys", "?"
+    ABOUT = HELP, 1, "&About Reviewer"
 
     @property
     def words(self) -> str:
         return str(self.title).replace("&", "").removesuffix("…")
 
 
-ALSO = {Do.KEYS: "F1", Do.SEARCH: "Ctrl+F", Do.REDO: "Ctrl+Y", Do.LARGER: "Ctrl+="}
-"""Second keys that people try out of habit. They yield to any command that is given them."""
-
-# Each menu as groups with a line between them. A text is the title of a menu that others fill.
-MENUS: dict[str, list[list[Do | str]]] = {
-    "&File": [
-        [Do.OPEN, Do.OPEN_FOLDER, Do.PASTE, "E&xamples"],
-        [Do.OPEN_APART, Do.NEW_WORKSPACE, "&Recent workspaces", Do.CLOSE],
-        [Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE],
-        [Do.EXPORT, Do.MERGE, Do.COMPARE, Do.RESTORE],
-        [Do.QUIT],
-    ],
-    "&Edit": [[Do.UNDO, Do.REDO], [Do.COPY, Do.COPY_JSON, Do.SELECT_ALL], [Do.NAME]],
-    "&Review": [
-        [Do.ACCEPT, Do.REJECT, Do.FIX, Do.ESCALATE, Do.NOTE],
-        [Do.BULK, Do.ACCEPT_ALL, Do.REJECT_ALL, Do.ESCALATE_ALL],
-        [Do.PRECEDENT, Do.REOPEN, Do.FLAG],
-    ],
-    "&Go": [
-        [Do.NEXT, Do.PREVIOUS, Do.NEXT_OPEN, Do.NEXT_CAUSE, Do.PREVIOUS_CAUSE],
-        [Do.QUEUE, Do.STILL_OPEN, Do.DECIDED, Do.DIFFERS, Do.ALL],
-        [Do.TABLE],
-    ],
-    "&View": [
-        [Do.SEARCH, Do.FILTER, Do.CLEAR_FILTER, Do.REFRESH, "S&ort by", "&Columns"],
-        [Do.RECORD, Do.CONTEXT, Do.HISTORY],
-        ["&Theme", Do.LARGER, Do.SMALLER, Do.USUAL_SIZE],
-    ],
-    "Ev&aluator": [[Do.PICK, Do.RUN, Do.EXPLAIN, Do.SCRATCH], [Do.EDIT_RULE, Do.OPEN_RULE]],
-    "&Help": [[Do.KEYS, Do.ABOUT]],
+# Second keys that people try out of habit. They yield to any command that is given them.
+ALTERNATE_KEYS = {
+    Command.KEYS: "F1",
+    Command.SEARCH: "Ctrl+F",
+    Command.REDO: "Ctrl+Y",
+    Command.LARGER: "Ctrl+=",
 }
+
+MENUS = {first.menu: [c for c in Command if c.menu == first.menu] for first in Command}
+FILE_MENU = [Command.REPORT, Command.MAP, Command.RELOAD, Command.REMOVE]
+CASE_MENU = [*MENUS[REVIEW], Command.COPY, Command.COPY_JSON]
+
+# These act on cases, so they must not fire in a text box whatever key they are given.
+CASE_COMMANDS = {*CASE_MENU, Command.UNDO, Command.REDO, Command.SELECT_ALL}

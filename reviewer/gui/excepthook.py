@@ -18,20 +18,20 @@ from reviewer.model.version import __version__
 from reviewer.services.user_data import folders
 
 _LOG_BYTES = 1 << 20
-_NAME = "surprise"
+_NAME = "unexpected_error"
 
 
-def catch(window: Window) -> None:
+def install(window: Window) -> None:
     log = _start_log()
 
     def hook(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         # Later, since this may be the middle of a repaint.
         if isinstance(error, ReviewerError):
-            QTimer.singleShot(0, window, lambda: window.session.complain(error))
+            QTimer.singleShot(0, window, lambda: window.messages.show_error(error))
             return
         system = f"Reviewer {__version__} on {platform.platform()}"
         logging.getLogger("reviewer").error("Unexpected error in %s", system, exc_info=error)
-        QTimer.singleShot(0, window, lambda: _tell(window, error, log))
+        QTimer.singleShot(0, window, lambda: _show_error(window, error, log))
 
     sys.excepthook = hook
 
@@ -47,10 +47,10 @@ def _start_log() -> Path | None:
     return None
 
 
-def _tell(window: Window, error: BaseException, log: Path | None) -> None:
+def _show_error(window: Window, error: BaseException, log: Path | None) -> None:
     if window.findChild(QMessageBox, _NAME):
         return
-    window.session.say("")
+    window.messages.show_status("")
     box = questions.message(
         window,
         "Unexpected error",

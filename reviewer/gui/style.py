@@ -37,7 +37,7 @@ class Style(QObject):
         settings.put(theme=theme)
         self.apply()
 
-    def step_text(self, step: int) -> None:
+    def step_text_size(self, step: int) -> None:
         """A step of 0 goes back to the system's size."""
         settings.put(text_size=step and self._text_size() + step)
         self.apply()

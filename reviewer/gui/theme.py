@@ -30,52 +30,31 @@ class Colours(NamedTuple):
     marker_fill: str
 
 
-LIGHT = Colours(
-    window="#f4f5f7",
-    surface="#ffffff",
-    border="#d0d5dd",
-    rule="#eceef1",
-    hover="#e9ebef",
-    text="#1b2027",
-    muted="#566070",
-    disabled="#9aa2ae",
-    accent="#1f5fc9",
-    on_accent="#ffffff",
-    selection="#e0eaff",
-    good="#1b7544",
-    good_fill="#e1f4e8",
-    warn="#96600a",
-    warn_fill="#fdf4dc",
-    bar="#d69a2b",
-    bad="#b8231c",
-    bad_fill="#fde0de",
-    found_fill="#fff0a0",
-    marker="#6a3fb5",
-    marker_fill="#efe8fb",
-)
-DARK = Colours(
-    window="#1b1e23",
-    surface="#23272e",
-    border="#414855",
-    rule="#2e333c",
-    hover="#2f353e",
-    text="#e6e9ee",
-    muted="#a3acba",
-    disabled="#697280",
-    accent="#7fb0ff",
-    on_accent="#10141a",
-    selection="#2b3d5e",
-    good="#6fd19a",
-    good_fill="#1f3a2c",
-    warn="#e8b85a",
-    warn_fill="#3a3120",
-    bar="#d6a23f",
-    bad="#ff948c",
-    bad_fill="#4d2626",
-    found_fill="#5c4f12",
-    marker="#c9aefc",
-    marker_fill="#382f4e",
-)
+_LIGHT_AND_DARK = {
+    "window": ("#f4f5f7", "#1b1e23"),
+    "surface": ("#ffffff", "#23272e"),
+    "border": ("#d0d5dd", "#414855"),
+    "rule": ("#eceef1", "#2e333c"),
+    "hover": ("#e9ebef", "#2f353e"),
+    "text": ("#1b2027", "#e6e9ee"),
+    "muted": ("#566070", "#a3acba"),
+    "disabled": ("#9aa2ae", "#697280"),
+    "accent": ("#1f5fc9", "#7fb0ff"),
+    "on_accent": ("#ffffff", "#10141a"),
+    "selection": ("#e0eaff", "#2b3d5e"),
+    "good": ("#1b7544", "#6fd19a"),
+    "good_fill": ("#e1f4e8", "#1f3a2c"),
+    "warn": ("#96600a", "#e8b85a"),
+    "warn_fill": ("#fdf4dc", "#3a3120"),
+    "bar": ("#d69a2b", "#d6a23f"),
+    "bad": ("#b8231c", "#ff948c"),
+    "bad_fill": ("#fde0de", "#4d2626"),
+    "found_fill": ("#fff0a0", "#5c4f12"),
+    "marker": ("#6a3fb5", "#c9aefc"),
+    "marker_fill": ("#efe8fb", "#382f4e"),
+}
+LIGHT = Colours(**{name: light for name, (light, _) in _LIGHT_AND_DARK.items()})
+DARK = Colours(**{name: dark for name, (_, dark) in _LIGHT_AND_DARK.items()})
 
 
 def colours() -> Colours:

@@ -1,131 +1,133 @@
 """The main window. It arranges the panels, and joins them to the commands."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QByteArray, QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from reviewer.gui.actions import Actions
-from reviewer.gui.commands import MENUS, Do
-from reviewer.gui.controllers.autosave import Keeping
-from reviewer.gui.controllers.bulk import Bulk
-from reviewer.gui.controllers.case_review import Reviewing
-from reviewer.gui.controllers.evaluation import Evaluating
-from reviewer.gui.controllers.exchange import Sharing
-from reviewer.gui.controllers.file_import import Loading
-from reviewer.gui.controllers.file_open import Opening
-from reviewer.gui.controllers.navigation import Moving
-from reviewer.gui.controllers.preferences import Preferences
-from reviewer.gui.panels.chips import Chips
-from reviewer.gui.panels.detail import Detail
-from reviewer.gui.panels.notices import Notices
+from reviewer.gui.browse_state import BrowseState
+from reviewer.gui.commands import CASE_MENU, FILE_MENU, Command
+from reviewer.gui.controllers import Context
+from reviewer.gui.controllers.autosave import AutosaveController
+from reviewer.gui.controllers.case_review import ReviewController
+from reviewer.gui.controllers.evaluation import EvaluationController
+from reviewer.gui.controllers.exchange import ExchangeController
+from reviewer.gui.controllers.file_import import ImportController
+from reviewer.gui.controllers.file_open import OpenController
+from reviewer.gui.controllers.navigation import NavigationController
+from reviewer.gui.controllers.preferences import PreferencesController
+from reviewer.gui.messages import Messages
+from reviewer.gui.panels.chips import FilterChips
+from reviewer.gui.panels.detail import DetailPanel
+from reviewer.gui.panels.notices import NoticePanel
 from reviewer.gui.panels.sidebar import Sidebar
-from reviewer.gui.panels.status import Status
+from reviewer.gui.panels.status import StatusBar
 from reviewer.gui.panels.toolbar import Toolbar
-from reviewer.gui.panels.welcome import Welcome
+from reviewer.gui.panels.welcome import WelcomePage
 from reviewer.gui.session import Session
-from reviewer.gui.table.header import Header
-from reviewer.gui.table.listing import Listing
+from reviewer.gui.table.header import ColumnController
 from reviewer.gui.table.model import CaseModel
+from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.controls import column
-from reviewer.gui.widgets.menu import Menu
+from reviewer.gui.widgets.controls import Menu, column
 from reviewer.model.display import one_line
 from reviewer.services.user_data import settings
-
-_FILE_MENU = [[Do.REPORT, Do.MAP, Do.RELOAD, Do.REMOVE]]
-_CASE_MENU: list[list[Do | str]] = [*MENUS["&Review"], [Do.COPY, Do.COPY_JSON]]
 
 
 class Window(QMainWindow):
     def __init__(self, reviewer: str) -> None:
         super().__init__()
-        self.session = Session(self, reviewer)
+        self.messages = Messages(self)
+        self.session = Session(self, reviewer, self.messages)
+        self.state = BrowseState(self.session, self.messages)
         self.commands = Actions(self)
         self._make_panels()
-        self._make_flows()
-        self._join()
+        self._make_controllers()
+        self._connect()
         self._restore_layout()
         self.setAcceptDrops(True)
         self._show_page()
 
     def _make_panels(self) -> None:
-        session, actions, whole = self.session, self.commands, QWidget(self)
-        self.toolbar = Toolbar(whole, session, actions)
-        self._across = QSplitter(whole, childrenCollapsible=False, handleWidth=4)
-        self.sidebar = Sidebar(self._across, session)
-        surface = QWidget(self._across)
+        state, actions, central = self.state, self.commands, QWidget(self)
+        self.toolbar = Toolbar(central, state, actions)
+        self._columns = QSplitter(central, childrenCollapsible=False, handleWidth=4)
+        self.sidebar = Sidebar(self._columns, state)
+        surface = QWidget(self._columns)
         surface.setObjectName("surface")
-        self._down = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
-        self._down.setObjectName("cases")
-        self._down.setHandleWidth(8)
-        upper = QWidget(self._down)
-        self.welcome = Welcome(upper, actions)
-        self.chips = Chips(upper, session)
-        self.table = CaseTable(upper, CaseModel(session))
-        self.header, self.listing = Header(self.table, session), Listing(self.table, session)
-        self.notices = Notices(upper, session, actions)
-        self.detail = Detail(self._down, session, actions)
-        self.status = Status(whole, session, self.listing.cancel)
+        self._rows = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
+        self._rows.setObjectName("cases")
+        self._rows.setHandleWidth(8)
+        upper = QWidget(self._rows)
+        self.welcome = WelcomePage(upper, actions)
+        self.chips = FilterChips(upper, state)
+        self.table = CaseTable(upper, CaseModel(state))
+        self.header = ColumnController(self.table, state)
+        self.row_loader = RowLoader(self.table, self.session, state, self.messages)
+        self.notices = NoticePanel(upper, self.messages, actions)
+        self.detail = DetailPanel(self._rows, state, actions)
+        self.status = StatusBar(central, state, self.messages)
         upper.setLayout(
             column((self.welcome, 1), self.chips, (self.table, 1), self.notices, spacing=0)
         )
-        surface.setLayout(column(self._down))
-        whole.setLayout(column(self.toolbar, (self._across, 1), self.status, spacing=0))
-        self._across.setStretchFactor(1, 1)
-        self.setCentralWidget(whole)
+        surface.setLayout(column(self._rows))
+        central.setLayout(column(self.toolbar, (self._columns, 1), self.status, spacing=0))
+        self._columns.setStretchFactor(1, 1)
+        self.setCentralWidget(central)
 
-    def _make_flows(self) -> None:
-        session, actions, picker = self.session, self.commands, self.toolbar.picker
-        self.keeping = Keeping(session, self.listing)
-        self.loading = Loading(session, actions, self.listing, picker)
-        self.sharing = Sharing(session, actions)
-        self.evaluating = Evaluating(session, actions, picker, self.loading)
-        self.opening = Opening(session, actions, self.loading, self.sharing, self.evaluating)
-        self.reviewing = Reviewing(session, actions, self.table, self.listing, self.detail)
-        Bulk(session, actions, self.table, self.reviewing)
-        Moving(session, actions, self.table, self.listing, self.sidebar)
-        Preferences(session, actions)
+    def _make_controllers(self) -> None:
+        context = Context(self, self.commands, self.session, self.state, self.messages)
+        table, row_loader, picker = self.table, self.row_loader, self.toolbar.picker
+        AutosaveController(context, row_loader)
+        importer = ImportController(context, row_loader, picker)
+        self.exchange = ExchangeController(context)
+        self.evaluation = EvaluationController(context, picker, importer)
+        self.opener = OpenController(context, importer, self.exchange, self.evaluation)
+        self.review_controller = ReviewController(context, table, row_loader, self.detail)
 
-    def _join(self) -> None:
-        session, actions, search = self.session, self.commands, self.toolbar.search
-        actions.refused.connect(self.sharing.complain)
-        actions.work_in(self.table, self.sidebar)
-        actions.bind(Do.QUIT, self.close)
-        actions.bind(Do.TABLE, self._escape)
-        actions.bind(Do.SEARCH, search.begin, lambda: session.has_cases)
-        actions.bind(Do.CLEAR_FILTER, self.chips.clear, lambda: session.has_cases)
-        actions.fill("Columns", self.header.fill_columns)
-        actions.fill("Sort by", self.header.fill_sorts)
-        for finished_with in (
+        NavigationController(context, table, row_loader, self.sidebar)
+        PreferencesController(context)
+
+    def _connect(self) -> None:
+        session, state, actions = self.session, self.state, self.commands
+        search = self.toolbar.search
+        actions.refused.connect(self.exchange.show_error)
+        actions.add_shortcuts_to(self.table, self.sidebar)
+        actions.bind(Command.QUIT, self.close)
+        actions.bind(Command.TABLE, self._escape)
+        actions.bind(Command.SEARCH, search.begin, lambda: state.has_cases)
+        actions.bind(Command.CLEAR_FILTER, self.chips.clear, lambda: state.has_cases)
+        actions.fill(Command.COLUMNS, self.header.fill_columns)
+        actions.fill(Command.SORT, self.header.fill_sorts)
+        for signal in (
             *(search.left, self.sidebar.chosen, self.chips.dropped, self.notices.closed),
             *(self.toolbar.picker.activated, self.detail.bar.note.left),
         ):
-            finished_with.connect(self._focus_cases)
-        for signal in (session.refreshed, session.query_changed, session.jobs.progressed):
+            signal.connect(self._focus_cases)
+        for signal in (state.refreshed, state.query_changed, session.jobs.progressed):
             signal.connect(self._show_page)
-        self.welcome.examples_wanted.connect(self._attempting(self.opening.open_examples))
-        self.welcome.workspace_wanted.connect(self._attempting(self.opening.open_workspace))
-        self.listing.progressed.connect(self.status.listing.show_progress)
-        self.listing.changed.connect(self._show_count)
+        self.welcome.examples_wanted.connect(actions.guarded(self.opener.open_examples))
+        self.welcome.workspace_wanted.connect(actions.guarded(self.opener.open_workspace))
+        self.row_loader.progressed.connect(self.status.list_progress.show_progress)
+        self.status.list_progress.cancelled.connect(self.row_loader.cancel)
+        session.jobs.progressed.connect(self.status.job_progress.show_progress)
+        self.status.job_progress.cancelled.connect(session.jobs.cancel)
+        session.closing.connect(self.notices.clear)
+        self.row_loader.changed.connect(self._show_count)
         self.table.selected.connect(self._show_selection)
         self.table.customContextMenuRequested.connect(
-            lambda place: self._offer(_CASE_MENU, self.table.viewport().mapToGlobal(place))
+            lambda place: self._show_menu(CASE_MENU, self.table.viewport().mapToGlobal(place))
         )
-        self.sidebar.file_menu_wanted.connect(partial(self._offer, _FILE_MENU))
-
-    def _attempting(self, act: Callable[[Any], object]) -> Callable[[Any], None]:
-        return lambda value: self.commands.attempt(partial(act, value))
+        self.sidebar.file_menu_wanted.connect(partial(self._show_menu, FILE_MENU))
 
     def _show_page(self) -> None:
-        session = self.session
-        is_working = session.has_cases or session.jobs.is_busy
-        name = f"{one_line(session.ws.path.stem, 80)} – " if session.is_open else ""
+        session, state = self.session, self.state
+        is_working = state.has_cases or session.jobs.is_busy
+        name = f"{one_line(session.path.stem, 80)} – " if session.path else ""
         self.setWindowTitle(f"{name}Reviewer".replace("[*]", "[*][*]"))
         if self.welcome.isHidden() != is_working or self.table.isHidden() == is_working:
             self.welcome.setHidden(is_working)
@@ -137,7 +139,7 @@ class Window(QMainWindow):
         self.commands.update()
 
     def _show_count(self) -> None:
-        self.chips.show_count(None if self.listing.is_outdated else len(self.table.cases.ids))
+        self.chips.show_count(None if self.row_loader.is_outdated else len(self.table.cases.ids))
 
     def _show_selection(self) -> None:
         self.detail.bar.show_selection(self.table.selected_count())
@@ -149,31 +151,26 @@ class Window(QMainWindow):
     def _escape(self) -> None:
         """One step back from wherever the user is."""
         if self.toolbar.search.hasFocus():
-            self.toolbar.search.give_up()
+            self.toolbar.search.clear_search()
         elif not (self.table.hasFocus() or self.table.isHidden()):
             pass
         elif self.table.selected_count() > 1:
             self.table.go_to(self.table.row)
-        elif self.notices.waiting:
+        elif self.notices.pending:
             self.notices.close_latest()
-        elif self.status.listing.isVisible() and not self.session.jobs.is_busy:
-            self.listing.cancel()
+        elif self.status.list_progress.isVisible() and not self.session.jobs.is_busy:
+            self.row_loader.cancel()
         elif self.session.jobs.is_busy:
-            asked = "Stop the work that is under way? Decisions made meanwhile are kept."
-            box = questions.confirm(
-                self, "Stop?", asked, "&Stop", self.session.jobs.cancel, "Go on"
-            )
-            self.session.jobs.finished.connect(box.reject)
-        elif self.session.query.search:
-            self.toolbar.search.give_up()
+            jobs = self.session.jobs
+            text = "Stop the work that is under way? Decisions made meanwhile are kept."
+            box = questions.confirm(self, "Stop?", text, "&Stop", jobs.cancel, "Go on")
+            jobs.finished.connect(box.reject)
+        elif self.state.query.search:
+            self.toolbar.search.clear_search()
         self._focus_cases()
 
-    def _offer(self, groups: Sequence[Sequence[Do | str]], place: QPoint) -> None:
-        menu = Menu(self)
-        for group in groups:
-            menu.addSeparator()
-            menu.addActions([self.commands[do] for do in group if isinstance(do, Do)])
-        menu.show_once(place)
+    def _show_menu(self, commands: list[Command], place: QPoint) -> None:
+        self.commands.add_entries(Menu(self), commands).popup_and_delete(place)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -184,10 +181,13 @@ class Window(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.commands.attempt(partial(self.opening.open_paths, paths))
+        self.open_files(paths)
+
+    def open_files(self, paths: list[Path]) -> None:
+        self.commands.guarded(self.opener.open_paths)(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.is_waiting or not self.reviewing.may_leave(self.close):
+        if self.session.is_waiting or not self.review_controller.may_leave(self.close):
             event.ignore()
         elif self.session.jobs.is_busy:
             event.ignore()
@@ -202,27 +202,27 @@ class Window(QMainWindow):
         self.close()
 
     def _ask_to_quit(self) -> None:
-        """An export that was cut short in silence would be taken for a finished one."""
+        """Quitting silently would let a user take a stopped export for a finished one."""
         jobs = self.session.jobs
-        asked = f"Not done yet: {jobs.doing}. Reviewer quits when it is, unless you cancel."
+        asked = f"Not done yet: {jobs.title}. Reviewer quits when it is, unless you cancel."
         box = questions.confirm(self, "Quit?", asked, "&Stop and quit", self.quit_now)
         jobs.finished.connect(box.accept)
-        box.accepted.connect(self._quit_if_well)
+        box.accepted.connect(self._quit_unless_failed)
 
-    def _quit_if_well(self) -> None:
-        if not any(notice.tone == "bad" for notice in self.notices.waiting.values()):
+    def _quit_unless_failed(self) -> None:
+        if not any(notice.tone == "bad" for notice in self.notices.pending.values()):
             self.close()
 
     def _restore_layout(self) -> None:
         room = self.screen().availableGeometry()
         self.resize(min(1280, room.width()), min(800, room.height() - 30))
-        self._across.setSizes([240, self.width() - 240])
-        self._down.setSizes([self.height() // 2] * 2)
+        self._columns.setSizes([240, self.width() - 240])
+        self._rows.setSizes([self.height() // 2] * 2)
         saved = settings.get("layout", dict[str, str], {})
         for name, restore in (
             ("window", self.restoreGeometry),
-            ("across", self._across.restoreState),
-            ("down", self._down.restoreState),
+            ("across", self._columns.restoreState),
+            ("down", self._rows.restoreState),
         ):
             if name in saved:
                 restore(QByteArray.fromBase64(saved[name].encode("ascii", "ignore")))
@@ -230,7 +230,7 @@ class Window(QMainWindow):
     def _save_layout(self) -> None:
         states = {"window": self.saveGeometry()}
         if not self.table.isHidden():
-            states |= {"across": self._across.saveState(), "down": self._down.saveState()}
+            states |= {"across": self._columns.saveState(), "down": self._rows.saveState()}
         layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
         settings.put(layout=settings.get("layout", dict[str, str], {}) | layout)
         self.header.save()

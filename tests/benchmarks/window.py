@@ -93,7 +93,11 @@ class Driver:
 
         self.application = QApplication([])
         self.window = start(self.application, Launch(workspace=Path(workspace)))
-        self.session, self.table = self.window.session, self.window.table
+        self.session, self.state, self.table = (
+            self.window.session,
+            self.window.state,
+            self.window.table,
+        )
         self.figures, self._stall, self._tick = {}, 0, time.perf_counter()
         self._heartbeat = QTimer(interval=2, timeout=self._beat)
         self._heartbeat.start()
@@ -112,7 +116,7 @@ class Driver:
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
-        self.until(lambda: self.session.jobs.is_idle and not self.window.listing.is_busy)
+        self.until(lambda: self.session.jobs.is_idle and not self.window.row_loader.is_busy)
 
     def rest(self, seconds):
         end = time.perf_counter() + seconds
@@ -130,10 +134,10 @@ class Driver:
 
     def decide(self, goes_on):
         times = []
-        while goes_on(len(times)) and self.session.whole.open > 20:
-            decided = self.session.whole.decided
+        while goes_on(len(times)) and self.state.totals.open > 20:
+            decided = self.state.totals.decided
             times.append(self.press("R"))
-            assert self.session.whole.decided > decided
+            assert self.state.totals.decided > decided
             self.rest(0.04)
         return sorted(times)[int(len(times) * 0.99)] if times else None
 
@@ -161,12 +165,12 @@ def _work(case_file, workspace):
     from reviewer.services import exports, selection
 
     driver = Driver(workspace)
-    session, window, table = driver.session, driver.window, driver.table
+    session, state, window, table = driver.session, driver.state, driver.window, driver.table
     driver.rest(0.5)
     with driver.stalling("import"):
         with driver.timing("Open until the first rows can be decided"):
-            window.opening.open_paths([case_file])
-            driver.until(lambda: session.current and session.current.item.state)
+            window.opener.open_paths([case_file])
+            driver.until(lambda: state.current and state.current.item.state)
         if slow := driver.decide(lambda done: session.jobs.is_busy and done < DECISIONS):
             driver.figures["Key until saved and drawn, during the import, 99th percentile (s)"] = (
                 slow
@@ -186,34 +190,34 @@ def _work(case_file, workspace):
     with driver.stalling("Select All"):
         driver.press("Ctrl+A")
     with driver.stalling("sort"), driver.timing("Sort by input"):
-        session.ask(sort="input", stay=False)
+        state.update_query(sort="input", stay=False)
         driver.settle()
-    session.ask(sort=None, stay=False)
+    state.update_query(sort=None, stay=False)
     driver.settle()
     with driver.stalling("search"), driver.timing("First search hits"):
         shown = table.cases.ids
-        session.ask(search="77")
+        state.update_query(search="77")
         driver.until(lambda: table.cases.ids is not shown)
     with driver.stalling("search that finds nothing"), driver.timing("Search of every case"):
-        session.ask(search="no such text")
+        state.update_query(search="no such text")
         driver.settle()
-    session.set_query(Query(View.OPEN), stay=False)
+    state.set_query(Query(View.OPEN), stay=False)
     driver.settle()
     with driver.stalling("export"):
         target = Path(workspace).with_suffix(".json")
         export = partial(exports.export, query=Query(View.QUEUE), format="json", target=target)
-        session.start("Exporting", export, id)
+        session.start_job("Exporting", export, id)
     some = table.cases.ids[: min(BULK, len(table.cases.ids) - 10)]
     with driver.timing(f"Decide up to {BULK:,} at once"):
         cases = selection.keys_of(session.ws, some)
-        window.reviewing.apply(cases, Decide(Verdict.REJECT), move_on=True)
+        window.review_controller.apply(cases, Decide(Verdict.REJECT), move_on=True)
     window.close()
     return driver.figures
 
 
 def _launch(started, workspace):
     driver = Driver(workspace)
-    driver.until(lambda: driver.session.current)
+    driver.until(lambda: driver.state.current)
     driver.press("E")
     seconds = time.time() - started
     assert "saved" in driver.window.status.message.text()

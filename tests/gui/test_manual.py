@@ -1,6 +1,6 @@
 import re
 
-from reviewer.gui.commands import Do
+from reviewer.gui.commands import Command
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -9,8 +9,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_manuals_keys_are_the_windows():
     page = (ROOT / "docs/reviewing.md").read_text("utf-8")
     listed = {words: key for key, words in re.findall(r"^\| `(.+?)` \| (.+?) \|", page, re.M)}
-    assert listed.items() <= {do.words: do.key for do in Do}.items()
-    assert {Do.ACCEPT.words, Do.KEYS.words} <= listed.keys()
+    assert listed.items() <= {command.words: command.key for command in Command}.items()
+    assert {Command.ACCEPT.words, Command.KEYS.words} <= listed.keys()
 
 
 def test_every_link_leads_somewhere():

@@ -28,12 +28,9 @@ class User:
         if not QApplication.instance().styleSheet():
             Style.of_application().apply()
         self.window = Window(name)
-        self.session, self.table, self.detail = (
-            self.window.session,
-            self.window.table,
-            self.window.detail,
-        )
-        self.window.opening.launch(Launch([str(file) for file in files], **launch))
+        self.session, self.state = self.window.session, self.window.state
+        self.table, self.detail = self.window.table, self.window.detail
+        self.window.opener.launch(Launch([str(file) for file in files], **launch))
         self.window.resize(1280, 800)
         self.window.show()
         self.wait()
@@ -49,7 +46,7 @@ class User:
     def wait(self):
         def is_idle():
             threads = set(self.window.findChildren(LatestRequest)) - {
-                self.window.evaluating.plug_ins
+                self.window.evaluation.plugin_search
             }
             is_typing = self.window.toolbar.search.typing.isActive()
             return not (self.session.jobs.is_busy or is_typing or any(t.is_busy for t in threads))
@@ -173,7 +170,7 @@ class User:
 
     @property
     def case(self):
-        return self.session.current and self.session.current.item.label
+        return self.state.current and self.state.current.item.label
 
     @property
     def status(self):
@@ -181,14 +178,14 @@ class User:
 
     @property
     def notices(self):
-        return " ".join(notice.text for notice in self.window.notices.waiting.values())
+        return " ".join(notice.text for notice in self.window.notices.pending.values())
 
     def counts(self, entries="views"):
         return {each.title: each.cases for each in getattr(self.window.sidebar, entries).entries}
 
     def stored(self, scope="queue"):
         """What another program finds on the disk, by id."""
-        with reviewer.Workspace(self.session.ws.path) as workspace:
+        with reviewer.Workspace(self.session.path) as workspace:
             return {item.label: item for item in workspace.items(scope)}
 
     def verdicts(self, scope="queue"):

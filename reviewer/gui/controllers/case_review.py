@@ -1,69 +1,76 @@
-"""Deciding the case in hand, and taking it back."""
+"""Deciding the current case, the selected rows or a whole cause, and undoing that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
+from reviewer.gui.actions import Handler
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.dialogs.bulk import VERDICT_COMMANDS, BulkDialog
 from reviewer.gui.dialogs.fix import FixDialog
-from reviewer.gui.panels.detail import Detail
-from reviewer.gui.session import Notice, Session
-from reviewer.gui.table.listing import Listing
+from reviewer.gui.messages import ERROR_TOPIC
+from reviewer.gui.panels.detail import DetailPanel
+from reviewer.gui.session import Operation
+from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
 from reviewer.model.changes import CaseKey, Change, Decide, Flag, Reopen, SetNote
 from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import State, Verdict
+from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import View
+from reviewer.model.words import count
 from reviewer.services import browse, review, selection, undo_stack
 from reviewer.services.browse import CaseDetails
 from reviewer.services.review import StepResult
 from reviewer.services.workspaces import OpenWorkspace
 
-VERDICTS = {Do.ACCEPT: Verdict.ACCEPT, Do.REJECT: Verdict.REJECT, Do.ESCALATE: Verdict.ESCALATE}
+_BULK_VERDICTS = {
+    Command.BULK: None,
+    Command.ACCEPT_ALL: Verdict.ACCEPT,
+    Command.REJECT_ALL: Verdict.REJECT,
+    Command.ESCALATE_ALL: Verdict.ESCALATE,
+}
 
 
-class Reviewing(QObject):
-    several_chosen = Signal(object)  # the verdict that was asked for while several rows were
-
+class ReviewController(Controller):
     def __init__(
-        self, session: Session, actions: Actions, table: CaseTable, listing: Listing, detail: Detail
+        self, context: Context, table: CaseTable, row_loader: RowLoader, detail: DetailPanel
     ) -> None:
-        super().__init__(session)
-        self._session, self._actions, self._table = session, actions, table
-        self._listing, self._detail, self._note = listing, detail, detail.bar.note
+        super().__init__(context)
+        actions, state = context.actions, context.state
+        self._table = table
+        self._row_loader, self._detail, self._note = row_loader, detail, detail.bar.note
         self._may_lose_note = False
-        for do, verdict in VERDICTS.items():
-            self.bind(do, partial(self._give, verdict), self.can_decide)
-        self.bind(Do.FIX, self._fix, self._is_queued)
-        actions.bind(Do.NOTE, self._note.begin, lambda: session.current)
-        self.bind(Do.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
-        self.bind(Do.REOPEN, self._reopen, self._can_reopen)
-        self.bind(Do.FLAG, self._flag, lambda: session.current)
-        actions.bind(
-            Do.UNDO, partial(self._reverse, undo_stack.undo, Do.REDO), lambda: session.is_open
-        )
-        actions.bind(
-            Do.REDO, partial(self._reverse, undo_stack.redo, Do.UNDO), lambda: session.is_open
-        )
-        self._note.finished.connect(lambda: actions.attempt(self.save_note))
+        for command, verdict in VERDICT_COMMANDS.items():
+            self._bind(command, partial(self._decide_current, verdict), self._can_decide)
+        for command, default in _BULK_VERDICTS.items():
+            self._bind(command, partial(self._decide_in_bulk, default), self._can_decide)
+        self._bind(Command.FIX, self._fix, self._is_queued)
+        actions.bind(Command.NOTE, self._note.begin, lambda: state.current)
+        self._bind(Command.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
+        self._bind(Command.REOPEN, self._reopen, self._can_reopen)
+        self._bind(Command.FLAG, self._flag, lambda: state.current)
+        undo = partial(self._reverse, undo_stack.undo, Command.REDO)
+        redo = partial(self._reverse, undo_stack.redo, Command.UNDO)
+        actions.bind(Command.UNDO, undo, lambda: state.is_open)
+        actions.bind(Command.REDO, redo, lambda: state.is_open)
+        self._note.finished.connect(actions.guarded(self.save_note))
 
-    def bind(self, do: Do, act: Callable[[], object], when: Callable[[], object]) -> None:
-        """A key that follows a slow search or sort was not meant for the rows that it replaces."""
+    def _bind(self, command: Command, act: Handler, when: Handler) -> None:
+        """Ignores the key while a slow search or sort is replacing the rows on screen."""
 
         def unless_outdated() -> None:
-            if self._listing.is_outdated:
-                self._session.say("Nothing was changed: the new list is not ready yet.")
+            if self._row_loader.is_outdated:
+                self._messages.show_status("Nothing was changed: the new list is not ready yet.")
             else:
                 act()
 
-        self._actions.bind(do, unless_outdated, when)
+        self._actions.bind(command, unless_outdated, when)
 
-    def can_decide(self) -> bool:
+    def _can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
 
     def apply(self, cases: Sequence[CaseKey], change: Change, *, move_on: bool) -> None:
@@ -77,15 +84,15 @@ class Reviewing(QObject):
         done, next_row = session.write("Saving", work)
         if move_on:
             table.go_to(row if next_row is None else next_row)
-        self._tell(done, Do.UNDO, is_last=move_on and next_row is None)
+        self._show_result(done, Command.UNDO, is_last=move_on and next_row is None)
 
     def save_note(self) -> None:
-        current, note = self._session.current, self._note.draft
+        current, note = self._state.current, self._note.draft
         if current and note is not None and not self._session.is_waiting:
             self.apply([current.key], SetNote(note), move_on=False)
             self._note.drop_draft(current.item.key)
 
-    def may_leave(self, leave: Callable[[], object]) -> bool:
+    def may_leave(self, leave: Handler) -> bool:
         """Saves the note that is being typed, or else asks whether to lose it."""
         try:
             if not self._may_lose_note:
@@ -97,28 +104,28 @@ class Reviewing(QObject):
                 leave()
 
             asked = f"Your note could not be saved. {error}"
-            questions.confirm(self._session.window, "Lose the note?", asked, "&Quit anyway", anyway)
+            questions.confirm(self._window, "Lose the note?", asked, "&Quit anyway", anyway)
             return False
         return True
 
     def _is_queued(self) -> bool:
-        return bool(self._session.current and self._session.current.item.state)
+        return bool(self._state.current and self._state.current.item.state)
 
     def _can_reopen(self) -> bool:
-        state = self._session.current and self._session.current.item.state
-        return state in (State.DECIDED, State.CONFLICT) or self._table.selected_count() > 1
+        review_state = self._state.current and self._state.current.item.state
+        return review_state in (State.DECIDED, State.CONFLICT) or self._table.selected_count() > 1
 
-    def _chosen(self) -> Sequence[CaseKey]:
-        ids, current = self._table.selected_ids(), self._session.current
+    def _selected_cases(self) -> Sequence[CaseKey]:
+        ids, current = self._table.selected_ids(), self._state.current
         if current and len(ids) <= 1:
             return [current.key]
-        return self._session.find("Counting", lambda ws, told: selection.keys_of(ws, ids, told))
+        return self._session.read("Counting", selection.keys_of, ids)
 
-    def _give(self, verdict: Verdict) -> None:
+    def _decide_current(self, verdict: Verdict) -> None:
         if self._table.selected_count() > 1:
-            self.several_chosen.emit(verdict)
-        elif self._session.current:
-            self._decide(self._session.current, verdict, self._note.draft)
+            self._decide_in_bulk(verdict)
+        elif self._state.current:
+            self._decide(self._state.current, verdict, self._note.draft)
 
     def _decide(
         self, on: CaseDetails, verdict: Verdict, note: str | None, fix: JsonObject | None = None
@@ -129,50 +136,95 @@ class Reviewing(QObject):
         if self._note.hasFocus():
             self._table.setFocus()
 
+    def _decide_in_bulk(self, verdict: Verdict | None) -> None:
+        self.save_note()
+        if self._table.selected_count() > 1:
+            self._ask_about_selection(verdict)
+        elif self._state.current and self._state.current.item.reason:
+            self._ask_about_cause(self._state.current.item, verdict)
+
+    def _ask_about_selection(self, verdict: Verdict | None) -> None:
+        selected, remarks = self._table.selected_ids(), []
+        found = self._session.read("Counting", selection.queued_among, selected)
+        if not found.cases:
+            text = "None of the selected cases is in the queue. Flag them to review them."
+            self._messages.show_status(text)
+            return
+        if found.decided:
+            remarks.append(f"This replaces the decision on {count(found.decided, 'case')}.")
+        if left := len(selected) - len(found.cases):
+            remarks.append(f"It leaves out {count(left, 'clear case')}.")
+        heading = count(len(found.cases), "selected case")
+        dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
+        dialog.open_with(partial(self._decide_all, found.cases, False))
+
+    def _ask_about_cause(self, item: Item, verdict: Verdict | None) -> None:
+        query, remarks = self._state.query, []
+        found = self._session.read("Counting", selection.open_in, query.where(cause=item.reason))
+        if not found.cases:
+            self._messages.show_status(f"No open case here has the cause “{item.reason_title}”.")
+            return
+        if self._session.ws.loading_run:
+            remarks.append("A file is still being read. Cases that come later stay open.")
+        labels, cause = self._state.filter_labels(), query.value("cause")
+        if others := [label for label, rest in labels if rest.value("cause") == cause]:
+            remarks.append(f"Only within the current filter. {'; '.join(others)}")
+        heading = f"{count(len(found.cases), 'open case')}: {item.reason_title}"
+        dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
+        dialog.open_with(partial(self._decide_all, found.cases, True))
+
+    def _decide_all(
+        self, cases: Sequence[CaseKey], by_cause: bool, verdict: Verdict, note: str
+    ) -> None:
+        self.apply(cases, Decide(verdict, note or None, only_open=by_cause), move_on=True)
+        left = [cause.code for cause in self._state.counts.open_causes]
+        shown = self._state.query.value("cause")
+        if by_cause and shown and left and shown not in left:
+            self._state.update_query(cause=left[0], stay=False)
+
     def _follow_precedent(self) -> None:
-        precedent, current = self._detail.related.precedent, self._session.current
+        precedent, current = self._detail.related.precedent, self._state.current
         if current and precedent and (decision := precedent.decision):
             note = self._note.draft or decision.note or None
             self._decide(current, decision.verdict, note, decision.fix)
 
     def _fix(self) -> None:
-        if current := self._session.current:
+        if current := self._state.current:
             evaluator = current.needed_evaluator()
             store = partial(self._decide, current, Verdict.FIX)
             note = self._note.exact()
-            questions.show(FixDialog(self._session.window, current.item, evaluator, note, store))
+            questions.show(FixDialog(self._window, current.item, evaluator, note, store))
 
     def _reopen(self) -> None:
-        self.apply(self._chosen(), Reopen(), move_on=False)
+        self.apply(self._selected_cases(), Reopen(), move_on=False)
 
     def _flag(self) -> None:
-        current = self._session.current
-        self.apply(self._chosen(), Flag(not (current and current.item.flagged)), move_on=False)
+        is_flagged = self._state.current and self._state.current.item.flagged
+        self.apply(self._selected_cases(), Flag(not is_flagged), move_on=False)
 
-    def _reverse(
-        self, reverse: Callable[[OpenWorkspace, ProgressCallback], StepResult], back: Do
-    ) -> None:
-        session = self._session
+    def _reverse(self, reverse: Operation[StepResult], back: Command) -> None:
+        session, state = self._session, self._state
         try:
             done = session.write("Saving", reverse)
-        except RefusedError as nothing_there:
-            session.say(str(nothing_there))
+        except RefusedError as error:
+            self._messages.show_status(str(error))
             return
-        self._tell(done, back)
-        session.notify(Notice("merge", ""))  # it may be the step that was taken back
+        self._show_result(done, back)
+        self._messages.dismiss("merge")  # it may be the step that was taken back
         ids = browse.rows_with_key(session.ws, done.key) if done.key else []
-        if ids and not self._listing.go_to_id(ids[0]):
-            case = browse.case_at(session.ws, ids[0])
-            self._listing.aim_next_at(ids[0])
-            session.ask(cause=case.item.reason if case and session.query.value("cause") else None)
+        if ids and not self._row_loader.go_to_id(ids[0]):
+            case = state.case_at(ids[0])
+            self._row_loader.select_after_next_query(ids[0])
+            cause = case.item.reason if case and state.query.value("cause") else None
+            state.update_query(cause=cause)
 
-    def _tell(self, done: StepResult, back: Do, *, is_last: bool = False) -> None:
-        session, key = self._session, self._actions.key(back)
-        session.notify(Notice("problem", ""))
-        session.refresh()
+    def _show_result(self, done: StepResult, back: Command, *, is_last: bool = False) -> None:
+        state, key = self._state, self._actions.key(back)
+        self._messages.dismiss(ERROR_TOPIC)
+        state.refresh()
         parts = [done.summary, "saved", *([f"{key} to {back.words.lower()}"] if key else [])]
         if is_last:
-            left = session.whole.of(View.OPEN)
+            left = state.totals.of(View.OPEN)
             rest = f"{left:,} still open outside that list"
             parts.append(rest if left else "the whole queue is decided")
-        session.say("  ·  ".join(parts))
+        self._messages.show_status("  ·  ".join(parts))

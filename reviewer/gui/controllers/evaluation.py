@@ -1,18 +1,14 @@
 """Running another evaluator on the current file, and writing a rule for it."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-
 from reviewer.evaluators import BUILT_IN, Evaluator, find, installed, rebuild
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.controllers.file_import import Loading
-from reviewer.gui.dialogs.explanation import ExplanationDialog
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.controllers.file_import import ImportController
 from reviewer.gui.dialogs.fix import ScratchPad
-from reviewer.gui.panels.picker import Picker
-from reviewer.gui.session import Notice, Session
+from reviewer.gui.dialogs.info import ExplanationDialog
+from reviewer.gui.panels.toolbar import EvaluatorPicker
 from reviewer.gui.widgets import questions
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.jsonvalue import JsonObject
@@ -22,95 +18,84 @@ from reviewer.model.run import Run
 from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews
-from reviewer.services.user_data import recent
 
 _AFTER_START_MS = 300
 
 
-class Evaluating(QObject):
+class EvaluationController(Controller):
     def __init__(
-        self, session: Session, actions: Actions, picker: Picker, loading: Loading
+        self, context: Context, picker: EvaluatorPicker, importer: ImportController
     ) -> None:
-        super().__init__(session)
-        self._session, self._actions, self._picker, self._loading = (
-            session,
-            actions,
-            picker,
-            loading,
-        )
-        actions.bind(Do.PICK, picker.showPopup, loading.has_records)
-        actions.bind(Do.RUN, self._run_again, loading.has_records)
-        actions.bind(Do.EXPLAIN, self._explain)
-        actions.bind(Do.SCRATCH, self._scratch)
-        actions.bind(Do.EDIT_RULE, self._edit_rule)
-        actions.bind(Do.OPEN_RULE, self._choose_rule_file, loading.has_records)
-        picker.picked.connect(lambda by: actions.attempt(partial(self._run, session.file, by)))
+        super().__init__(context)
+        actions, state = context.actions, context.state
+        self._picker, self._importer = picker, importer
+        actions.bind(Command.PICK, picker.showPopup, importer.has_records)
+        actions.bind(Command.RUN, self._run_again, importer.has_records)
+        actions.bind(Command.EXPLAIN, self._explain)
+        actions.bind(Command.SCRATCH, self._open_scratch_pad)
+        actions.bind(Command.EDIT_RULE, self._edit_rule)
+        actions.bind(Command.OPEN_RULE, self._choose_rule_file, importer.has_records)
+        picker.picked.connect(actions.guarded(lambda evaluator: self._run(state.file, evaluator)))
         # Plug-ins may be slow to import, and the first case must not wait for them.
-        self.plug_ins = LatestRequest(self, _AFTER_START_MS)
-        self.plug_ins.done.connect(self._take_plug_ins)
-        self.plug_ins.request(lambda _: installed())
+        self.plugin_search = LatestRequest(self, self._add_plugins, pause_ms=_AFTER_START_MS)
+        self.plugin_search.request(lambda _: installed())
 
     def use_rule_file(self, path: Path) -> None:
-        if self._loading.has_records():
-            self._run(self._session.file, find(str(path)))
+        if self._importer.has_records():
+            self._run(self._state.file, find(str(path)))
         else:
             self._edit_rule(path)
 
-    def _take_plug_ins(self, found: tuple[dict[str, Evaluator], list[str]]) -> None:
+    def _add_plugins(self, found: tuple[dict[str, Evaluator], list[str]]) -> None:
         evaluators, failures = found
         if evaluators != BUILT_IN:
             self._picker.installed = list(evaluators.values())
             self._picker.show_file()
-        self._session.notify(Notice("plug-ins", "\n".join(failures), "warn"))
+        self._messages.notify("plug-ins", "\n".join(failures), "warn")
 
-    def _in_hand(self) -> Evaluator:
-        current = self._session.current
+    def _current_evaluator(self) -> Evaluator:
+        current = self._state.current
         return (current and current.evaluator) or self._picker.value or self._picker.installed[0]
 
     def _run(self, run: Run | None, evaluator: Evaluator | None) -> None:
         if run:
             plan = previews.stored_plan(self._session.ws, run.file)
-            self._loading.evaluate(run, previews.plan_with(plan, evaluator))
+            self._importer.evaluate(run, previews.plan_with(plan, evaluator))
 
     def _run_again(self) -> None:
-        if run := self._session.file:
+        if run := self._state.file:
             plan = previews.stored_plan(self._session.ws, run.file)
             # A plug-in that has been updated has a new version to record.
             evaluator = None if plan.per_record else rebuild(plan.evaluator)
             self._run(run, evaluator)
 
     def _explain(self) -> None:
-        window, evaluators = self._session.window, self._picker.evaluators()
-        questions.show(ExplanationDialog(window, evaluators, self._in_hand()))
+        window, evaluators = self._window, self._picker.evaluators()
+        questions.show(ExplanationDialog(window, evaluators, self._current_evaluator()))
 
-    def _scratch(self) -> None:
-        input = self._session.current.item.input if self._session.current else {}
-        window, evaluators = self._session.window, self._picker.evaluators()
-        questions.show(ScratchPad(window, evaluators, self._in_hand(), input))
+    def _open_scratch_pad(self) -> None:
+        input = self._state.current.item.input if self._state.current else {}
+        window, evaluators = self._window, self._picker.evaluators()
+        questions.show(ScratchPad(window, evaluators, self._current_evaluator(), input))
 
     def _choose_rule_file(self) -> None:
-        def chosen(path: Path) -> None:
-            self._actions.attempt(partial(self.use_rule_file, path))
-
-        window, kinds = self._session.window, questions.RULE_FILES
-        questions.choose_file(window, "Use a rule file", recent.folder(), kinds, chosen)
+        questions.choose_rule_file(self._window, self._actions.guarded(self.use_rule_file))
 
     def _edit_rule(self, path: Path | None = None) -> None:
         from reviewer.gui.rules import RuleEditor  # its libraries would slow every start
 
-        session = self._session
-        run = session.file if self._loading.has_records() else None
+        session, state = self._session, self._state
+        run = state.file if self._importer.has_records() else None
         if run is None:
-            editor = RuleEditor(session.window, None, lambda _: None, [], None)
+            editor = RuleEditor(self._window, None, lambda _: None, [], None)
         else:
             file, plan = run.file, previews.stored_plan(session.ws, run.file)
             sample = previews.stored_sample(session.ws, file).records
-            record = (
-                session.current and previews.stored_record(session.ws, session.current.row)
-            ) or sample[0]
+            current = state.current and previews.stored_record(session.ws, state.current.row)
+            record = current or sample[0]
             workspace = session.ref
 
-            def effect(rule: Evaluator, on_progress: ProgressCallback) -> RuleImpact:
+            def impact(rule: Evaluator, on_progress: ProgressCallback) -> RuleImpact:
                 with workspace.open() as ws:
                     return previews.rule_impact(ws, file, rule, on_progress)
 
@@ -118,7 +103,7 @@ class Evaluating(QObject):
                 return Mapper(previews.plan_with(plan, rule)).map([record]).inputs[0]
 
             paths = plans.field_paths(sample)
-            editor = RuleEditor(session.window, self._in_hand(), input_for, paths, effect)
+            editor = RuleEditor(self._window, self._current_evaluator(), input_for, paths, impact)
         if path:
             editor.open_file(path)
 
@@ -127,6 +112,7 @@ class Evaluating(QObject):
                 self._run(run, editor.evaluator)
             elif editor.evaluator:
                 self._picker.installed.append(editor.evaluator)
-                session.say(f"Open a file, and choose {editor.evaluator.name} as its evaluator.")
+                text = f"Open a file, and choose {editor.evaluator.name} as its evaluator."
+                self._messages.show_status(text)
 
-        questions.show(editor, partial(self._actions.attempt, apply))
+        questions.show(editor, self._actions.guarded(apply))

@@ -1,22 +1,22 @@
-"""Work that leaves or joins the workspace: exports, merges, comparisons and backups."""
+"""Exports, merges, comparisons and restoring from backups."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.dialogs.compare import CompareDialog
-from reviewer.gui.dialogs.export import ExportDialog
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.dialogs.compare import CompareDialog, ComparisonSource
+from reviewer.gui.dialogs.export import ExportDialog, ExportSource
 from reviewer.gui.dialogs.restore import RestoreDialog
-from reviewer.gui.session import Notice, Session
+from reviewer.gui.messages import ERROR_TOPIC
 from reviewer.gui.widgets import questions
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
-from reviewer.services import exports, merges, workspaces
+from reviewer.services import comparisons, exports, merges, workspaces
 from reviewer.services.backups import Backup
 from reviewer.services.merges import MergeResult
 from reviewer.services.user_data import recent
@@ -24,88 +24,99 @@ from reviewer.services.user_data import recent
 _EXPORTS = "Exports (*.json *.jsonl);;All files (*)"
 
 
-class Sharing(QObject):
+class ExchangeController(Controller):
     files_wanted = Signal()
 
-    def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__(session)
-        self._session, self._actions = session, actions
-        actions.bind(Do.EXPORT, self._export, lambda: session.has_cases)
-        actions.bind(Do.MERGE, self._choose_exports)
-        actions.bind(Do.COMPARE, self._compare)
-        actions.bind(Do.RESTORE, self.choose_backup)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        actions, state = context.actions, context.state
+        actions.bind(Command.EXPORT, self._export, lambda: state.has_cases)
+        actions.bind(Command.MERGE, self._choose_exports)
+        actions.bind(Command.COMPARE, self._compare)
+        actions.bind(Command.RESTORE, self.choose_backup)
 
     def merge(self, paths: Sequence[Path]) -> None:
         session = self._session
         if not session.is_open:
             session.open(workspaces.default_for([], paths[0].stem), create=True)
-        session.start("Merging", partial(merges.merge, paths=paths), self._merged)
+        session.start_job("Merging", partial(merges.merge, paths=paths), self._merged)
 
     def choose_backup(self, workspace: Path | None = None) -> None:
-        session = self._session
-        dialog = RestoreDialog(
-            session.window, workspace or (session.ws.path if session.is_open else None)
-        )
-        questions.show(dialog, lambda: self._actions.attempt(partial(self._restore, dialog.backup)))
+        dialog = RestoreDialog(self._window, workspace or self._session.path)
+        questions.show(dialog, self._actions.guarded(lambda: self._restore(dialog.backup)))
 
-    def complain(self, error: ReviewerError) -> None:
-        """With the way out, where the workspace has been lost."""
-        session = self._session
-        session.complain(error)
-        if session.is_open and (isinstance(error, DamagedError) or not session.ws.path.exists()):
-            session.notify(Notice("problem", str(error), "bad", [("Restore…", self.choose_backup)]))
+    def show_error(self, error: ReviewerError) -> None:
+        """Offers Restore if the workspace is damaged or was deleted."""
+        path = self._session.path
+        is_lost = path and (isinstance(error, DamagedError) or not path.exists())
+        self._messages.show_error(error, [("Restore…", self.choose_backup)] if is_lost else [])
 
     def _export(self) -> None:
-        session, dialog = self._session, ExportDialog(self._session)
+        session, state = self._session, self._state
+        source = ExportSource(
+            session.ws.path.stem,
+            state.query,
+            [label for label, _ in state.filter_labels()],
+            bool(state.totals.gone),
+            lambda query: session.for_thread(lambda ws, _: exports.contents(ws, query)),
+            lambda path: exports.refuse_to_overwrite(session.ws, path),
+        )
+        dialog = ExportDialog(self._window, source)
 
         def exported(export: exports.ExportResult) -> None:
-            session.notify(Notice("problem", ""))
-            session.say(f"{export} Folder: {export.paths[0].parent}")
+            self._messages.dismiss(ERROR_TOPIC)
+            self._messages.show_status(f"{export} Folder: {export.paths[0].parent}")
 
         def start() -> None:
             query, format, target, parts = dialog.choices()
             recent.note_folder(target.parent)
             work = partial(exports.export, query=query, format=format, target=target, parts=parts)
-            session.start("Exporting", work, exported)
+            session.start_job("Exporting", work, exported)
 
         questions.show(dialog, start)
 
     def _choose_exports(self) -> None:
-        def chosen(paths: list[Path]) -> None:
-            self._actions.attempt(partial(self.merge, paths))
-
-        questions.choose_files(
-            self._session.window, "Merge exports", recent.folder(), _EXPORTS, chosen
-        )
+        merge = self._actions.guarded(self.merge)
+        questions.choose_files(self._window, "Merge exports", _EXPORTS, merge)
 
     def _merged(self, merge: MergeResult) -> None:
-        session, conflicts = self._session, Query(View.OPEN).where(state=State.CONFLICT)
-        offer = "Show conflicts", partial(session.set_query, conflicts, stay=False)
-        gone = merge.conflicts - session.whole.conflicts
+        state, conflicts = self._state, Query(View.OPEN).where(state=State.CONFLICT)
+        offer = "Show conflicts", partial(state.set_query, conflicts, stay=False)
+        gone = merge.conflicts - state.totals.conflicts
         text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
-        session.notify(Notice("merge", text, "plain", [offer] if session.whole.conflicts else []))
-        session.say(
-            f"Merged  ·  saved  ·  {self._actions.key(Do.UNDO)} to undo" * bool(merge.events)
+        self._messages.notify("merge", text, "plain", [offer] if state.totals.conflicts else [])
+        self._messages.show_status(
+            f"Merged  ·  saved  ·  {self._actions.key(Command.UNDO)} to undo" * bool(merge.events)
         )
-        session.set_query(session.query)
+        state.set_query(state.query)
 
     def _compare(self) -> None:
-        dialog = CompareDialog(self._session)
+        session, state = self._session, self._state
+        source = ComparisonSource(
+            lambda: state.runs,
+            lambda old, new: session.for_thread(
+                lambda ws, _: comparisons.compare_runs(ws, old, new)
+            ),
+            state.table_rows,
+            state.case_at,
+        )
+        dialog = CompareDialog(self._window, source)
+        session.jobs.finished.connect(dialog.update_files)
+        state.switched.connect(dialog.update_files)
         dialog.files_wanted.connect(self.files_wanted)
         questions.show(dialog)
 
     def _restore(self, backup: Backup) -> None:
-        session = self._session
+        session, state = self._session, self._state
         try:
             session.open(backup.workspace, create=True)
         except StorageError:  # a damaged one is never written over
-            session.open(
-                workspaces.default_for([], f"{backup.workspace.stem} restored"), create=True
-            )
+            beside = workspaces.default_for([], f"{backup.workspace.stem} restored")
+            session.open(beside, create=True)
 
-        def restored(said: str) -> None:
-            session.notify(Notice("restore", f"{said} The workspace is {session.ws.path}"))
-            session.set_query(Query(View.QUEUE if session.runs else View.GONE), stay=False)
+        def restored(summary: str) -> None:
+            self._messages.notify("restore", f"{summary} The workspace is {session.ws.path}")
+            state.set_query(Query(View.QUEUE if state.runs else View.GONE), stay=False)
 
         work = partial(merges.restore, origin=backup.file)
-        session.start("Restoring", work, restored)
+        session.start_job("Restoring", work, restored)

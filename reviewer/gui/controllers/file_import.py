@@ -5,15 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.dialogs.info import ReportDialog
 from reviewer.gui.dialogs.mapping import MappingDialog, Sampler
-from reviewer.gui.dialogs.report import ReportDialog
-from reviewer.gui.panels.picker import Picker
-from reviewer.gui.session import Notice, Session
-from reviewer.gui.table.listing import Listing
+from reviewer.gui.panels.toolbar import EvaluatorPicker
+from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.widgets import questions
 from reviewer.gui.work.jobs import Job
 from reviewer.model.errors import ReviewerError, UnclearFieldsError, UnusableFileError
@@ -25,39 +24,41 @@ from reviewer.model.words import count
 from reviewer.pipeline import sources
 from reviewer.services import imports, previews
 
-_LOOK_MS = 1500
+_POLL_MS = 1500
+_RELOADING = "Reloading keeps every decision that still holds."
 
 
-class Loading(QObject):
-    def __init__(
-        self, session: Session, actions: Actions, listing: Listing, picker: Picker
-    ) -> None:
-        super().__init__(session)
-        self._session, self._listing, self._picker = session, listing, picker
+class ImportController(Controller):
+    def __init__(self, context: Context, row_loader: RowLoader, picker: EvaluatorPicker) -> None:
+        super().__init__(context)
+        actions, session, state = context.actions, context.session, context.state
+        self._row_loader, self._picker = row_loader, picker
         self._unclear: list[tuple[Source, ReadOptions, ReviewerError]] = []
         self._is_asking = False
-        self._told_of: dict[int, str | None] = {}  # by run, its file's stamp at the time
-        self._own_query: Query | None = None  # while the user has not chosen one
-        actions.bind(Do.REPORT, self._report, lambda: session.file)
-        actions.bind(Do.MAP, self.choose_fields, self.has_records)
-        actions.bind(Do.RELOAD, self._reload_current, lambda: session.file and session.file.path)
-        actions.bind(Do.REMOVE, self._remove, lambda: session.file and not session.jobs.is_busy)
-        session.refreshed.connect(self._open_on_queue)
+        self._notified_stamps: dict[int, str | None] = {}  # by run, its file's stamp at the time
+        self._automatic_query: Query | None = None  # while the user has not chosen one
+        actions.bind(Command.REPORT, self._report, lambda: state.file)
+        actions.bind(Command.MAP, self.choose_fields, self.has_records)
+        actions.bind(
+            Command.RELOAD, lambda: self._reload(state.file), lambda: state.file and state.file.path
+        )
+        actions.bind(Command.REMOVE, self._remove, lambda: state.file and not session.jobs.is_busy)
+        state.refreshed.connect(self._open_on_queue)
         session.jobs.finished.connect(self._finish)
         session.closing.connect(self._unclear.clear)
-        looking = QTimer(self, interval=_LOOK_MS)
-        looking.timeout.connect(self._look_at_disk)
-        looking.start()
+        poll = QTimer(self, interval=_POLL_MS)
+        poll.timeout.connect(self._check_for_changed_files)
+        poll.start()
 
     def has_records(self) -> bool:
-        run = self._session.file
+        run = self._state.file
         return bool(run and not run.merged and run.id != self._session.ws.loading_run)
 
     def load(self, source: Source, reading: ReadOptions, plan: Plan | None = None) -> None:
-        session = self._session
-        if not session.has_cases:
-            self._own_query = session.query
-        session.start(
+        session, state = self._session, self._state
+        if not state.has_cases:
+            self._automatic_query = state.query
+        session.start_job(
             f"Reading {sources.short_name(source)}",
             partial(imports.open_file, source=source, reading=reading, plan=plan),
             self._loaded,
@@ -66,22 +67,22 @@ class Loading(QObject):
 
     def evaluate(self, run: Run, plan: Plan) -> None:
         work = partial(imports.evaluate_again, file=run.file, plan=plan)
-        self._session.start(
+        self._session.start_job(
             f"Evaluating {run.name}",
             work,
-            partial(self._evaluated, run, plan, self._session.whole.decided),
+            partial(self._evaluated, run, plan, self._state.totals.decided),
         )
 
     def choose_fields(self, file: int | None = None) -> None:
-        session = self._session
-        run = next((run for run in session.runs if run.file == file), session.file)
+        session, state = self._session, self._state
+        run = next((run for run in state.runs if run.file == file), state.file)
         if run is None:
             return
         plan = previews.stored_plan(session.ws, run.file)
         is_on_disk = run.path and sources.stamp_of(run.path) == run.stamp
         source = Source(run.name, run.path) if is_on_disk else None
-        stored = session.reading(lambda ws, _: previews.stored_sample(ws, run.file))
-        dialog = self._mapping(run.name, source or stored, plan.reading, plan)
+        stored = session.for_thread(lambda ws, _: previews.stored_sample(ws, run.file))
+        dialog = self._mapping_dialog(run.name, source or stored, plan.reading, plan)
 
         def apply() -> None:
             if source and dialog.is_read_differently:
@@ -91,69 +92,73 @@ class Loading(QObject):
 
         questions.show(dialog, apply)
 
-    def _mapping(
+    def _mapping_dialog(
         self, name: str, source: Source | Sampler, reading: ReadOptions, plan: Plan | None = None
     ) -> MappingDialog:
         evaluators = self._picker.evaluators()
-        return MappingDialog(self._session.window, name, source, reading, plan, evaluators)
+        return MappingDialog(self._window, name, source, reading, plan, evaluators)
 
     def _loaded(self, loaded: imports.OpenedFile) -> None:
-        session, report = self._session, loaded.report
+        state, report = self._state, loaded.report
         recalled = ["Its fields were taken as for an earlier file of this shape."]
-        self._tell(report, loaded.file, recalled * loaded.is_recalled, str(report))
-        if loaded.file and session.query.value("file") not in (None, loaded.file):
-            session.ask(file=loaded.file, stay=False)
+        self._show_result(report, loaded.file, recalled * loaded.is_recalled, str(report))
+        if loaded.file and state.query.value("file") not in (None, loaded.file):
+            state.update_query(file=loaded.file, stay=False)
 
     def _evaluated(self, run: Run, plan: Plan, decided: int, report: Report) -> None:
         by = "their own evaluators" if plan.per_record else plan.evaluator["name"]
-        said = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
-        self._tell(replace(report, reload=None), run.file, [], said)
-        aside = decided - self._session.whole.decided
+        status = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
+        self._show_result(replace(report, reload=None), run.file, [], status)
+        reopened = decided - self._state.totals.decided
         text = (
-            f"{count(aside, 'decision')} judged other results, and cannot stand for these. "
+            f"{count(reopened, 'decision')} judged other results, and cannot stand for these. "
             "None is lost: each holds again under the evaluator or rule that it was made with."
         )
-        self._session.notify(Notice("set aside", text if aside > 0 else ""))
+        self._messages.notify("reopened", text if reopened > 0 else "")
 
-    def _tell(self, report: Report, file: int | None, remarks: Sequence[str], said: str) -> None:
-        self._session.say(said)
-        self._session.notify(Notice(f"changed {file}", ""))
+    def _show_result(
+        self, report: Report, file: int | None, remarks: Sequence[str], status: str
+    ) -> None:
+        self._messages.show_status(status)
+        self._messages.dismiss(f"changed {file}")
         remarks = [*remarks, *report.warnings]
         text = " ".join([f"{report}.", *remarks]) if remarks or report.reload else ""
-        offers = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
-        self._session.notify(Notice(f"read {report.file}", text, "plain", offers))
+        buttons = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
+        self._messages.notify(f"read {report.file}", text, "plain", buttons)
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):
             self._unclear.append((source, reading, error))
         else:
-            self._offer_again(source, reading, error)
+            self._show_import_error(source, reading, error)
 
-    def _offer_again(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
+    def _show_import_error(
+        self, source: Source, reading: ReadOptions, error: ReviewerError
+    ) -> None:
         is_there = source.data is not None or sources.lasting_path(source)
         can_help = is_there and isinstance(error, UnusableFileError)
-        offers = [("Read it as…", partial(self._ask, source, reading))] if can_help else []
-        self._session.say("")
-        self._session.notify(
-            Notice(f"read {sources.short_name(source)}", str(error), "bad", offers)
+        buttons = (
+            [("Read it as…", partial(self._ask_for_mapping, source, reading))] if can_help else []
         )
+        self._messages.show_status("")
+        self._messages.notify(f"read {sources.short_name(source)}", str(error), "bad", buttons)
 
     def _finish(self) -> None:
         self._open_on_queue()
-        self._own_query = None
+        self._automatic_query = None
         self._picker.show_file()
-        self._session.refresh()
-        self._session.written.emit(0)
+        self._state.refresh()
+        self._session.saved.emit(0)
         if self._unclear and not self._is_asking:
-            self._ask(*self._unclear.pop(0))
+            self._ask_for_mapping(*self._unclear.pop(0))
         elif self._session.is_open:
             self._session.jobs.add(self._session.ref, Job("", imports.tidy, _ignore, _ignore, True))
 
-    def _ask(
+    def _ask_for_mapping(
         self, source: Source, reading: ReadOptions, error: ReviewerError | None = None
     ) -> None:
         """One answer may settle the other unclear files too, so those are tried again."""
-        dialog = self._mapping(sources.short_name(source), source, reading)
+        dialog = self._mapping_dialog(sources.short_name(source), source, reading)
 
         def answered(is_accepted: int) -> None:
             others, self._unclear[:], self._is_asking = list(self._unclear), [], False
@@ -163,68 +168,64 @@ class Loading(QObject):
                     self.load(other, how)
             else:
                 for each in [*([(source, reading, error)] if error else []), *others]:
-                    self._offer_again(*each)
+                    self._show_import_error(*each)
 
         self._is_asking = True
         dialog.finished.connect(answered)
         questions.show(dialog)
 
     def _open_on_queue(self) -> None:
-        """Or on all cases while nothing is queued, until the user chooses for themselves."""
-        session = self._session
-        if session.query == self._own_query and session.whole.cases and not self._listing.has_moved:
-            view = session.usual_view
-            if view is not session.query.view:
-                self._own_query = Query(view)
-                session.set_query(self._own_query, stay=False)
+        """Show the default view of what has been imported, until the user moves or filters."""
+        state = self._state
+        is_automatic = state.query == self._automatic_query and not self._row_loader.has_moved
+        if is_automatic and state.totals.cases and state.default_view is not state.query.view:
+            self._automatic_query = Query(state.default_view)
+            state.set_query(self._automatic_query, stay=False)
 
-    def _reload_current(self) -> None:
-        self._reload([self._session.file] if self._session.file else [])
-
-    def _reload(self, runs: Sequence[Run]) -> None:
-        for run in runs:
-            self._session.notify(Notice(f"changed {run.file}", ""))
-            self._told_of.pop(run.id, None)  # so it is offered again if this is cancelled
+    def _reload(self, run: Run | None) -> None:
+        if run:
+            self._messages.dismiss(f"changed {run.file}")
+            self._notified_stamps.pop(run.id, None)  # so it is offered again if this is cancelled
             self.load(Source(str(run.path), run.path), ReadOptions())
 
-    def _look_at_disk(self) -> None:
+    def _check_for_changed_files(self) -> None:
         session = self._session
         if not session.is_open or session.jobs.is_busy:
             return
         with suppress(ReviewerError):
             for run in imports.changed_on_disk(session.ws):
-                if (stamp := sources.stamp_of(run.path)) != self._told_of.get(run.id):
-                    self._told_of[run.id] = stamp
-                    text = f"{run.name} has changed on disk. Reloading keeps every decision that "
-                    offer = "Reload", partial(self._reload, [run])
-                    session.notify(
-                        Notice(f"changed {run.file}", f"{text}still holds.", "warn", [offer])
-                    )
+                if (stamp := sources.stamp_of(run.path)) != self._notified_stamps.get(run.id):
+                    self._notified_stamps[run.id] = stamp
+                    text = f"{run.name} has changed on disk. {_RELOADING}"
+                    offer = "Reload", partial(self._reload, run)
+                    self._messages.notify(f"changed {run.file}", text, "warn", [offer])
 
     def _report(self) -> None:
-        if run := self._session.file:
-            questions.show(ReportDialog(self._session, run))
+        if run := self._state.file:
+            details = imports.file_details(self._session.ws, run)
+            questions.show(ReportDialog(self._window, run, details))
 
     def _remove(self) -> None:
-        session, run = self._session, self._session.file
+        session, state, run = self._session, self._state, self._state.file
         if run is None:
             return
 
         def removed(kept: int) -> None:
-            session.say(f"Removed {run.name}; kept {count(kept, 'reviewed case')} as gone")
-            if kept and not session.runs:
-                session.set_query(Query(View.GONE), stay=False)
+            text = f"Removed {run.name}; kept {count(kept, 'reviewed case')} as gone"
+            self._messages.show_status(text)
+            if kept and not state.runs:
+                state.set_query(Query(View.GONE), stay=False)
 
         work = partial(imports.remove_file, file=run.file)
         questions.confirm(
-            session.window,
+            self._window,
             "Remove file?",
             f"Remove the {count(run.total, 'case')} of {run.name} from this workspace? Reviewed "
             "cases are kept, under “Gone or replaced”. The file itself is not touched.",
             "&Remove",
-            partial(session.start, f"Removing {run.name}", work, removed),
+            partial(session.start_job, f"Removing {run.name}", work, removed),
         )
 
 
 def _ignore(outcome: object) -> None:
-    """Tidying that fails is done by a later try."""
+    """If tidying fails, the next job's end tries again."""

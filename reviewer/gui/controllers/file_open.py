@@ -1,19 +1,17 @@
-"""From whatever a user opens to the right workspace and the right job."""
+"""Opens workspaces, case files, exports and rule files, each in its own way."""
 
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.controllers.evaluation import Evaluating
-from reviewer.gui.controllers.exchange import Sharing
-from reviewer.gui.controllers.file_import import Loading
-from reviewer.gui.session import Notice, Session
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.controllers.evaluation import EvaluationController
+from reviewer.gui.controllers.exchange import ExchangeController
+from reviewer.gui.controllers.file_import import ImportController
 from reviewer.gui.text import pasted_text
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.labels import as_title
@@ -29,33 +27,32 @@ from reviewer.services.user_data import examples, recent
 _WORKSPACES = f"Workspaces (*{workspaces.SUFFIX})"
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".gz", workspaces.SUFFIX))
 _KINDS = f"Cases and workspaces ({_PATTERNS});;{_WORKSPACES};;All files (*)"
-_AS_FOUND = ReadOptions()
+_DETECTED = ReadOptions()
 
 
-class Opening(QObject):
+class OpenController(Controller):
     def __init__(
         self,
-        session: Session,
-        actions: Actions,
-        loading: Loading,
-        sharing: Sharing,
-        rules: Evaluating,
+        context: Context,
+        importer: ImportController,
+        exchange: ExchangeController,
+        rules: EvaluationController,
     ) -> None:
-        super().__init__(session)
-        self._session, self._actions = session, actions
-        self._loading, self._sharing, self._rules = loading, sharing, rules
-        actions.bind(Do.OPEN, partial(self._choose, _KINDS, apart=False))
-        actions.bind(Do.OPEN_FOLDER, partial(self._choose, None, apart=False))
-        actions.bind(Do.OPEN_APART, partial(self._choose, _KINDS, apart=True))
-        actions.bind(Do.PASTE, self._paste)
-        actions.bind(Do.NEW_WORKSPACE, self._choose_new)
-        actions.bind(Do.CLOSE, self._close, lambda: session.is_open)
-        actions.fill("Examples", self._fill_examples)
-        actions.fill("Recent workspaces", self._fill_recent)
-        sharing.files_wanted.connect(partial(self._choose, _KINDS, apart=False))
+        super().__init__(context)
+        actions, session = context.actions, context.session
+        self._importer, self._exchange, self._rules = importer, exchange, rules
+        actions.bind(Command.OPEN, partial(self._choose, _KINDS, apart=False))
+        actions.bind(Command.OPEN_FOLDER, partial(self._choose, None, apart=False))
+        actions.bind(Command.OPEN_APART, partial(self._choose, _KINDS, apart=True))
+        actions.bind(Command.PASTE, self._paste)
+        actions.bind(Command.NEW_WORKSPACE, self._choose_new)
+        actions.bind(Command.CLOSE, self._close, lambda: session.is_open)
+        actions.fill(Command.EXAMPLES, self._fill_examples)
+        actions.fill(Command.RECENT, self._fill_recent)
+        exchange.files_wanted.connect(partial(self._choose, _KINDS, apart=False))
 
     def launch(self, launch: Launch) -> None:
-        with self._session.complaining():
+        with self._messages.showing_errors():
             if launch.workspace and not self.open_workspace(launch.workspace, create=True):
                 return
             if launch.examples:
@@ -70,16 +67,16 @@ class Opening(QObject):
         try:
             self._session.open(path, create=create)
         except DamagedError as error:
-            offer = "Restore…", partial(self._sharing.choose_backup, path)
-            self._session.notify(Notice("problem", str(error), "bad", [offer]))
+            offer = "Restore…", partial(self._exchange.choose_backup, path)
+            self._messages.show_error(error, [offer])
             return False
         return True
 
     def open_paths(
-        self, names: Sequence[str | Path], reading: ReadOptions = _AS_FOUND, *, apart: bool = False
+        self, names: Sequence[str | Path], reading: ReadOptions = _DETECTED, *, apart: bool = False
     ) -> None:
         """Case files join the workspace that is open, unless they are to be kept `apart`."""
-        session, named = self._session, path_types.classify(names)
+        named = path_types.classify(names)
         if len(named.workspaces) > 1:
             raise RefusedError("One workspace can be open at a time. Choose one of these.")
         if named.workspaces and not self.open_workspace(named.workspaces[0]):
@@ -87,16 +84,16 @@ class Opening(QObject):
         found, passed_over = sources.sources_of(named.cases)
         if found:
             is_apart = (apart or self._is_on_examples()) and not named.workspaces
-            self._add([_readable_elsewhere(each) for each in found], reading, apart=is_apart)
+            self._add([_readable_by_worker(each) for each in found], reading, apart=is_apart)
         if passed_over:
-            session.notify(Notice("passed over", " ".join(passed_over)))
+            self._messages.notify("passed over", " ".join(passed_over))
         if named.exports:
-            self._sharing.merge(named.exports)
+            self._exchange.merge(named.exports)
         for rule in named.rules:
             self._rules.use_rule_file(rule)
 
     def open_examples(self, names: Sequence[str], *, here: bool = False) -> None:
-        session = self._session
+        state = self._state
         if not here:
             try:
                 examples.workspace().parent.mkdir(parents=True, exist_ok=True)
@@ -105,20 +102,19 @@ class Opening(QObject):
             if not self.open_workspace(examples.workspace(), create=True):
                 return
         # By name, because Reviewer may since have been installed somewhere else.
-        known = {run.name: run.file for run in session.runs}
+        known = {run.name: run.file for run in state.runs}
         if len(names) == 1 and known:
-            session.set_query(
-                Query(View.QUEUE).where(file=known.get(names[0], session.runs[0].file)), stay=False
-            )
+            file = known.get(names[0], state.runs[0].file)
+            state.set_query(Query(View.QUEUE).where(file=file), stay=False)
         for name in names:
             if name not in known:
-                self._loading.load(Source(name, examples.path_of(name)), _AS_FOUND)
+                self._importer.load(Source(name, examples.path_of(name)), _DETECTED)
 
     def _is_on_examples(self) -> bool:
-        return self._session.is_open and self._session.ws.path == examples.workspace()
+        return self._session.path == examples.workspace()
 
     def _add(self, found: Sequence[Source], reading: ReadOptions, *, apart: bool) -> None:
-        session = self._session
+        session, state = self._session, self._state
         paths = [path for source in found if (path := sources.lasting_path(source))]
         own = workspaces.default_for(paths, path_types.name_for(found))
         if apart or not session.is_open:
@@ -127,44 +123,43 @@ class Opening(QObject):
         elif own.exists() and own.resolve() != session.ws.path:
             text = f"Added to {session.ws.path.stem}. Your earlier work on it is in {own.stem}."
             offer = "Open that workspace", partial(self.open_workspace, own)
-            session.notify(Notice("elsewhere", text, "plain", [offer]))
-        known = {run.path: run for run in session.runs}
+            self._messages.notify("elsewhere", text, "plain", [offer])
+        known = {run.path: run for run in state.runs}
         for source in found:
             path = sources.lasting_path(source)
             run = known.get(path) if path else None
             if run and imports.is_up_to_date(session.ws, run, reading):
-                session.say(f"{run.name} has not changed since it was read")
+                self._messages.show_status(f"{run.name} has not changed since it was read")
             else:
-                self._loading.load(source, reading)
+                self._importer.load(source, reading)
 
     def _choose(self, patterns: str | None, *, apart: bool) -> None:
         def chosen(paths: list[Path]) -> None:
             recent.note_folder(paths[0].parent)
-            self._actions.attempt(partial(self.open_paths, paths, apart=apart))
+            self.open_paths(paths, apart=apart)
 
-        questions.choose_files(self._session.window, "Open", recent.folder(), patterns, chosen)
+        questions.choose_files(self._window, "Open", patterns, self._actions.guarded(chosen))
 
     def _paste(self) -> None:
         text = pasted_text()
         if not text or text.isspace():
             raise RefusedError("The clipboard holds no text.")
         source = Source("pasted text", data=text.encode("utf-8", "surrogatepass"))
-        self._add([source], _AS_FOUND, apart=self._is_on_examples())
+        self._add([source], _DETECTED, apart=self._is_on_examples())
 
     def _choose_new(self) -> None:
         def chosen(path: Path) -> None:
-            with self._session.complaining():
-                if self.open_workspace(path, create=True) and not self._session.has_cases:
-                    self._session.say(
-                        f"{path.name} is ready. The files that you open now go into it."
-                    )
+            with self._messages.showing_errors():
+                if self.open_workspace(path, create=True) and not self._state.has_cases:
+                    text = f"{path.name} is ready. The files that you open now go into it."
+                    self._messages.show_status(text)
 
         start = recent.folder() / f"cases{workspaces.SUFFIX}"
-        window, title = self._session.window, "New workspace"
+        window, title = self._window, "New workspace"
         questions.choose_destination(window, title, start, _WORKSPACES, chosen, confirm=False)
 
     def _close(self) -> None:
-        self._session.say("")
+        self._messages.show_status("")
         self._session.close()
         recent.do_not_resume()
 
@@ -181,10 +176,10 @@ class Opening(QObject):
             menu.addAction("None yet").setEnabled(False)
 
     def _add_entry(self, menu: QMenu, title: str, act: Callable[[], object]) -> None:
-        menu.addAction(title).triggered.connect(lambda: self._actions.attempt(act))
+        menu.addAction(title).triggered.connect(lambda: self._actions.guarded(act)())
 
 
-def _readable_elsewhere(source: Source) -> Source:
+def _readable_by_worker(source: Source) -> Source:
     """The worker process does not have this one's standard input or pipes."""
     if sources.lasting_path(source) or (source.path and not source.path.exists()):
         return source

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
-
-from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.dialogs.filter import FilterDialog
+from reviewer.gui.commands import Command
+from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.dialogs.filter import FilterDialog, FilterOptions
 from reviewer.gui.panels.sidebar import Sidebar
-from reviewer.gui.session import Session
-from reviewer.gui.table.listing import Listing
+from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.text import copy_text
 from reviewer.gui.widgets import questions
@@ -18,72 +15,69 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import as_text, dumps_text
 from reviewer.model.markers import escape_unseen
-from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import View
 from reviewer.model.words import count
 from reviewer.services import browse
-from reviewer.services.workspaces import OpenWorkspace
 
 _VIEWS = {
-    Do.QUEUE: View.QUEUE,
-    Do.STILL_OPEN: View.OPEN,
-    Do.DECIDED: View.DECIDED,
-    Do.DIFFERS: View.DIFFERS,
-    Do.ALL: View.ALL,
+    Command.QUEUE: View.QUEUE,
+    Command.STILL_OPEN: View.OPEN,
+    Command.DECIDED: View.DECIDED,
+    Command.DIFFERS: View.DIFFERS,
+    Command.ALL: View.ALL,
 }
 _MOST_COPIED = 10_000
 
 
-class Moving(QObject):
+class NavigationController(Controller):
     def __init__(
-        self,
-        session: Session,
-        actions: Actions,
-        table: CaseTable,
-        listing: Listing,
-        sidebar: Sidebar,
+        self, context: Context, table: CaseTable, row_loader: RowLoader, sidebar: Sidebar
     ) -> None:
-        super().__init__(session)
-        self._session, self._table = session, table
-        acts: dict[Do, Callable[[], object]] = {
-            **{do: partial(sidebar.show_view, view) for do, view in _VIEWS.items()},
-            Do.NEXT: lambda: table.go_to(table.row + 1),
-            Do.PREVIOUS: lambda: table.go_to(table.row - 1),
-            Do.NEXT_OPEN: self._go_to_open,
-            Do.NEXT_CAUSE: partial(sidebar.step_cause, 1),
-            Do.PREVIOUS_CAUSE: partial(sidebar.step_cause, -1),
-            Do.REFRESH: listing.start,
-            Do.SELECT_ALL: table.selectAll,
-            Do.FILTER: self._filter,
+        super().__init__(context)
+        actions, state = context.actions, context.state
+        self._table = table
+        acts: dict[Command, Callable[[], object]] = {
+            **{command: partial(sidebar.show_view, view) for command, view in _VIEWS.items()},
+            Command.NEXT: lambda: table.go_to(table.row + 1),
+            Command.PREVIOUS: lambda: table.go_to(table.row - 1),
+            Command.NEXT_OPEN: self._go_to_open,
+            Command.NEXT_CAUSE: partial(sidebar.step_cause, 1),
+            Command.PREVIOUS_CAUSE: partial(sidebar.step_cause, -1),
+            Command.REFRESH: row_loader.start,
+            Command.SELECT_ALL: table.selectAll,
+            Command.FILTER: self._filter,
         }
-        for do, act in acts.items():
-            actions.bind(do, act, lambda: session.has_cases)
-        actions.bind(Do.COPY, partial(self._copy, _exact), lambda: session.current)
-        actions.bind(Do.COPY_JSON, partial(self._copy, _as_json), lambda: session.current)
+        for command, act in acts.items():
+            actions.bind(command, act, lambda: state.has_cases)
+        actions.bind(Command.COPY, partial(self._copy, _exact), lambda: state.current)
+        actions.bind(Command.COPY_JSON, partial(self._copy, _as_json), lambda: state.current)
 
     def _go_to_open(self) -> None:
         ids, row = self._table.cases.ids, self._table.row
-        found = self._session.find("Looking", lambda ws, _: browse.next_open(ws, ids, row))
+        found = self._session.read("Looking", lambda ws, at, _: browse.next_open(ws, ids, at), row)
         if found is None:
-            self._session.say("No other case in this list is open.")
+            self._messages.show_status("No other case in this list is open.")
         else:
             self._table.go_to(found)
 
     def _filter(self) -> None:
-        dialog = FilterDialog(self._session)
-        questions.show(dialog, lambda: self._session.set_query(dialog.query()))
+        state, ws = self._state, self._session.ws
+        in_use, values = browse.evaluators_in_use(ws), partial(browse.output_values, ws)
+        fields = state.output_fields()
+        options = FilterOptions(state.totals.causes, state.runs, in_use, fields, values)
+        dialog = FilterDialog(self._window, state.query, options)
+        questions.show(dialog, lambda: self._state.set_query(dialog.query()))
 
-    def _copy(self, spell: Callable[[Item], str]) -> None:
+    def _copy(self, as_copy: Callable[[Item], str]) -> None:
         ids = self._table.selected_ids() or [*filter(None, [self._table.current_id])]
         if len(ids) > _MOST_COPIED:
             raise RefusedError(f"Up to {_MOST_COPIED:,} cases can be copied. Export these instead.")
 
-        def spelled(ws: OpenWorkspace, on_progress: ProgressCallback) -> list[str]:
-            return [spell(item) for item in browse.items_at(ws, ids, on_progress)]
-
-        texts = self._session.find("Copying", spelled)
+        texts = self._session.read(
+            "Copying", lambda *args: [*map(as_copy, browse.items_at(*args))], ids
+        )
         copy_text("\n".join(texts))
-        self._session.say(f"Copied the input of {count(len(texts), 'case')}.")
+        self._messages.show_status(f"Copied the input of {count(len(texts), 'case')}.")
 
 
 def _exact(item: Item) -> str:

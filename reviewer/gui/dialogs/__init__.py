@@ -1,1 +1,1 @@
-"""One file for each dialog."""
+"""Dialogs. They take values and narrow callables, never the workspace."""

@@ -1,4 +1,4 @@
-"""The last look before many cases get one verdict."""
+"""Confirming one verdict for many cases, with examples of them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,10 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
+from reviewer.gui.commands import Command
 from reviewer.gui.theme import mono_font
-from reviewer.gui.widgets.controls import button, listing, row
+from reviewer.gui.widgets import questions
+from reviewer.gui.widgets.controls import button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.model.display import one_line, preview
@@ -17,7 +18,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
 from reviewer.services.selection import BulkSelection
 
-_VERDICTS = Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE
+VERDICT_COMMANDS = {Command[v.name]: v for v in (Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE)}
 
 
 class BulkDialog(Dialog):
@@ -25,56 +26,52 @@ class BulkDialog(Dialog):
         self,
         parent: QWidget,
         actions: Actions,
-        what: str,
-        remark: str,
+        heading: str,
+        remarks: list[str],
         found: BulkSelection,
         verdict: Verdict | None,
-        store: Callable[[Verdict, str], None],
     ) -> None:
         """With a verdict, Enter gives it. Each verdict's own key gives that one."""
         super().__init__(parent, "Decide in bulk")
-        self._store = store
-        heading = plain_label(self, sentence(what), "heading")
-        heading.setObjectName("what")
-        said = plain_label(self, sentence(remark, 400))
-        said.setObjectName("remark")
-        said.setVisible(bool(remark))
-        self._examples = examples = listing(self, "Examples", {"Case": 16, "Input": 40})
+        title = plain_label(self, sentence(heading), "heading", name="what")
+        message = plain_label(self, sentence(" ".join(remarks)), name="remark")
+        message.setVisible(bool(remarks))
+        examples = short_table(self, "Examples", {"Case": 16, "Input": 40})
         for each in found.examples:
             text = preview(each.input, each.cause, each.raw, 72)
             line = QTreeWidgetItem(examples, [one_line(each.label, 60), text])
             line.setFont(1, mono_font())
             line.setToolTip(1, as_html(each.cause.message if each.cause else each.reason_title))
-        self._note = QLineEdit(self, placeholderText=actions.with_key("For each of them", Do.NOTE))
+        hint = actions.with_key("For each of them", Command.NOTE)
+        self._note = QLineEdit(self, placeholderText=hint)
         self._note.returnPressed.connect(examples.setFocus)
-        self._on_key(actions, Do.NOTE, self._note.setFocus)
+        self._on_key(actions, Command.NOTE, self._note.setFocus)
         buttons = [self.cancel_button()]
-        for each_verdict in _VERDICTS:
-            do, give = Do[each_verdict.name], partial(self._give, each_verdict)
-            title = actions.with_key(f"{each_verdict.capitalize()} {len(found.cases):,}", do)
-            buttons.append(button(self, title, give, primary=each_verdict is verdict))
-            buttons[-1].setDefault(each_verdict is verdict)
-            buttons[-1].setAccessibleName(f"{each_verdict.capitalize()} all")
-            self._on_key(actions, do, give)
-        shown = (
-            "All of them" if len(found.examples) == len(found.cases) else "A few varied examples"
-        )
-        self.arrange(
-            *(heading, said, plain_label(self, f"{shown}. One undo takes all back.", "dim")),
-            *((examples, 1), row(label_for(self._note, "Note"), self._note)),
-            buttons=buttons,
-            size=(96, 21),
-        )
+        for command, offered in VERDICT_COMMANDS.items():
+            decide = partial(self._decide, offered)
+            text = actions.with_key(f"{offered.capitalize()} {len(found.cases):,}", command)
+            buttons.append(button(self, text, decide, primary=offered is verdict))
+            buttons[-1].setDefault(offered is verdict)
+            buttons[-1].setAccessibleName(f"{offered.capitalize()} all")
+            self._on_key(actions, command, decide)
+        shown = "A few varied examples" if len(found.examples) < len(found.cases) else "All of them"
+        caption = plain_label(self, f"{shown}. One undo takes all back.", "dim")
+        note = row(label_for(self._note, "Note"), self._note)
+        self.arrange(title, message, caption, (examples, 1), note, buttons=buttons, size=(96, 21))
         examples.setFocus()
 
-    def _on_key(self, actions: Actions, do: Do, act: Callable[[], None]) -> None:
-        QShortcut(actions[do].shortcut(), self, autoRepeat=False).activated.connect(act)
+    def open_with(self, save_decision: Callable[[Verdict, str], None]) -> None:
+        self._save_decision = save_decision
+        questions.show(self)
 
-    def _give(self, verdict: Verdict) -> None:
-        self.complain()
+    def _on_key(self, actions: Actions, command: Command, act: Callable[[], None]) -> None:
+        QShortcut(actions[command].shortcut(), self, autoRepeat=False).activated.connect(act)
+
+    def _decide(self, verdict: Verdict) -> None:
+        self.show_error()
         try:
-            self._store(verdict, self._note.text())
+            self._save_decision(verdict, self._note.text())
         except ReviewerError as error:
-            self.complain(error)
+            self.show_error(error)
         else:
             self.accept()

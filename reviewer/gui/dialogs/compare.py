@@ -1,37 +1,47 @@
 """Two files of the workspace, paired by id."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from reviewer.gui import case_text
-from reviewer.gui.panels.entries import EntryList, SidebarEntry
-from reviewer.gui.session import Session
 from reviewer.gui.table.model import Index
 from reviewer.gui.text import TextPane
-from reviewer.gui.widgets.banner import Banner
-from reviewer.gui.widgets.controls import Choice, button, column, row
+from reviewer.gui.widgets.controls import Banner, ComboBox, button, column, row
+from reviewer.gui.widgets.count_list import CountEntry, CountList
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import LineLabel, label_for
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.comparison import Comparison, PairChange
 from reviewer.model.display import one_line
-from reviewer.model.item import Item
+from reviewer.model.item import Item, TableRow
 from reviewer.model.jsonvalue import differing_keys
+from reviewer.model.progress import ProgressCallback
 from reviewer.model.result import Span
+from reviewer.model.run import Run
 from reviewer.model.words import count
-from reviewer.services import browse, comparisons, highlights
+from reviewer.services import highlights
+from reviewer.services.browse import CaseDetails
 
 _ROOT = QModelIndex()
 _MOST_CACHED = 500
 
 
-class _Pairs(QAbstractListModel):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+class ComparisonSource(NamedTuple):
+    """The workspace as the comparison dialog needs it."""
+
+    runs: Callable[[], Sequence[Run]]
+    comparer_for: Callable[[int, int], Callable[[ProgressCallback], Comparison]]
+    table_rows: Callable[[Sequence[int]], dict[int, TableRow]]
+    case_at: Callable[[int], CaseDetails | None]
+
+
+class _PairModel(QAbstractListModel):
+    def __init__(self, parent: QWidget, source: ComparisonSource) -> None:
         super().__init__(parent)
-        self._session = session
+        self._source = source
         self.old: Sequence[int] = ()
         self.new: Sequence[int] = ()
         self._texts: dict[int, str] = {}
@@ -51,7 +61,7 @@ class _Pairs(QAbstractListModel):
             if len(self._texts) > _MOST_CACHED:
                 self._texts.clear()
             ids = self.old[number], self.new[number]
-            found = browse.table_rows(self._session.ws, ids)
+            found = self._source.table_rows(ids)
             outcomes = " → ".join(found[id].outcome for id in ids if id in found)
             label = next((each.label for each in found.values()), "")
             self._texts[number] = f"{one_line(label, 18)}  ·  {outcomes}"
@@ -61,7 +71,7 @@ class _Pairs(QAbstractListModel):
 class _PairList(QTableView):
     """A table, because Qt's list lays out every row."""
 
-    def __init__(self, parent: QWidget, model: _Pairs) -> None:
+    def __init__(self, parent: QWidget, model: _PairModel) -> None:
         super().__init__(parent, showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setObjectName("pairs")
@@ -77,7 +87,7 @@ class _PairList(QTableView):
         """It would read every row."""
 
 
-class _Version(QWidget):
+class _PairSide(QWidget):
     def __init__(self, parent: QWidget, name: str) -> None:
         super().__init__(parent)
         self._name, self._heading = name, LineLabel(self, role="section")
@@ -99,51 +109,48 @@ class _Version(QWidget):
             return
         self.input.show_fields(item.input or {"record": item.raw}, changed)
         self._output.show_json(item.output, differing_keys(item.output, (other or item).output))
-        self._banner.tell(
-            *case_text.finding(case_text.result_of(item), item.expected, item.agrees, None)
+        self._banner.set_message(
+            *case_text.banner_text(case_text.result_of(item), item.expected, item.agrees, None)
         )
 
 
 class CompareDialog(Dialog):
     files_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session.window, "Compare two files")
-        self._session = session
+    def __init__(self, parent: QWidget, source: ComparisonSource) -> None:
+        super().__init__(parent, "Compare two files")
+        self._source = source
         self._comparison: Comparison | None = None
-        self._old, self._new = Choice(self), Choice(self)
+        self._old, self._new = ComboBox(self), ComboBox(self)
         add = button(self, "&Add files to the workspace…", self.files_wanted.emit)
-        self._said = LineLabel(self, role="dim")
-        self.shifts = EntryList(self, "Kinds of change", len(PairChange))
-        self.shifts.chosen.connect(lambda entry: self._show_shift(entry.value))
-        self._pairs = _Pairs(self, session)
+        self._message = LineLabel(self, role="dim")
+        self.changes = CountList(self, "Kinds of change", len(PairChange))
+        self.changes.chosen.connect(lambda entry: self._show_change(entry.value))
+        self._pairs = _PairModel(self, source)
         self._list = _PairList(self, self._pairs)
         self._list.selectionModel().currentChanged.connect(self._show_pair)
-        self._versions = _Version(self, "Old"), _Version(self, "New")
-        self.work = LatestRequest(self)
-        self.work.done.connect(self._show_comparison)
-        self.work.failed.connect(self.complain)
-        left = column(self.shifts, (self._list, 1))
+        self._versions = _PairSide(self, "Old"), _PairSide(self, "New")
+        self.work = LatestRequest(self, self._show_comparison, self.show_error)
+        left = column(self.changes, (self._list, 1))
         self.arrange(
             row(
                 *(label_for(self._old, "O&ld"), (self._old, 1)),
                 *(label_for(self._new, "&New"), (self._new, 1), add),
             ),
-            self._said,
+            self._message,
             (row((left, 3), *((version, 4) for version in self._versions), spacing=12), 1),
             buttons=[self.cancel_button("Close")],
             size=(124, 38),
         )
         for choice in (self._old, self._new):
             choice.activated.connect(self._compare)
-        session.jobs.finished.connect(self._offer_files)
-        session.switched.connect(self._offer_files)
-        self._offer_files()
 
-    def _offer_files(self) -> None:
-        runs = [(run.name, run.id) for run in self._session.runs]
-        self._old.offer(runs, runs[max(-2, -len(runs))][1] if runs else None)
-        self._new.offer(runs, runs[-1][1] if runs else None)
+        self.update_files()
+
+    def update_files(self) -> None:
+        runs = [(run.name, run.id) for run in self._source.runs()]
+        self._old.set_options(runs, runs[max(-2, -len(runs))][1] if runs else None)
+        self._new.set_options(runs, runs[-1][1] if runs else None)
         self._compare()
 
     def _compare(self) -> None:
@@ -151,28 +158,26 @@ class CompareDialog(Dialog):
         self.work.cancel()
         self._show_comparison(Comparison(dict.fromkeys(PairChange, ((), ()))))
         if old == new:
-            self._said.setText("Choose two different files. Add them if they are not listed.")
+            self._message.setText("Choose two different files. Add them if they are not listed.")
             return
-        self._said.setText("Comparing…")
-        self.work.request(
-            self._session.reading(lambda ws, _: comparisons.compare_runs(ws, old, new))
-        )
-        self.work.hurry()
+        self._message.setText("Comparing…")
+        self.work.request(self._source.comparer_for(old, new))
+        self.work.wait_briefly()
 
     def _show_comparison(self, comparison: Comparison) -> None:
         self._comparison = comparison
         unpaired = comparison.size(PairChange.REPEATED_ID) + comparison.size(PairChange.MISSING_ID)
         left_out = f" {count(unpaired, 'case')} with a repeated or missing id cannot be paired."
-        self._said.setText(
+        self._message.setText(
             "Cases are paired by id, and differences are marked." + left_out * bool(unpaired)
         )
-        self._show_shift(next(filter(comparison.size, PairChange), PairChange.REGRESSED))
+        self._show_change(next(filter(comparison.size, PairChange), PairChange.REGRESSED))
 
-    def _show_shift(self, shown: PairChange) -> None:
+    def _show_change(self, shown: PairChange) -> None:
         if comparison := self._comparison:
-            self.shifts.show_entries(
+            self.changes.show_entries(
                 [
-                    SidebarEntry(s, s.words.capitalize(), comparison.size(s), s is shown)
+                    CountEntry(s, s.words.capitalize(), comparison.size(s), s is shown)
                     for s in PairChange
                 ]
             )
@@ -185,8 +190,7 @@ class CompareDialog(Dialog):
         old = new = None
         if (number := self._list.currentIndex().row()) >= 0:
             rows = self._pairs.old[number], self._pairs.new[number]
-            cases = (browse.case_at(self._session.ws, row) for row in rows)
-            old, new = (case.item if case else None for case in cases)
+            old, new = (case.item if case else None for case in map(self._source.case_at, rows))
         changed = highlights.changed_spans(old.input, new.input) if old and new else ([], [])
         self._versions[0].show_item(old, new, changed[0])
         self._versions[1].show_item(new, old, changed[1])

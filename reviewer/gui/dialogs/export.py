@@ -1,20 +1,20 @@
 """What to export, how and where to, with what the file will hold."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from reviewer.gui.panels.chips import filters_of
-from reviewer.gui.panels.sidebar import VIEW_TITLES
-from reviewer.gui.session import Session
+from reviewer.gui.case_text import VIEW_TITLES
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.controls import Choice, button, row
+from reviewer.gui.widgets.controls import ComboBox, button, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label, readable
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import RefusedError
+from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
 from reviewer.services import exports
@@ -39,34 +39,43 @@ _FORMATS = {
 }
 
 
-class Choices(NamedTuple):
+class ExportOptions(NamedTuple):
     query: Query
     format: str
     target: Path
     parts: int
 
 
+class ExportSource(NamedTuple):
+    """The workspace as the export dialog needs it."""
+
+    name: str
+    query: Query  # the one on screen
+    filter_labels: list[str]
+    has_gone_cases: bool
+    counter_for: Callable[[Query], Callable[[ProgressCallback], exports.ExportContents]]
+    check_target: Callable[[Path], None]  # raises RefusedError
+
+
 class ExportDialog(Dialog):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session.window, "Export")
-        self._session = session
-        self._filter = "; ".join(
-            [VIEW_TITLES[session.query.view], *(w for w, _ in filters_of(session))]
-        )
+    def __init__(self, parent: QWidget, source: ExportSource) -> None:
+        super().__init__(parent, "Export")
+        self._source, query = source, source.query
+        self._filter = "; ".join([VIEW_TITLES[query.view], *source.filter_labels])
+        is_filtered = source.filter_labels or query.view in (View.DECIDED, View.DIFFERS)
         scopes = [
             ("The whole queue, decided or not", Query(View.QUEUE)),
-            *([("What the current filter shows", session.query)] if self._is_filtered() else []),
+            *([("What the current filter shows", query)] if is_filtered else []),
             ("Cases that are still open", Query(View.OPEN)),
             ("All cases", Query(View.ALL)),
-            *([(VIEW_TITLES[View.GONE], Query(View.GONE))] if session.whole.gone else []),
+            *([(VIEW_TITLES[View.GONE], Query(View.GONE))] if source.has_gone_cases else []),
         ]
-        self._scope = Choice(self, scopes)
-        self._format = Choice(self, [(each.title, name) for name, each in _FORMATS.items()])
+        self._scope = ComboBox(self, scopes)
+        self._format = ComboBox(self, [(each.title, name) for name, each in _FORMATS.items()])
         self._parts = QSpinBox(self, minimum=1, maximum=99)
-        self._path = QLineEdit(str(recent.folder() / f"{session.ws.path.stem}-queue.json"), self)
-        self._holds = plain_label(self)
-        self._holds.setObjectName("holds")
-        self._holds.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        self._path = QLineEdit(str(recent.folder() / f"{source.name}-queue.json"), self)
+        self._contents = plain_label(self, name="holds")
+        self._contents.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         form = QFormLayout()
         form.addRow(label_for(self._scope, "&Cases"), self._scope)
         form.addRow(label_for(self._format, "For&mat"), self._format)
@@ -74,18 +83,15 @@ class ExportDialog(Dialog):
         form.addRow(label_for(self._parts, "&Parts"), row(self._parts, (share, 1)))
         browse = button(self, "&Browse…", self._browse)
         form.addRow(label_for(self._path, "&File"), row(self._path, browse))
-        self.counting = LatestRequest(self)
-        self.counting.done.connect(self._show_contents)
-        self.counting.failed.connect(self.complain)
+        self.counting = LatestRequest(self, self._show_contents, self.show_error)
         self._scope.currentIndexChanged.connect(self._count)
         self._format.currentIndexChanged.connect(self._follow_format)
-        buttons = [self.cancel_button(), self.main_button("Export")]
-        self.arrange(form, self._holds, buttons=buttons, size=(78, 10))
+        self.arrange(form, self._contents, buttons=self.ok_cancel("Export"), size=(78, 10))
         self._count()
 
-    def choices(self) -> Choices:
+    def choices(self) -> ExportOptions:
         target = Path(os.path.expanduser(self._path.text()))  # noqa: PTH111
-        return Choices(
+        return ExportOptions(
             self._scope.value, self._format.value, recent.folder() / target, self._parts.value()
         )
 
@@ -98,9 +104,9 @@ class ExportDialog(Dialog):
                 raise RefusedError(f"There is no folder {target.parent}.")
             paths = exports.part_paths(target, parts)
             for path in paths:
-                exports.refuse_to_overwrite(self._session.ws, path)
+                self._source.check_target(path)
         except RefusedError as error:
-            self.complain(error)
+            self.show_error(error)
             return
         if there := [path.name for path in paths if os.path.lexists(path)]:
             asked = f"Replace {listed(there, most=3)} in {target.parent}?"
@@ -108,27 +114,22 @@ class ExportDialog(Dialog):
         else:
             super().accept()
 
-    def _is_filtered(self) -> bool:
-        return bool(filters_of(self._session)) or self._session.query.view in (
-            View.DECIDED,
-            View.DIFFERS,
-        )
-
     def _count(self) -> None:
-        query = self._scope.value
-        self._holds.setText("Counting…")
-        self.counting.request(self._session.reading(lambda ws, _: exports.contents(ws, query)))
-        self.counting.hurry()
+        self._contents.setText("Counting…")
+        self.counting.request(self._source.counter_for(self._scope.value))
+        self.counting.wait_briefly()
 
     def _show_contents(self, contents: exports.ExportContents) -> None:
-        is_filtered = self._is_filtered() and self._scope.value is self._session.query
-        said = [f"It will hold {contents}."]
+        is_filtered = self._scope.value is self._source.query
+        message = [f"It will hold {contents}."]
         if self._format.value == "cases":
-            said = [f"It will be made from {contents}."]
-        said += [f"Filter, which the export states too: {self._filter}."] * is_filtered
+            message = [f"It will be made from {contents}."]
+        message += [f"Filter, which the export states too: {self._filter}."] * is_filtered
         if left := contents.decisions_left_out:
-            said.append(f"It leaves out {count(left, 'decision')} on other cases.")
-        self._holds.setText(readable(f"{' '.join(said)}\n{_FORMATS[self._format.value].remark}"))
+            message.append(f"It leaves out {count(left, 'decision')} on other cases.")
+        self._contents.setText(
+            readable(f"{' '.join(message)}\n{_FORMATS[self._format.value].remark}")
+        )
 
     def _follow_format(self) -> None:
         stem, suffix = os.path.splitext(self._path.text())  # noqa: PTH122
@@ -137,15 +138,6 @@ class ExportDialog(Dialog):
         self._count()
 
     def _browse(self) -> None:
-        kinds, start = (
-            f"*{_FORMATS[self._format.value].suffix};;All files (*)",
-            self.choices().target,
-        )
-        questions.choose_destination(
-            self,
-            "Export to",
-            start,
-            kinds,
-            lambda path: self._path.setText(str(path)),
-            confirm=False,
-        )
+        kinds = f"*{_FORMATS[self._format.value].suffix};;All files (*)"
+        start, then = self.choices().target, lambda path: self._path.setText(str(path))
+        questions.choose_destination(self, "Export to", start, kinds, then, confirm=False)

@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QWidget
 from reviewer.evaluators import Evaluator, Field
 from reviewer.gui import case_text
 from reviewer.gui.text import ExactEditor, TextPane
-from reviewer.gui.widgets.banner import Banner
-from reviewer.gui.widgets.controls import Choice, column, empty, row
+from reviewer.gui.widgets.controls import Banner, ComboBox, clear_layout, column, row
 from reviewer.gui.widgets.labels import LineLabel
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError
-from reviewer.model.jsonvalue import Json, JsonObject, as_text, differing_keys, loads
+from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
 from reviewer.model.result import Role
 from reviewer.pipeline.evaluation import agreement
 from reviewer.services.highlights import Trial, trial
@@ -29,7 +28,7 @@ class _FieldEditor(QWidget):
         super().__init__(parent)
         self.name = field.name
         value = input.get(field.name, "")
-        self._form = Choice(self, [(form, form) for form in (_TEXT, _JSON, _ABSENT)])
+        self._form = ComboBox(self, [(form, form) for form in (_TEXT, _JSON, _ABSENT)])
         self._form.setMinimumContentsLength(7)
         self._form.setAccessibleName(f"Form of {field.name}")
         self._form.setHidden(field.is_text)
@@ -67,8 +66,7 @@ class LiveEditor(QWidget):
         self._expected = expected
         self._editors: list[_FieldEditor] = []
         self._is_fresh = False
-        self.work = LatestRequest(self)
-        self.work.done.connect(self._show_trial)
+        self.work = LatestRequest(self, self._show_trial)
         self.banner = Banner(self)
         self._fields = column()
         self._output = TextPane(self, "Output")
@@ -77,7 +75,7 @@ class LiveEditor(QWidget):
 
     def start(self, evaluator: Evaluator, input: JsonObject) -> None:
         self.evaluator, self._is_fresh = evaluator, True
-        empty(self._fields)
+        clear_layout(self._fields)
         self._editors = [_FieldEditor(self, field, input) for field in evaluator.fields]
         stops = [self._output, *(stop for each in self._editors for stop in each.tab_stops)]
         for stop, following in pairwise([*stops, self._output]):
@@ -97,22 +95,17 @@ class LiveEditor(QWidget):
             evaluator, input = self.evaluator, self.input()
         except RefusedError as error:
             self.work.cancel()
-            self.banner.tell("bad", "", str(error))
+            self.banner.set_message("bad", "", str(error))
             self._output.show_message("")
             return
         self.work.request(lambda _: trial(evaluator, input))
-        self.work.hurry(0.01)
+        self.work.wait_briefly(0.01)
 
     def _show_trial(self, tried: Trial) -> None:
         result, expected = tried.result, self._expected
         agrees = agreement(result, expected)
-        self.banner.tell(*case_text.finding(result, expected, agrees, self.evaluator))
-        if expected is None:
-            self._output.show_json(result.output)
-        else:
-            self._output.show_comparison(
-                result.output, expected, differing_keys(result.output, expected)
-            )
+        self.banner.set_message(*case_text.banner_text(result, expected, agrees, self.evaluator))
+        self._output.show_output(result.output, expected)
         for each in self._editors:
             spans = [span for span in tried.spans if span.field == each.name and each.is_text]
             each.editor.mark(spans)

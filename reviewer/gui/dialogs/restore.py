@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from reviewer.gui import case_text
-from reviewer.gui.widgets.controls import listing
+from reviewer.gui.widgets.controls import short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import plain_label
 from reviewer.model.display import one_line
@@ -24,12 +24,12 @@ class RestoreDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Path | None) -> None:
         super().__init__(parent, "Restore from a backup")
         self._backups = backups.available()
-        self._list = listing(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
+        self._list = short_table(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
             cells = (
                 backup.workspace.stem,
-                f"{case_text.when(backup.at.isoformat())}:{backup.at:%S}",
+                f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}",
                 where,
             )
             QTreeWidgetItem(self._list, [one_line(cell) for cell in cells])
@@ -42,8 +42,10 @@ class RestoreDialog(Dialog):
             self._list.setCurrentItem(first)
         restore = self.main_button("Restore")
         restore.setEnabled(bool(self._backups))
-        said = plain_label(self, _HOW if self._backups else _NONE)
-        self.arrange(said, (self._list, 1), buttons=[self.cancel_button(), restore], size=(100, 24))
+        message = plain_label(self, _HOW if self._backups else _NONE)
+        self.arrange(
+            message, (self._list, 1), buttons=[self.cancel_button(), restore], size=(100, 24)
+        )
 
     @property
     def backup(self) -> backups.Backup:

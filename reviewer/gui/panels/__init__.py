@@ -1,1 +1,1 @@
-"""The parts of the main window. They show the session, and ask for changes by command."""
+"""The parts of the main window. They show the browse state, and change cases only by command."""

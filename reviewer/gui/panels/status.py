@@ -1,11 +1,10 @@
 """What was last done, what is under way, and how far the review has come."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from reviewer.gui.session import Session
+from reviewer.gui.browse_state import BrowseState
+from reviewer.gui.messages import Messages
 from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.labels import LineLabel, plain_label, sentence
 from reviewer.model.progress import Progress
@@ -15,14 +14,16 @@ _STEPS = 1000
 _BAR_WIDTH = 140
 
 
-class Activity(QWidget):
+class ProgressIndicator(QWidget):
     """Long work, with its progress and Cancel."""
 
-    def __init__(self, parent: QWidget, cancel: Callable[[], None]) -> None:
+    cancelled = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._label = plain_label(self, role="dim", wraps=False)
         self._bar = _bar(self, "Progress")
-        stop = button(self, "Cancel", cancel, role="link")
+        stop = button(self, "Cancel", self.cancelled.emit, role="link")
         stop.setToolTip("Esc")
         stop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(row(self._label, self._bar, stop))
@@ -37,25 +38,22 @@ class Activity(QWidget):
             self._bar.setValue(int((progress.fraction or 0) * _STEPS))
 
 
-class Status(QWidget):
-    def __init__(
-        self, parent: QWidget, session: Session, cancel_listing: Callable[[], None]
-    ) -> None:
+class StatusBar(QWidget):
+    def __init__(self, parent: QWidget, state: BrowseState, messages: Messages) -> None:
         super().__init__(parent)
-        self._session = session
+        self._state = state
         self.message = LineLabel(self, role="dim")
         self.message.setAccessibleName("Status")
-        self.listing = Activity(self, cancel_listing)
-        self.job = Activity(self, session.jobs.cancel)
+        self.list_progress, self.job_progress = ProgressIndicator(self), ProgressIndicator(self)
         self._decided = plain_label(self, role="dim", wraps=False)
         self._bar = _bar(self, "Share of the queue that is decided")
         self._bar.setObjectName("decided")
-        parts = (self.message, 1), self.listing, self.job, self._decided, self._bar
+        parts = (self.message, 1), self.list_progress, self.job_progress, self._decided, self._bar
         self.setLayout(row(*parts, spacing=10, margins=(14, 0, 14, 0)))
-        session.said.connect(lambda text: self.message.setText(sentence(text, 400)))
-        session.jobs.progressed.connect(self.job.show_progress)
-        session.refreshed.connect(self._show_counts)
-        session.query_changed.connect(self._show_counts)
+        messages.status_changed.connect(lambda text: self.message.setText(sentence(text, 400)))
+
+        state.refreshed.connect(self._show_counts)
+        state.query_changed.connect(self._show_counts)
         self._show_counts()
         self.restyle()
 
@@ -64,7 +62,7 @@ class Status(QWidget):
         self.setFixedHeight(self.fontMetrics().height() + 13)
 
     def _show_counts(self) -> None:
-        counts = self._session.counts
+        counts = self._state.counts
         self._decided.setText(f"{counts.decided:,} of {counts.queued:,} decided")
         self._bar.setValue(_STEPS * counts.decided // max(1, counts.queued))
         for part in (self._decided, self._bar):

@@ -1,15 +1,16 @@
-"""Open, the evaluator, search and export."""
+"""The toolbar, with its evaluator picker and search box."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.panels.picker import Picker
-from reviewer.gui.session import Session
-from reviewer.gui.widgets.controls import row
-from reviewer.gui.widgets.labels import label_for
+from reviewer.gui.browse_state import BrowseState
+from reviewer.gui.commands import Command
+from reviewer.gui.widgets.controls import ComboBox, row
+from reviewer.gui.widgets.labels import as_html, label_for
+from reviewer.model.read_options import Plan
 
 _TYPING_MS = 60
 
@@ -17,16 +18,16 @@ _TYPING_MS = 60
 class SearchBox(QLineEdit):
     left = Signal()  # for the table
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent, clearButtonEnabled=True)
-        self._session = session
+        self._state = state
         self.setAccessibleName("Search cases")
         self.setToolTip("Searches ids, inputs and notes, in any letter case")
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.typing.timeout.connect(self._search)
         self.textEdited.connect(lambda: self.typing.start())
-        session.query_changed.connect(self._show_query)
-        session.switched.connect(self._show_query)
+        state.query_changed.connect(self._show_query)
+        state.switched.connect(self._show_query)
 
     def begin(self) -> None:
         self.setFocus()
@@ -39,41 +40,110 @@ class SearchBox(QLineEdit):
         else:
             super().keyPressEvent(event)
 
-    def give_up(self) -> None:
+    def clear_search(self) -> None:
         self.clear()
         self._search()
 
     def _search(self) -> None:
         self.typing.stop()
-        if self._session.is_open and self.text() != self._session.query.search:
-            self._session.ask(search=self.text())
+        if self._state.is_open and self.text() != self._state.query.search:
+            self._state.update_query(search=self.text())
 
     def _show_query(self) -> None:
-        if self.text() != self._session.query.search and not self.typing.isActive():
-            self.setText(self._session.query.search)
+        if self.text() != self._state.query.search and not self.typing.isActive():
+            self.setText(self._state.query.search)
 
 
 class Toolbar(QWidget):
-    def __init__(self, parent: QWidget, session: Session, actions: Actions) -> None:
+    def __init__(self, parent: QWidget, state: BrowseState, actions: Actions) -> None:
         super().__init__(parent)
         self._actions = actions
-        open = actions.button(self, Do.OPEN, "Open", "open")
-        self.picker = Picker(self, session)
-        explain = actions.button(self, Do.EXPLAIN, "", "info")
+        open = actions.button(self, Command.OPEN, "Open", "open")
+        self.picker = EvaluatorPicker(self, state)
+        explain = actions.button(self, Command.EXPLAIN, "", "info")
         explain.setProperty("role", "flat")
-        run = actions.button(self, Do.RUN, "Run", "run")
-        self.search = SearchBox(self, session)
+        run = actions.button(self, Command.RUN, "Run", "run")
+        self.search = SearchBox(self, state)
         self.search.setMaximumWidth(340)
-        filter = actions.button(self, Do.FILTER, "Filter", "filter")
-        export = actions.button(self, Do.EXPORT, "Export queue", "export")
+        filter = actions.button(self, Command.FILTER, "Filter", "filter")
+        export = actions.button(self, Command.EXPORT, "Export queue", "export")
         label = label_for(self.picker, "Evaluator", "dim")
         label.setContentsMargins(10, 0, 0, 0)
         left = open, label, self.picker, explain, run
         self.setLayout(row(*left, None, (self.search, 4), filter, export, margins=(12, 4, 12, 8)))
-        actions[Do.SEARCH].enabledChanged.connect(self.search.setEnabled)
-        actions[Do.PICK].enabledChanged.connect(self.picker.setEnabled)
+        actions[Command.SEARCH].enabledChanged.connect(self.search.setEnabled)
+        actions[Command.PICK].enabledChanged.connect(self.picker.setEnabled)
         actions.keys_changed.connect(self._show_keys)
         self._show_keys()
 
     def _show_keys(self) -> None:
-        self.search.setPlaceholderText(self._actions.with_key("Search cases", Do.SEARCH))
+        self.search.setPlaceholderText(self._actions.with_key("Search cases", Command.SEARCH))
+
+
+PER_RECORD = "Each record's own"
+_FROM_EXPORT = "These cases came from an export. Open their own file to evaluate them again."
+_OPENING_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F4
+
+
+class EvaluatorPicker(ComboBox):
+    picked = Signal(object)  # an Evaluator, or None for the one that each record names
+
+    def __init__(self, parent: QWidget, state: BrowseState) -> None:
+        super().__init__(parent)
+        self._state = state
+        self._run: int | None = None
+        self.installed: list[Evaluator] = list(BUILT_IN.values())
+        self.setMinimumContentsLength(16)
+        self.activated.connect(self._pick)
+        for signal in (state.current_changed, state.query_changed, state.refreshed):
+            signal.connect(self._update_if_file_changed)
+        state.switched.connect(self.show_file)
+        self.show_file()
+
+    def evaluators(self) -> list[Evaluator]:
+        return [*self.installed, *self._state.stored_rules()]
+
+    def show_file(self) -> None:
+        run = self._state.file
+        self._run = run.id if run else None
+        plan = self._state.plan_of(run) if run else None
+        options: dict[str, tuple[str, Evaluator | None]] = {
+            each.name: (each.title, each) for each in self.evaluators()
+        }
+        if plan and plan.opened_per_record:
+            options = {PER_RECORD: (PER_RECORD, None), **options}
+        name = self._name_in_use(plan)
+        if name and name not in options:
+            options[name] = f"{name} (not installed)", None
+        self.set_options(list(options.values()))
+        for index, (_, evaluator) in enumerate(options.values()):
+            tip = evaluator and as_html(f"{evaluator.rule}\n\n{evaluator.caveat}")
+            self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
+        self.setCurrentIndex(list(options).index(name) if name else 0)
+        own_tip = self.currentData(Qt.ItemDataRole.ToolTipRole) or ""
+        self.setToolTip(_FROM_EXPORT if run and run.merged else own_tip)
+        self._in_use = self.currentIndex()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A stray key or turn of the wheel must not evaluate a million cases."""
+        if event.key() in _OPENING_KEYS:
+            self.showPopup()
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _name_in_use(self, plan: Plan | None) -> str | None:
+        if plan:
+            return PER_RECORD if plan.per_record else str(plan.evaluator["name"])
+        return self._state.current.item.evaluator if self._state.current else None
+
+    def _update_if_file_changed(self) -> None:
+        run = self._state.file
+        if (run.id if run else None) != self._run or (run and run.merged):
+            self.show_file()
+
+    def _pick(self, index: int) -> None:
+        if index != self._in_use:
+            self.picked.emit(self.value)

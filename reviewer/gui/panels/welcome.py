@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from reviewer.gui import icons
 from reviewer.gui.actions import Actions
-from reviewer.gui.commands import Do
-from reviewer.gui.widgets.controls import button, column, empty, row
+from reviewer.gui.commands import Command
+from reviewer.gui.widgets.controls import button, clear_layout, column, row
 from reviewer.gui.widgets.labels import as_html, as_title, plain_label
 from reviewer.services.user_data import examples, recent
 
@@ -24,7 +24,7 @@ _FORMATS = (
 )
 
 
-class Welcome(QWidget):
+class WelcomePage(QWidget):
     examples_wanted = Signal(object)
     workspace_wanted = Signal(object)
 
@@ -33,9 +33,9 @@ class Welcome(QWidget):
         self._page = page = QWidget(self)
         logo = QLabel(page)
         logo.setPixmap(icons.application_icon().pixmap(44, 44))
-        open = button(page, "Open files…", actions[Do.OPEN].trigger, icon="open", primary=True)
-        paste = button(page, "Paste text", actions[Do.PASTE].trigger, icon="paste")
-        scratch = button(page, "Try an evaluator", actions[Do.SCRATCH].trigger, icon="run")
+        open = button(page, "Open files…", actions[Command.OPEN].trigger, icon="open", primary=True)
+        paste = button(page, "Paste text", actions[Command.PASTE].trigger, icon="paste")
+        scratch = button(page, "Try an evaluator", actions[Command.SCRATCH].trigger, icon="run")
         samples = [
             button(page, title, partial(self.examples_wanted.emit, [name]), role="link")
             for name, title in examples.TITLES.items()
@@ -64,7 +64,7 @@ class Welcome(QWidget):
         self._page.setFixedWidth(min(900, 72 * self.fontMetrics().horizontalAdvance("0")))
 
     def show_recent(self) -> None:
-        empty(self._recent)
+        clear_layout(self._recent)
         paths = recent.workspaces()[:_MOST_RECENT]
         for path in paths:
             self._recent.addWidget(self._link(path))

@@ -6,15 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QDialog,
-    QLayout,
-    QLineEdit,
-    QMenu,
-    QSplitter,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from reviewer.evaluators import Evaluator
 from reviewer.evaluators.rules.build import build
@@ -49,9 +41,9 @@ class RuleEditor(QDialog):
         self.evaluator: Evaluator | None = None
         self._start, self._input_for = start, input_for
         draft = rule_drafts.first_draft(start, input_for)
-        self._building = LatestRequest(self)  # a large pattern or schema takes a while to compile
-        self._building.done.connect(self._show_rule)
-        self._building.failed.connect(self._show_error)
+        self._building = LatestRequest(
+            self, self._show_rule, self._show_error
+        )  # a large pattern or schema takes a while to compile
 
         layout = QVBoxLayout(self)
         layout.addLayout(self._make_head())

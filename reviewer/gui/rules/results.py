@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QTreeWidgetItem, QWidget
 
 from reviewer.evaluators import Evaluator
 from reviewer.gui.text import ExactEditor, TextPane
-from reviewer.gui.widgets.controls import column, listing, row
+from reviewer.gui.widgets.controls import column, row, short_table
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.display import one_line
@@ -27,8 +27,7 @@ class TrialPanel(QWidget):
         self._input_for = input_for
         self._rule: Evaluator | None = None
         self._input: JsonObject = {}
-        self.work = LatestRequest(self)
-        self.work.done.connect(self._show_trial)
+        self.work = LatestRequest(self, self._show_trial)
 
         self._heading = plain_label(self, "Current case", "heading")
         self._case = TextPane(self, "Current case")
@@ -40,10 +39,8 @@ class TrialPanel(QWidget):
         self._editors: list[ExactEditor] = []
         self._labels: list[QLabel] = []
         self._output = TextPane(self, "Output")
-        self._outcome = plain_label(self, role="heading")
-        self._outcome.setObjectName("verdict")
-        self._explanation = plain_label(self)
-        self._explanation.setObjectName("why")
+        self._outcome = plain_label(self, role="heading", name="verdict")
+        self._explanation = plain_label(self, name="why")
         self._explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._explanation.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 6)
 
@@ -123,14 +120,12 @@ class PreviewPanel(QWidget):
     def __init__(self, parent: QWidget, preview: ImpactFinder | None) -> None:
         super().__init__(parent)
         self._preview = preview
-        self.work = LatestRequest(self, _PAUSE_MS)
-        self.work.done.connect(self._show_impact)
+        self.work = LatestRequest(self, self._show_impact, pause_ms=_PAUSE_MS)
         self.work.progressed.connect(self._show_progress)
-        self._summary = plain_label(self)
-        self._summary.setObjectName("effect")
-        self.work.failed.connect(self._summary.setText)
+        self._summary = plain_label(self, name="effect")
 
-        self._changes = listing(self, "Changes", _COLUMN_CHARACTERS)
+        self.work.failed.connect(self._summary.setText)
+        self._changes = short_table(self, "Changes", _COLUMN_CHARACTERS)
         heading = label_for(self._changes, "Cases that would chan&ge", "heading")
         self.setLayout(column(heading, self._summary, (self._changes, 1), spacing=-1))
         self.setHidden(preview is None)

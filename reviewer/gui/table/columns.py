@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from reviewer.gui.widgets.labels import sentence
-from reviewer.model.case import FLAGGED, QUEUE_REASONS
 from reviewer.model.display import one_line, preview
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import TableRow
@@ -20,10 +19,10 @@ _LONGEST = 200
 class Cell(NamedTuple):
     text: str = ""
     icon: str = ""
-    ink: str = ""  # the icon's colour, as the theme names it
+    colour: str = ""  # the icon's colour, as the theme names it
 
 
-class Room(NamedTuple):
+class InputFit(NamedTuple):
     """What decides which part of a long input is shown."""
 
     characters: int
@@ -34,7 +33,7 @@ class Column(NamedTuple):
     name: str  # as a query sorts by it
     title: str
     widths: tuple[int, int]  # in characters: in a narrow window and in a wide one
-    cell: Callable[[TableRow, Room], Cell]
+    cell: Callable[[TableRow, InputFit], Cell]
     is_exact: bool = False  # it shows a case's own text
     sorts: bool = True
 
@@ -44,31 +43,31 @@ OUTCOMES = {
     Outcome.HELD: Cell("Held", "held", "bar"),
     Outcome.INVALID: Cell("Invalid", "invalid", "bad"),
 }
-_VERDICT_INKS = {Verdict.ACCEPT: "good", Verdict.REJECT: "bad", Verdict.FIX: "accent"}
+_VERDICT_COLOURS = {Verdict.ACCEPT: "good", Verdict.REJECT: "bad", Verdict.FIX: "accent"}
 _AGREEMENT = {None: Cell(), True: Cell("Agrees"), False: Cell("Differs", "differs", "bad")}
 
 
 def verdict_cell(verdict: Verdict) -> Cell:
-    return Cell(verdict.past, verdict.value, _VERDICT_INKS.get(verdict, "warn"))
+    return Cell(verdict.past, verdict.value, _VERDICT_COLOURS.get(verdict, "warn"))
 
 
 def _text(text: str) -> Cell:
     return Cell(one_line(text, _LONGEST))
 
 
-def _input(row: TableRow, room: Room) -> Cell:
-    found = found_spans(row.input, room.search)
+def _input(row: TableRow, fit: InputFit) -> Cell:
+    found = found_spans(row.input, fit.search)
     focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
-    return Cell(preview(row.input, focus, row.raw, room.characters))
+    return Cell(preview(row.input, focus, row.raw, fit.characters))
 
 
-def _cause(row: TableRow, room: Room) -> Cell:
-    if row.cause is None and row.reason_title == QUEUE_REASONS[FLAGGED]:
+def _cause(row: TableRow, fit: InputFit) -> Cell:
+    if row.state and row.cause is None and row.agrees is not False:  # only a flag queues it
         return Cell(row.reason_title, "flag", "accent")
     return Cell(sentence(row.reason_title, _LONGEST))
 
 
-def _decision(row: TableRow, room: Room) -> Cell:
+def _decision(row: TableRow, fit: InputFit) -> Cell:
     if row.state is State.CONFLICT:
         return Cell("Conflict", "conflict", "bad")
     if row.verdict:
@@ -76,7 +75,7 @@ def _decision(row: TableRow, room: Room) -> Cell:
     return Cell("Noted", "note", "muted") if row.note else Cell()
 
 
-def _output(field: str, row: TableRow, room: Room) -> Cell:
+def _output(field: str, row: TableRow, fit: InputFit) -> Cell:
     value = row.output
     for key in field.split("."):
         if not isinstance(value, dict) or key not in value:
@@ -85,7 +84,7 @@ def _output(field: str, row: TableRow, room: Room) -> Cell:
     return _text(as_text(value))
 
 
-USUAL = [
+DEFAULT_COLUMNS = [
     Column("id", "Case", (10, 20), lambda row, _: _text(row.label)),
     Column("outcome", "Outcome", (10, 11), lambda row, _: OUTCOMES[row.outcome]),
     Column("input", "Input", (22, 64), _input, is_exact=True),
@@ -93,7 +92,7 @@ USUAL = [
     Column("agrees", "Expected", (10, 11), lambda row, _: _AGREEMENT[row.agrees]),
     Column("decision", "Decision", (12, 14), _decision),
 ]
-OPTIONAL = [
+OPTIONAL_COLUMNS = [
     Column("file", "File", (12, 22), lambda row, _: _text(row.file)),
     Column("evaluator", "Evaluator", (12, 17), lambda row, _: _text(row.evaluator), sorts=False),
     Column("note", "Note", (12, 28), lambda row, _: _text(row.note), sorts=False),

@@ -5,25 +5,26 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from reviewer.gui.session import Session
+from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.table import columns
 from reviewer.gui.table.columns import Column
 from reviewer.gui.table.view import CaseTable
+from reviewer.gui.widgets.controls import Menu
 from reviewer.gui.widgets.labels import as_title
-from reviewer.gui.widgets.menu import Menu
-from reviewer.services import browse
 from reviewer.services.user_data import settings
 
 _INPUT = "input"
 
 
-class Header(QObject):
+class ColumnController(QObject):
     """Widths are kept in characters, so that they follow the text size."""
 
-    def __init__(self, table: CaseTable, session: Session) -> None:
+    def __init__(self, table: CaseTable, state: BrowseState) -> None:
         super().__init__(table)
-        self._table, self._session, self._header = table, session, table.horizontalHeader()
-        self._shown = settings.get("columns", list[str], [each.name for each in columns.USUAL])
+        self._table, self._state, self._header = table, state, table.horizontalHeader()
+        self._shown = settings.get(
+            "columns", list[str], [each.name for each in columns.DEFAULT_COLUMNS]
+        )
         self._widths = settings.get("column_widths", dict[str, int], {})
         self._widths.pop(_INPUT, None)
         self._is_arranging = False
@@ -40,8 +41,8 @@ class Header(QObject):
         header.sectionEntered.disconnect()
         table.viewport().installEventFilter(self)
         table.cases.modelReset.connect(self._arrange)
-        session.query_changed.connect(self._show_sort)
-        for signal in (session.switched, session.runs_changed):
+        state.query_changed.connect(self._show_sort)
+        for signal in (state.switched, state.runs_changed):
             signal.connect(self._choose_columns)
         self._choose_columns()
 
@@ -62,8 +63,8 @@ class Header(QObject):
         for title, name in (("File order", None), *sorts):
             action = menu.addAction(as_title(title))
             action.setCheckable(True)
-            action.setChecked(name == self._session.query.sort)
-            action.setEnabled(self._session.has_cases)
+            action.setChecked(name == self._state.query.sort)
+            action.setEnabled(self._state.has_cases)
             action.triggered.connect(partial(self._sort_by, name))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -72,8 +73,12 @@ class Header(QObject):
         return False
 
     def _available(self) -> list[Column]:
-        fields = browse.output_fields(self._session.ws) if self._session.is_open else []
-        return [*columns.USUAL, *columns.OPTIONAL, *map(columns.of_output, fields)]
+        fields = self._state.output_fields()
+        return [
+            *columns.DEFAULT_COLUMNS,
+            *columns.OPTIONAL_COLUMNS,
+            *map(columns.of_output, fields),
+        ]
 
     def _choose_columns(self) -> None:
         chosen = [each for each in self._available() if each.name in (_INPUT, *self._shown)]
@@ -90,7 +95,7 @@ class Header(QObject):
     def _offer_columns(self, place: QPoint) -> None:
         menu = Menu(self._table)
         self.fill_columns(menu)
-        menu.show_once(self._header.mapToGlobal(place))
+        menu.popup_and_delete(self._header.mapToGlobal(place))
 
     def _clicked(self, section: int) -> None:
         column = self._table.cases.columns[section]
@@ -100,14 +105,14 @@ class Header(QObject):
 
     def _sort_by(self, name: str | None, *_: object) -> None:
         """Up, then down, then in file order again."""
-        query = self._session.query
+        query = self._state.query
         is_again = name is not None and query.sort == name
         if is_again and query.descending:
             name, is_again = None, False
-        self._session.ask(sort=name, descending=is_again, stay=name is None)
+        self._state.update_query(sort=name, descending=is_again, stay=name is None)
 
     def _show_sort(self) -> None:
-        query, names = self._session.query, [each.name for each in self._table.cases.columns]
+        query, names = self._state.query, [each.name for each in self._table.cases.columns]
         order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
         self._header.setSortIndicator(names.index(query.sort) if query.sort in names else -1, order)
 
@@ -144,5 +149,5 @@ class Header(QObject):
         for section, width in enumerate(widths.values()):
             self._header.resizeSection(section, width)
         self._is_arranging = False
-        table.cases.set_room(table.characters_in(list(widths).index(_INPUT)))
+        table.cases.set_input_width(table.characters_in(list(widths).index(_INPUT)))
         self._show_sort()

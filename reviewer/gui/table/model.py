@@ -7,11 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from reviewer.gui.session import Session
-from reviewer.gui.table.columns import USUAL, Cell, Column, Room
+from reviewer.gui.browse_state import BrowseState
+from reviewer.gui.table.columns import DEFAULT_COLUMNS, Cell, Column, InputFit
 from reviewer.gui.widgets.labels import as_html
-from reviewer.model.errors import ReviewerError
-from reviewer.services import browse
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -23,12 +21,12 @@ _ROOT = QModelIndex()
 
 
 class CaseModel(QAbstractTableModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, state: BrowseState) -> None:
+        super().__init__(state)
+        self._state = state
         self.ids = array("q")
-        self.columns: Sequence[Column] = USUAL
-        self._room = 60
+        self.columns: Sequence[Column] = DEFAULT_COLUMNS
+        self._input_width = 60
         self._pages: OrderedDict[int, list[list[Cell]]] = OrderedDict()
 
     def replace(self, ids: "array[int]", columns: Sequence[Column] | None = None) -> None:
@@ -43,15 +41,15 @@ class CaseModel(QAbstractTableModel):
         self.ids += ids
         self.endInsertRows()
 
-    def forget_rows(self) -> None:
+    def clear_cache(self) -> None:
         """The view then repaints. A signal for every row would make Qt walk them all."""
         self._pages.clear()
 
-    def set_room(self, characters: int) -> None:
+    def set_input_width(self, characters: int) -> None:
         """How much of an input fits, so that it can be cut with its fault in view."""
-        if characters != self._room:
-            self._room = characters
-            self.forget_rows()
+        if characters != self._input_width:
+            self._input_width = characters
+            self.clear_cache()
 
     def cell(self, row: int, column: int) -> Cell:
         number, place = divmod(row, PAGE_ROWS)
@@ -63,14 +61,10 @@ class CaseModel(QAbstractTableModel):
 
     def _fetch(self, number: int) -> list[list[Cell]]:
         ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
-        try:
-            rows = browse.table_rows(self._session.ws, ids)
-        except ReviewerError as error:
-            self._session.complain(error)
-            rows = {}
-        room = Room(self._room, self._session.query.search)
+        rows = self._state.table_rows(ids)
+        fit = InputFit(self._input_width, self._state.query.search)
         return [
-            [column.cell(rows[id], room) if id in rows else Cell() for column in self.columns]
+            [column.cell(rows[id], fit) if id in rows else Cell() for column in self.columns]
             for id in ids
         ]
 

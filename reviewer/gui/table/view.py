@@ -1,14 +1,35 @@
 """The table on screen. Nothing here may walk all rows or the whole selection."""
 
 from array import array
+from functools import lru_cache
+from typing import NamedTuple
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+)
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
-from reviewer.gui.table.cells import PADDING, CellPainter
+from reviewer.gui import icons
 from reviewer.gui.table.model import CaseModel, Index
 from reviewer.gui.theme import colours, mono_font
+from reviewer.gui.widgets.labels import elide_mode
+from reviewer.model.display import MARKER
 
 _Select = QItemSelectionModel.SelectionFlag
 _ROWS_AHEAD = 2
@@ -23,10 +44,10 @@ class CaseTable(QTableView):
         super().__init__(parent)
         self.cases = model
         self._message = ""
-        self._painter = CellPainter(self, model)
+        self._delegate = CellDelegate(self, model)
         self.setAccessibleName("Cases")
         self.setModel(model)
-        self.setItemDelegate(self._painter)
+        self.setItemDelegate(self._delegate)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -44,7 +65,7 @@ class CaseTable(QTableView):
         self.restyle()
 
     def restyle(self) -> None:
-        self._painter.restyle()
+        self._delegate.restyle()
         height = max(self.fontMetrics().height(), QFontMetrics(mono_font()).height())
         self.verticalHeader().setDefaultSectionSize(round(height * 1.85))
 
@@ -119,7 +140,8 @@ class CaseTable(QTableView):
         self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier
     ) -> QModelIndex:
         if action in (self.CursorAction.MoveHome, self.CursorAction.MoveEnd):
-            return self.cases.index(0 if action.name == "MoveHome" else len(self.cases.ids) - 1, 0)
+            is_home = action is self.CursorAction.MoveHome
+            return self.cases.index(0 if is_home else len(self.cases.ids) - 1, 0)
         return super().moveCursor(action, modifiers)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -131,10 +153,83 @@ class CaseTable(QTableView):
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._painter.focused_row = self.row if self.hasFocus() else -1
+        self._delegate.focused_row = self.row if self.hasFocus() else -1
         super().paintEvent(event)
         if not self.cases.ids:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(colours().muted))
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
                 painter.drawText(self.viewport().rect(), flags, self._message)
+
+
+PADDING = 8
+_ALIGNMENT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+_FLAGS = int(_ALIGNMENT) | int(Qt.TextFlag.TextSingleLine) | int(Qt.TextFlag.TextForceLeftToRight)
+_SELECTED = QStyle.StateFlag.State_Selected
+_TEXTS_KEPT = 1024
+
+
+class _Piece(NamedTuple):
+    text: str
+    width: int
+    is_marker: bool
+
+
+class CellDelegate(QStyledItemDelegate):
+    """Asks the model once for each cell, where Qt's own delegate asks seven times."""
+
+    def __init__(self, parent: QWidget, model: CaseModel) -> None:
+        super().__init__(parent)
+        self._model = model
+        self.focused_row = -1
+        self.restyle()
+
+    def restyle(self) -> None:
+        self._palette = {name: QColor(value) for name, value in colours()._asdict().items()}
+        self._fonts = QApplication.font(), mono_font()
+        self._metrics = [QFontMetrics(font) for font in self._fonts]
+        self._pieces = lru_cache(_TEXTS_KEPT)(self._fitted)
+        self._icon = icons.size()
+        self._icons: dict[tuple[str, str], QPixmap] = {}
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, column, rect, palette = index.row(), index.column(), option.rect, self._palette
+        left, top, width, height = rect.x(), rect.y(), rect.width(), rect.height()
+        right = left + width - PADDING // 2
+        if option.state & _SELECTED:
+            painter.fillRect(rect, palette["selection"])
+        if column == 0 and row == self.focused_row:
+            painter.fillRect(left, top, 3, height, palette["accent"])
+        painter.fillRect(left, top + height - 1, width, 1, palette["rule"])
+        text, icon, colour = self._model.cell(row, column)
+        left += PADDING
+        if icon:
+            if (icon, colour) not in self._icons:
+                self._icons[icon, colour] = icons.pixmap(icon, palette[colour].name())
+            painter.drawPixmap(left, top + (height - self._icon) // 2, self._icons[icon, colour])
+            left += self._icon + 6
+        if not text:
+            return
+        is_exact = self._model.columns[column].is_exact
+        painter.setFont(self._fonts[is_exact])
+        for piece in self._pieces(text, is_exact, right - left):
+            if piece.is_marker:
+                inset = (height - self._metrics[is_exact].height()) // 2
+                painter.fillRect(
+                    left, top + inset, piece.width, height - 2 * inset, palette["marker_fill"]
+                )
+            painter.setPen(palette["marker" if piece.is_marker else "text"])
+            painter.drawText(QRect(left, top, max(0, right - left), height), _FLAGS, piece.text)
+            left += piece.width
+
+    def _fitted(self, text: str, is_exact: bool, room: int) -> list[_Piece]:
+        metrics = self._metrics[is_exact]
+        cut = Qt.TextElideMode.ElideRight if is_exact else elide_mode(text)
+        shown = metrics.elidedText(text, cut, room)
+        plain, markers = MARKER.split(shown), [*MARKER.findall(shown), ""]
+        return [
+            _Piece(piece, metrics.horizontalAdvance(piece), bool(is_marker))
+            for pair in zip(plain, markers, strict=True)
+            for is_marker, piece in enumerate(pair)
+            if piece
+        ]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from reviewer.gui.text.part import TextPart
 from reviewer.gui.text.view import ExactView
-from reviewer.gui.widgets.menu import Menu
+from reviewer.gui.widgets.controls import Menu
 
 Key, Modifier, Standard = Qt.Key, Qt.KeyboardModifier, QKeySequence.StandardKey
 
@@ -92,7 +92,7 @@ class NavigableView(ExactView):
             self._select(position, position)
         menu = Menu(self)
         self._fill_menu(menu)
-        menu.show_once(event.globalPos())
+        menu.popup_and_delete(event.globalPos())
 
     def _fill_menu(self, menu: QMenu) -> None:
         add_action(menu, "&Copy", Standard.Copy, self.copy_exact)

@@ -11,7 +11,7 @@ from reviewer.gui.text.navigation import NavigableView
 from reviewer.gui.text.part import ROLE_PRIORITY, TextPart
 from reviewer.gui.text.strips import Strip, StripEntry
 from reviewer.model.display import one_line
-from reviewer.model.jsonvalue import Json
+from reviewer.model.jsonvalue import Json, differing_keys
 from reviewer.model.result import Span
 
 _MARGIN = 12
@@ -59,6 +59,12 @@ class TextPane(NavigableView):
         actual = TextPart.of_json(output, "Output", marked)
         actual.labelled = False
         self._show_parts([actual, TextPart.of_json(expected, "Expected", marked)])
+
+    def show_output(self, output: Json, expected: Json) -> None:
+        if expected is None:
+            self.show_json(output)
+        else:
+            self.show_comparison(output, expected, differing_keys(output, expected))
 
     def show_message(self, text: str) -> None:
         self._show_parts([TextPart(text, style=TextStyle.DIM)])

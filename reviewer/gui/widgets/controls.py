@@ -1,15 +1,17 @@
-"""Buttons, boxes and rows, made the same way everywhere."""
+"""Layout helpers and the small widgets that panels and dialogs share."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLayout,
+    QMenu,
     QPushButton,
     QTreeWidget,
     QVBoxLayout,
@@ -17,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.gui.icons import set_icon
-from reviewer.gui.widgets.labels import sentence
+from reviewer.gui.widgets.labels import plain_label, sentence
 
-Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """With a number, it stretches by that much. None is empty room that stretches."""
 
 
@@ -41,16 +43,18 @@ def button(
     return made
 
 
-def row(*parts: Part, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+def row(*parts: LayoutItem, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, spacing, margins)
 
 
-def column(*parts: Part, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+def column(
+    *parts: LayoutItem, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)
+) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margins)
 
 
 def _filled(
-    layout: QBoxLayout, parts: Sequence[Part], spacing: int, margins: Sequence[int]
+    layout: QBoxLayout, parts: Sequence[LayoutItem], spacing: int, margins: Sequence[int]
 ) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
@@ -65,13 +69,13 @@ def _filled(
     return layout
 
 
-def empty(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
         elif inner := item.layout():
-            empty(inner)
+            clear_layout(inner)
 
 
 def set_tone(frame: QFrame, tone: str) -> None:
@@ -82,7 +86,7 @@ def set_tone(frame: QFrame, tone: str) -> None:
         frame.style().polish(frame)
 
 
-def listing(parent: QWidget, name: str, columns: dict[str, int]) -> QTreeWidget:
+def short_table(parent: QWidget, name: str, columns: dict[str, int]) -> QTreeWidget:
     """A short table, from each column's title and its width in characters."""
     tree = QTreeWidget(parent)
     tree.setAccessibleName(name)
@@ -96,16 +100,16 @@ def listing(parent: QWidget, name: str, columns: dict[str, int]) -> QTreeWidget:
     return tree
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """Keeps its values in Python, because Qt would alter text and reorder keys."""
 
     def __init__(self, parent: QWidget, options: Sequence[tuple[str, Any]] = ()) -> None:
         super().__init__(parent, maxVisibleItems=20, minimumContentsLength=12)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._values: list[Any] = []
-        self.offer(options)
+        self.set_options(options)
 
-    def offer(self, options: Sequence[tuple[str, Any]], chosen: Any = None) -> None:
+    def set_options(self, options: Sequence[tuple[str, Any]], chosen: Any = None) -> None:
         self.clear()
         self._values = [value for _, value in options]
         self.addItems([sentence(title, 80) for title, _ in options])
@@ -119,3 +123,38 @@ class Choice(QComboBox):
     @property
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None
+
+
+class Banner(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._label = plain_label(self)
+        self._label.setTextFormat(Qt.TextFormat.RichText)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(row(self._label, margins=(14, 8, 14, 8)))
+        self.set_message("plain", "", "")
+
+    def set_message(self, tone: str, title: str, text: str) -> None:
+        title, text = sentence(f"{title}." if title else "", 160), sentence(text, 420)
+        bold = f"<span style='font-weight: 600'>{escape(title)}</span> " if title else ""
+        self._label.setText(f"<span style='white-space: pre-wrap'>{bold}{escape(text)}</span>")
+        self._label.setAccessibleName(f"{title} {text}".strip())
+        set_tone(self, tone)
+
+    @property
+    def text(self) -> str:
+        return self._label.accessibleName()
+
+
+class Menu(QMenu):
+    def event(self, event: QEvent) -> bool:
+        """The table keeps the focus under a menu, so a mnemonic would be taken for a verdict."""
+        if event.type() is QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def popup_and_delete(self, place: QPoint) -> None:
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.popup(place)

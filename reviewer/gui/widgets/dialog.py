@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
-from reviewer.gui.widgets.controls import Part, button, column, row
+from reviewer.gui.widgets.controls import LayoutItem, button, column, row
 from reviewer.gui.widgets.labels import plain_label, readable
 
 
@@ -12,12 +12,13 @@ class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.problem = plain_label(self, role="error")
-        self.problem.setObjectName("problem")
+        self.problem = plain_label(self, role="error", name="problem")
         self.problem.hide()
 
-    def arrange(self, *parts: Part, buttons: list[QPushButton], size: tuple[int, int]) -> None:
-        """The size is in characters and lines, and yields to a small screen."""
+    def arrange(
+        self, *parts: LayoutItem, buttons: list[QPushButton], size: tuple[int, int]
+    ) -> None:
+        """The size is in characters and lines, and is limited to the screen."""
         foot = row(None, *buttons)
         self.setLayout(column(*parts, self.problem, foot, spacing=10, margins=(18, 16, 18, 16)))
         metrics, room = self.fontMetrics(), self.screen().availableGeometry()
@@ -35,7 +36,10 @@ class Dialog(QDialog):
         shortcut.activated.connect(made.click)
         return made
 
-    def complain(self, problem: object = "") -> None:
+    def ok_cancel(self, ok: str) -> list[QPushButton]:
+        return [self.cancel_button(), self.main_button(ok)]
+
+    def show_error(self, problem: object = "") -> None:
         self.problem.setText(readable(str(problem), 400))
         self.problem.setVisible(bool(problem))
 

@@ -11,8 +11,11 @@ from reviewer.model.display import one_line
 from reviewer.model.markers import marker
 
 
-def plain_label(parent: QWidget, text: str = "", role: str = "", *, wraps: bool = True) -> QLabel:
+def plain_label(
+    parent: QWidget, text: str = "", role: str = "", *, wraps: bool = True, name: str = ""
+) -> QLabel:
     label = QLabel(text, parent, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    label.setObjectName(name)
     label.setProperty("role", role)
     if wraps:  # a long word must not widen the window
         policy = label.sizePolicy()
@@ -60,10 +63,10 @@ class LineLabel(QLabel):
         return super().event(event)
 
 
-def cut_of(title: str) -> Qt.TextElideMode:
-    """Ids, and a rule's causes ("check: fault"), are told apart by their ends."""
-    is_told_by_end = ": " in title or " " not in title
-    return Qt.TextElideMode.ElideMiddle if is_told_by_end else Qt.TextElideMode.ElideRight
+def elide_mode(title: str) -> Qt.TextElideMode:
+    """Ids and a rule's causes ("check: fault") differ at their ends, so those must show."""
+    differs_at_end = ": " in title or " " not in title
+    return Qt.TextElideMode.ElideMiddle if differs_at_end else Qt.TextElideMode.ElideRight
 
 
 def as_html(text: str) -> str:
@@ -83,5 +86,5 @@ def readable(text: str, limit: int = 1000) -> str:
 
 @lru_cache(maxsize=256)
 def sentence(text: str, limit: int = 400) -> str:
-    """One line of our own words, in which quoted text may already have its markers."""
+    """One line of a message. Markers that it already contains are not escaped again."""
     return one_line(text, limit).replace(marker("⟨"), "⟨")

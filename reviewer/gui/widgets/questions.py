@@ -8,6 +8,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
 
 from reviewer.gui.widgets.labels import readable
+from reviewer.services.user_data import recent
+
+OnPath = Callable[[Path], object]
+OnPaths = Callable[[list[Path]], object]
+_Mode = QFileDialog.FileMode
 
 RULE_FILES = "Rule files (*.toml)"
 _CLOSING_MS = 60
@@ -20,64 +25,49 @@ def show(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
     if parent := dialog.parentWidget():
         # Where two dialogs close at once, a desktop may leave no window with the keyboard.
         dialog.finished.connect(
-            lambda: QTimer.singleShot(_CLOSING_MS, parent, partial(_wake, parent))
+            lambda: QTimer.singleShot(_CLOSING_MS, parent, partial(_reactivate, parent))
         )
     dialog.open()
 
 
-def _wake(parent: QWidget) -> None:
+def _reactivate(parent: QWidget) -> None:
     if parent.isVisible() and QApplication.activeModalWidget() in (None, parent):
         parent.activateWindow()
 
 
-def choose_file(
-    parent: QWidget, title: str, start: Path, kinds: str, then: Callable[[Path], object]
-) -> None:
-    dialog = _file_dialog(parent, title, start, kinds)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    show(dialog, lambda: then(_chosen(dialog)[0]))
+def choose_file(parent: QWidget, title: str, start: Path, kinds: str, then: OnPath) -> None:
+    dialog = _file_dialog(parent, title, start, kinds, _Mode.ExistingFile)
+    show(dialog, lambda: then(Path(dialog.selectedFiles()[0])))
 
 
-def choose_files(
-    parent: QWidget,
-    title: str,
-    start: Path,
-    kinds: str | None,
-    then: Callable[[list[Path]], object],
-) -> None:
+def choose_rule_file(parent: QWidget, then: OnPath) -> None:
+    choose_file(parent, "Use a rule file", recent.folder(), RULE_FILES, then)
+
+
+def choose_files(parent: QWidget, title: str, kinds: str | None, then: OnPaths) -> None:
     """With no kinds of file, it asks for a folder."""
-    dialog = _file_dialog(parent, title, start, kinds or "")
-    modes = QFileDialog.FileMode
-    dialog.setFileMode(modes.ExistingFiles if kinds else modes.Directory)
-    show(dialog, lambda: then(_chosen(dialog)))
+    mode = _Mode.ExistingFiles if kinds else _Mode.Directory
+    dialog = _file_dialog(parent, title, recent.folder(), kinds or "", mode)
+    show(dialog, lambda: then([Path(name) for name in dialog.selectedFiles()]))
 
 
 def choose_destination(
-    parent: QWidget,
-    title: str,
-    start: Path,
-    kinds: str,
-    then: Callable[[Path], object],
-    *,
-    confirm: bool = True,
+    parent: QWidget, title: str, start: Path, kinds: str, then: OnPath, *, confirm: bool = True
 ) -> None:
-    dialog = _file_dialog(parent, title, start.parent, kinds)
+    dialog = _file_dialog(parent, title, start.parent, kinds, _Mode.AnyFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
     dialog.setDefaultSuffix(start.suffix.lstrip("."))
     dialog.selectFile(start.name)
-    show(dialog, lambda: then(_chosen(dialog)[0]))
+    show(dialog, lambda: then(Path(dialog.selectedFiles()[0])))
 
 
-def _file_dialog(parent: QWidget, title: str, folder: Path, kinds: str) -> QFileDialog:
+def _file_dialog(parent: QWidget, title: str, folder: Path, kinds: str, mode: _Mode) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(folder), kinds)
-    dialog.setViewMode(QFileDialog.ViewMode.List)  # Qt's own cuts every column of its details
+    dialog.setFileMode(mode)
+    dialog.setViewMode(QFileDialog.ViewMode.List)  # Qt's detail view cuts off every column
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     return dialog
-
-
-def _chosen(dialog: QFileDialog) -> list[Path]:
-    return [Path(name) for name in dialog.selectedFiles()]
 
 
 def message(parent: QWidget | None, title: str, text: str) -> QMessageBox:

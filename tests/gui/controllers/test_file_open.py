@@ -19,7 +19,7 @@ def test_the_welcome_view_offers_the_examples(launch):
     user.press("R")
     user.menu("F", "Examples", "Status records")
     assert user.column("Case")
-    assert {item.evaluator for item in [user.session.current.item]} == {"status-channel"}
+    assert {item.evaluator for item in [user.state.current.item]} == {"status-channel"}
     user.press("Ctrl+W")
     user.click("Examples")
     assert user.verdicts() == {"nested-unrecognised": "reject"}
@@ -90,7 +90,7 @@ def test_a_field_can_be_a_nested_path_or_a_constant(launch, tmp_path):
         user.press("Tab")
         user.type(typed)
     user.press("Return")
-    assert user.session.current.item.input == {"term": "North", "draft": "Ask north desk"}
+    assert user.state.current.item.input == {"term": "North", "draft": "Ask north desk"}
 
 
 def test_declining_to_map_changes_nothing(user, tmp_path):
@@ -134,7 +134,7 @@ def test_a_tool_log_shows_its_prompt_and_model(launch, shared):
     log = next((shared / "real").rglob("*.eval"))
     user = launch(log, reading=ReadOptions("csv-fence"))
     user.press("5", "X")
-    context = user.session.current.item.context
+    context = user.state.current.item.context
     assert user.detail.hints[-1].startswith(f"Model: {context['model']}")
     assert context["model"] in user.detail.input.pane.toPlainText()
 
@@ -173,7 +173,7 @@ def test_a_removed_file_leaves_its_reviewed_cases(user):
 
 def test_rows_can_be_decided_during_an_import_that_is_then_cancelled(user, tmp_path):
     many = write_held(tmp_path / "many.jsonl", 400_000)
-    user.window.opening.open_paths([many])
+    user.window.opener.open_paths([many])
     user.until(lambda: user.table.cases.rowCount() > 5)
     user.press("End", "R", wait=False)
     assert user.session.jobs.is_busy
@@ -190,7 +190,7 @@ def test_a_file_finds_what_was_decided_during_its_cancelled_import(
     if is_killed:  # as a worker is that does not stop in time
         monkeypatch.setattr("reviewer.gui.work.jobs._GRACE_SECONDS", -1)
     many, user = write_held(tmp_path / "many.jsonl", 400_000), launch()
-    user.window.opening.open_paths([many])
+    user.window.opener.open_paths([many])
     user.until(lambda: user.case == "c0")
     user.press("R", wait=False)
     user.click("Cancel")
@@ -203,7 +203,7 @@ def test_a_file_finds_what_was_decided_during_its_cancelled_import(
 
 def test_a_bulk_decision_during_an_import_says_that_more_may_come(launch, tmp_path):
     user = launch()
-    user.window.opening.open_paths([write_held(tmp_path / "many.jsonl", 400_000)])
+    user.window.opener.open_paths([write_held(tmp_path / "many.jsonl", 400_000)])
     user.until(lambda: user.case == "c0")
     user.press("R", "B", wait=False)
     remark = user.reads("remark")

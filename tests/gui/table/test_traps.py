@@ -101,7 +101,7 @@ def test_rows_have_one_height(user):
 
 def test_a_newer_search_replaces_one_that_is_running(user):
     for search in ("o", "go 1", "go 59999"):
-        user.session.ask(search=search)
+        user.state.update_query(search=search)
     user.wait()
     assert user.column("Case") == ["c59999"]
 

@@ -133,7 +133,7 @@ def test_a_note_that_is_being_typed_is_saved_on_closing(launch, monday):
 def test_a_failed_save_says_so_and_keeps_the_note(user, monkeypatch):
     monkeypatch.setattr(locks, "LOCK_TIMEOUT_SECONDS", 0.05)
     user.until(lambda: user.session.jobs.is_idle)
-    with Database(user.session.ws.path) as other, other.writing():
+    with Database(user.session.path) as other, other.writing():
         user.press("N")
         user.type("keep me")
         user.press("Return", "R", "J", "K")
@@ -218,11 +218,11 @@ def test_the_scratch_pad_evaluates_as_one_types(launch):
     user = launch()
     user.press("Ctrl+T")
     user.type(CLEAR[:-1])
-    assert user.dialog.bench.banner.text.startswith("Bracket never closed")
+    assert user.dialog.editor.banner.text.startswith("Bracket never closed")
     user.type("]")
-    assert user.dialog.bench.banner.text.startswith("Clear")
+    assert user.dialog.editor.banner.text.startswith("Clear")
     user.choose("Evaluator", "Required")
-    assert user.dialog.bench.input() == {"term": "", "draft": CLEAR}
+    assert user.dialog.editor.input() == {"term": "", "draft": CLEAR}
 
 
 @pytest.mark.parametrize("line", ["a\xa0b\r\n\u2028c ", "\ufeff\x00\ud83d<b>&amp;"])
@@ -262,7 +262,7 @@ def test_a_precedent_is_shown_and_applied_with_one_key(launch, tmp_path):
 
 def test_a_script_and_two_windows_see_each_other(launch, monday):
     first = launch(monday)
-    path = first.session.ws.path
+    path = first.session.path
     cli("decide", "accept", "-w", path, "--id", "v3", "--reviewer", "cy")
     second = launch(workspace=path, name="bo")
     second.press("R")
@@ -272,7 +272,7 @@ def test_a_script_and_two_windows_see_each_other(launch, monday):
 
 
 def test_a_verdict_that_was_not_yet_on_screen_is_not_replaced(user):
-    with reviewer.Workspace(user.session.ws.path, reviewer="bo") as workspace:
+    with reviewer.Workspace(user.session.path, reviewer="bo") as workspace:
         workspace.decide("accept", id="v1")
     user.press("R")
     assert user.stored()["v1"].state == "conflict"

@@ -11,7 +11,7 @@ def export_to(user, path):
 
 def test_an_export_never_takes_the_place_of_a_source_or_workspace(user, monday):
     before = monday.read_bytes()
-    for path in (monday, user.session.ws.path):
+    for path in (monday, user.session.path):
         export_to(user, path)
         assert "never written over" in user.reads("problem")
         user.press("Esc")
@@ -39,7 +39,7 @@ def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
     user.press("R", "A")
     user.until(backups.available)
     user.press("E")
-    user.session.ws.path.unlink()
+    user.session.path.unlink()
     user.press("R")
     assert "Nothing was saved" in user.notices
     user.menu("F", "Restore from a backup")
@@ -87,18 +87,18 @@ def test_two_runs_are_compared_side_by_side(launch, tmp_path):
     user.press("Ctrl+D")
     user.click("Add files to the workspace")
     user.pick_file(write_lines(tmp_path / "new.jsonl", a=OTHER_VERB, b=CLEAR, d=CLEAR))
-    shifts = user.dialog.shifts
-    found = {entry.title: entry.cases for entry in shifts.entries if entry.cases}
+    changes = user.dialog.changes
+    found = {entry.title: entry.cases for entry in changes.entries if entry.cases}
     assert found == {"Regressed": 1, "Fixed": 1, "Added": 1, "Removed": 1}
     sides = [user.control(f"{side} input") for side in ("Old", "New")]
     assert [pane.toPlainText() for pane in sides] == [CLEAR, OTHER_VERB]
-    user.click_entry(shifts, "Fixed")
+    user.click_entry(changes, "Fixed")
     assert [pane.toPlainText() for pane in sides] == [NESTED, CLEAR]
 
 
 def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
     user = launch(monday)
-    path = user.session.ws.path
+    path = user.session.path
     user.press("R")
     user.until(backups.available)
     user.press("A")
@@ -114,7 +114,7 @@ def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
 
 def test_a_damaged_workspace_is_left_alone_and_restored_beside(launch, monday):
     user = launch(monday)
-    path = user.session.ws.path
+    path = user.session.path
     user.press("R")
     user.leave()
     path.write_bytes(damaged := b"\0" * 100 + path.read_bytes()[100:])

@@ -56,10 +56,10 @@ def test_a_runaway_pattern_can_be_cancelled(launch, tmp_path):
     user = launch(write_records(tmp_path / "slow.jsonl", [{"text": "a" * 60 + "!"}] * 30))
     rule = "name = 'slow'\n[[check]]\nname = 'c'\nkind = 'grammar'\nfield = 'text'\n"
     (tmp_path / "slow.toml").write_text(rule + r"pattern = '(a|aa)+(?!\1)b?'")
-    user.window.opening.open_paths([tmp_path / "slow.toml"])
+    user.window.opener.open_paths([tmp_path / "slow.toml"])
     user.click("Cancel")
     assert user.status == "Cancelled."
-    assert user.session.current.item.evaluator == "csv-fence"
+    assert user.state.current.item.evaluator == "csv-fence"
 
 
 def test_a_plug_in_runs_and_a_broken_one_is_reported(launch, tmp_path):

@@ -9,7 +9,7 @@ from reviewer.services.user_data import folders
 def test_an_unexpected_error_is_shown_and_logged_and_nothing_says_saved(user, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(logging.getLogger("reviewer"), "handlers", [])
-    excepthook.catch(user.window)
+    excepthook.install(user.window)
     user.press("R")
     monkeypatch.setattr(review, "apply", lambda *_, **__: 1 / 0)
     user.press("A")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.progress import Progress
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.pipeline import batches, case_stream, sources
+from reviewer.pipeline import case_stream, evaluation, sources
 from reviewer.services import browse, imports, review, selection
 from reviewer.store import queries, run_writer
 from reviewer.store.database import Database
@@ -21,7 +21,7 @@ from tests.support import write_held
 @contextmanager
 def answering_the_wait(user, key):
     """Another program holds the lock until the window has said so and got this key."""
-    other, seen = Database(user.session.ws.path), []
+    other, seen = Database(user.session.path), []
     other.run("BEGIN IMMEDIATE")
 
     def answer():
@@ -96,7 +96,7 @@ def importing(launch, tmp_path, monkeypatch):
     user = launch(write_held(tmp_path / "first.jsonl", 1))
     source = Source("more.jsonl", write_held(tmp_path / "more.jsonl", 1000))
     with (
-        Database(user.session.ws.path) as db,
+        Database(user.session.path) as db,
         sources.open_cases(source, ReadOptions()) as cases,
         run_writer.new_run(db, source.name, source.path, cases.plan) as run,
     ):
@@ -106,7 +106,7 @@ def importing(launch, tmp_path, monkeypatch):
             run.add(next(digests))
             user.session.jobs.progressed.emit(Progress("Reading", cases.done, None, run.id))
 
-        monkeypatch.setattr(batches, "_HANDFUL_RECORDS", 4)
+        monkeypatch.setattr(evaluation, "_BATCH_RECORDS", 4)
         more()
         user.wait()
         yield user, more
@@ -124,7 +124,7 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
         more()
     user.wait()
     monkeypatch.setattr(queries, "select_chunks", held_back)
-    user.session.ask(sort="id", descending=True)
+    user.state.update_query(sort="id", descending=True)
     user.until(lambda: begun)
     more()
     may_go.set()
@@ -152,7 +152,7 @@ def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user,
 def _reload_unseen(user):
     """As the worker does, before the window has heard of it."""
     with user.session.ref.open() as ws:
-        imports.load(ws, Source("held.jsonl", user.session.file.path), ReadOptions())
+        imports.load(ws, Source("held.jsonl", user.state.file.path), ReadOptions())
 
 
 def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
@@ -164,7 +164,7 @@ def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
         queries, "select_chunks", lambda *given: may_go.wait(30) and stretches(*given)
     )
     _reload_unseen(user)
-    user.session.refresh()
+    user.state.refresh()
     user.press("Down", "Down", "R", wait=False)
     may_go.set()
     user.wait()
@@ -177,7 +177,7 @@ def test_a_verdict_moves_on_though_a_reload_ends_while_it_is_saved(launch, tmp_p
 
     def end_the_reload():
         _reload_unseen(user)
-        user.session.refresh()
+        user.state.refresh()
         user.qtbot.wait(100)  # time for the new list to arrive
         has_ended.set()
 

@@ -1,27 +1,21 @@
-"""A list of the sidebar: titles with their counts, and bars where it is a chart."""
+"""A list of titles with their counts, and optional bars that make it a chart."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
-from PySide6.QtWidgets import (
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from reviewer.gui.table.model import Index
 from reviewer.gui.theme import colours
-from reviewer.gui.widgets.labels import as_html, cut_of
+from reviewer.gui.widgets.labels import as_html, elide_mode
 
 _ROOT = QModelIndex()
 INSET = 8
 
 
-class SidebarEntry(NamedTuple):
+class CountEntry(NamedTuple):
     value: Any
     title: str
     cases: int
@@ -29,8 +23,8 @@ class SidebarEntry(NamedTuple):
     share: float | None = None  # the length of its bar
 
 
-class _Entries(QAbstractListModel):
-    entries: Sequence[SidebarEntry] = ()
+class _CountModel(QAbstractListModel):
+    entries: Sequence[CountEntry] = ()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.entries)
@@ -42,8 +36,8 @@ class _Entries(QAbstractListModel):
         return as_html(entry.title) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
-class _EntryPainter(QStyledItemDelegate):
-    def __init__(self, view: "EntryList") -> None:
+class _CountDelegate(QStyledItemDelegate):
+    def __init__(self, view: "CountList") -> None:
         super().__init__(view)
         self._view = view
 
@@ -51,46 +45,50 @@ class _EntryPainter(QStyledItemDelegate):
         return QSize(0, self._view.entry_height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry, inks = self._view.entries[index.row()], colours()
+        entry, palette = self._view.entries[index.row()], colours()
         box = option.rect.adjusted(1, 1, -1, -1)
         is_hovered = option.state & QStyle.StateFlag.State_MouseOver
         is_focused = self._view.hasFocus() and index == self._view.currentIndex()
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        fill = inks.selection if entry.is_active else inks.hover if is_hovered else "transparent"
+        fill = (
+            palette.selection if entry.is_active else palette.hover if is_hovered else "transparent"
+        )
         painter.setBrush(QColor(fill))
-        painter.setPen(QColor(inks.accent if is_focused else "transparent"))
+        painter.setPen(QColor(palette.accent if is_focused else "transparent"))
         painter.drawRoundedRect(box, 5, 5)
         line = box.adjusted(INSET, 0, -INSET, 0)
         if entry.share is not None:
             bar = QRect(line.left(), line.bottom() - 7, max(4, int(line.width() * entry.share)), 4)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(inks.bar))
+            painter.setBrush(QColor(palette.bar))
             painter.drawRoundedRect(bar, 2, 2)
             line.adjust(0, 0, 0, -8)
         font, number = QFont(self._view.font()), f"{entry.cases:,}"
         font.setWeight(QFont.Weight.DemiBold if entry.is_active else QFont.Weight.Normal)
         painter.setFont(font)
         metrics, middle = painter.fontMetrics(), Qt.AlignmentFlag.AlignVCenter
-        painter.setPen(QColor(inks.muted))
+        painter.setPen(QColor(palette.muted))
         painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, number)
         room = line.width() - metrics.horizontalAdvance(number) - INSET
-        painter.setPen(QColor(inks.text))
-        painter.drawText(line, middle, metrics.elidedText(entry.title, cut_of(entry.title), room))
+        painter.setPen(QColor(palette.text))
+        painter.drawText(
+            line, middle, metrics.elidedText(entry.title, elide_mode(entry.title), room)
+        )
         painter.restore()
 
 
-class EntryList(QListView):
+class CountList(QListView):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, name: str, most_rows: int | None) -> None:
         """With no limit on its rows, it is a chart and takes the room that is left."""
         super().__init__(parent, uniformItemSizes=True)
-        self._model, self._most_rows = _Entries(self), most_rows
+        self._model, self._most_rows = _CountModel(self), most_rows
         self.setObjectName("entries")
         self.setAccessibleName(name)
         self.setModel(self._model)
-        self.setItemDelegate(_EntryPainter(self))
+        self.setItemDelegate(_CountDelegate(self))
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSelectionMode(self.SelectionMode.NoSelection)
@@ -99,13 +97,13 @@ class EntryList(QListView):
         self.clicked.connect(lambda index: self.chosen.emit(self.entries[index.row()]))
 
     @property
-    def entries(self) -> Sequence[SidebarEntry]:
+    def entries(self) -> Sequence[CountEntry]:
         return self._model.entries
 
     def entry_height(self) -> int:
         return round(self.fontMetrics().height() * 1.7) + (0 if self._most_rows else 7)
 
-    def show_entries(self, entries: Sequence[SidebarEntry]) -> None:
+    def show_entries(self, entries: Sequence[CountEntry]) -> None:
         was_active = [each.value for each in self.entries if each.is_active]
         if len(entries) == len(self.entries):
             self._model.entries = entries

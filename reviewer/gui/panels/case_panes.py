@@ -1,4 +1,4 @@
-"""The two sides of a case: what went in, and what was made of it."""
+"""The tabbed input and output panes of the current case."""
 
 from functools import partial
 
@@ -7,13 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.evaluators import BUILT_IN
 from reviewer.gui import case_text
-from reviewer.gui.session import Session
+from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.text import TextPane
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.item import Item
-from reviewer.model.jsonvalue import differing_keys
 from reviewer.model.result import Span
 from reviewer.services import highlights
 from reviewer.services.browse import CaseDetails
@@ -23,7 +22,7 @@ OUTPUT, FIX, HISTORY = "Output", "Fix", "History"
 _AGREEMENT = {None: "", True: "  ·  agrees with expected", False: "  ·  differs from expected"}
 
 
-class _Side(QWidget):
+class _TabbedPane(QWidget):
     """A pane with tabs. The chosen one stays chosen, for the cases that have it."""
 
     switched = Signal()
@@ -48,26 +47,25 @@ class _Side(QWidget):
     def toggle(self, tab: str) -> None:
         self.choose(self._first if self.tab == tab else tab)
 
-    def _offer(self, lacking: dict[str, bool]) -> None:
-        self.tab = self._first if lacking.get(self._wanted) else self._wanted
+    def _show_tabs(self, hidden: dict[str, bool]) -> None:
+        self.tab = self._first if hidden.get(self._wanted) else self._wanted
         for name, tab in self._tabs.items():
-            tab.setHidden(lacking.get(name, False))
+            tab.setHidden(hidden.get(name, False))
             tab.setChecked(name == self.tab)
 
     def _title(self, text: str) -> None:
         self.heading.setText(sentence(text))
 
 
-class InputSide(_Side):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+class InputPanel(_TabbedPane):
+    def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent, "Raw input", (INPUT, RECORD, PROMPT, EARLIER))
-        self._session = session
-        self.evidence = LatestRequest(self)
-        self.evidence.done.connect(self._show_input)
+        self._state = state
+        self.evidence = LatestRequest(self, self._show_input)
 
     def show_case(self, current: CaseDetails | None, earlier: Item | None) -> None:
         self.evidence.cancel()
-        self._offer({PROMPT: not (current and current.item.context), EARLIER: earlier is None})
+        self._show_tabs({PROMPT: not (current and current.item.context), EARLIER: earlier is None})
         if current is None:
             self._title("RAW INPUT")
             self.pane.show_message("")
@@ -95,9 +93,9 @@ class InputSide(_Side):
                 self.evidence.request(lambda _: find())
 
     def _show_input(self, evidence: list[Span]) -> None:
-        if current := self._session.current:
+        if current := self._state.current:
             item, evaluator = current.item, current.evaluator
-            found = highlights.found_spans(item.input, self._session.query.search)
+            found = highlights.found_spans(item.input, self._state.query.search)
             spans = highlights.fault_spans(case_text.result_of(item)) + evidence + found
             absent = highlights.absent_fields(evaluator, item.input) if evaluator else []
             self.pane.show_fields(item.input, spans, absent)
@@ -108,20 +106,22 @@ def _is_unreadable(item: Item) -> bool:
     return not item.input and item.output is None
 
 
-class OutputSide(_Side):
+class OutputPanel(_TabbedPane):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Interpreted output", (OUTPUT, FIX, HISTORY))
 
     def show_case(self, item: Item | None) -> None:
         decisions = [item.decision, *item.conflict] if item else []
         fixes = [decision.fix for decision in decisions if decision and decision.fix]
-        self._offer({FIX: not fixes})
+        self._show_tabs({FIX: not fixes})
         if item is None:
             self._title("INTERPRETED OUTPUT")
             self.pane.show_message("")
         elif self.tab == HISTORY:
             self._title("HISTORY  ·  newest first")
-            self.pane.show_message(case_text.history(item) or "Nobody has reviewed this case yet.")
+            self.pane.show_message(
+                case_text.describe_history(item) or "Nobody has reviewed this case yet."
+            )
         elif self.tab == FIX:
             fix = fixes[-1]
             self._title(f"FIX  ·  {fix['outcome']}; the original stands beside it")
@@ -130,13 +130,7 @@ class OutputSide(_Side):
             self.pane.show_fields(fields, highlights.changed_spans(item.input, fix["input"])[1])
         else:
             self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
-            self._show_output(item)
-
-    def _show_output(self, item: Item) -> None:
-        if item.expected is not None:
-            marked = differing_keys(item.output, item.expected)
-            self.pane.show_comparison(item.output, item.expected, marked)
-        elif item.output is None:
-            self.pane.show_message("No output: this case could not be evaluated.")
-        else:
-            self.pane.show_json(item.output)
+            if item.output is None and item.expected is None:
+                self.pane.show_message("No output: this case could not be evaluated.")
+            else:
+                self.pane.show_output(item.output, item.expected)

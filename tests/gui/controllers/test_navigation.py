@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.gui.commands import MENUS, Do
+from reviewer.gui.commands import MENUS, Command
 from reviewer.gui.theme import DARK, colours
 from tests.support import CLEAR, write_records
 
@@ -109,12 +109,12 @@ def test_a_key_can_be_changed_and_is_kept(launch, monday):
 
 
 def test_every_command_is_in_a_menu_with_a_key_of_its_own():
-    listed = [do for groups in MENUS.values() for group in groups for do in group]
-    assert sorted(do.name for do in listed if isinstance(do, Do)) == sorted(Do.__members__)
-    keys = [do.key for do in Do if do.key]
+    listed = [command for commands in MENUS.values() for command in commands]
+    assert sorted(command.name for command in listed) == sorted(Command.__members__)
+    keys = [command.key for command in Command if command.key]
     assert len(keys) == len(set(keys))
-    for groups in MENUS.values():
-        titles = [do.title if isinstance(do, Do) else do for group in groups for do in group]
+    for commands in MENUS.values():
+        titles = [command.title for command in commands]
         mnemonics = [title.partition("&")[2][0].lower() for title in titles if "&" in title]
         assert len(mnemonics) == len(set(mnemonics)), titles
 

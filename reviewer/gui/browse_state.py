@@ -1,0 +1,174 @@
+"""What the user is looking at: the query, its counts and the current case.
+
+Panels get this and no connection. Each read here is quick enough for the window's thread.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from reviewer.evaluators import Evaluator
+from reviewer.gui.messages import Messages
+from reviewer.gui.session import Session
+from reviewer.model.errors import ReviewerError
+from reviewer.model.item import TableRow
+from reviewer.model.query import FILTER_NAMES, OUTPUT_PREFIX, Counts, Query, View
+from reviewer.model.read_options import Plan
+from reviewer.model.run import Run
+from reviewer.services import browse, imports
+from reviewer.services.browse import CaseDetails, RelatedCases
+
+_POLL_MS = 400  # for changes by other programs
+
+
+class BrowseState(QObject):
+    switched = Signal()  # to another workspace, or to none
+    closing = Signal()
+    query_changed = Signal(bool)  # whether to stay on the current case
+    runs_changed = Signal()  # cases were added or removed
+    refreshed = Signal()  # counts and decisions may differ
+    current_changed = Signal()
+
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session)
+        self._session, self._messages = session, messages
+        self._reset()
+        session.switched.connect(self._switch)
+        session.closing.connect(self.closing)
+        session.job_ended.connect(self.refresh)
+        session.rows_arrived.connect(lambda: self.refresh(keep_current=True))
+        poll = QTimer(self, interval=_POLL_MS)
+        poll.timeout.connect(self._check_for_changes)
+        poll.start()
+
+    def _reset(self) -> None:
+        self.query = Query(View.QUEUE)
+        self.runs: list[Run] = []
+        self.totals = self.counts = Counts()  # of the workspace, and of the query's file
+        self.current: CaseDetails | None = None
+        self._version: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._session.is_open
+
+    @property
+    def has_cases(self) -> bool:
+        return bool(self.runs or self.totals.gone)
+
+    @property
+    def default_view(self) -> View:
+        """The queue, unless there are cases and none of them is in it."""
+        return View.ALL if self.totals.cases and not self.totals.queued else View.QUEUE
+
+    @property
+    def file(self) -> Run | None:
+        """The file that commands act on: the filter's, else the current case's, else the first."""
+        file, run = self.query.value("file"), self.current and self.current.run
+        chosen = (each for each in self.runs if each.file == file or each.id == run)
+        return next(chosen, self.runs[0] if self.runs else None)
+
+    def set_query(self, query: Query, *, stay: bool = True) -> None:
+        self.query = query
+        self._count()
+        self.query_changed.emit(stay)
+
+    def update_query(self, *, stay: bool = True, **changes: Any) -> None:
+        filters = {name: changes.pop(name) for name in FILTER_NAMES if name in changes}
+        self.set_query(replace(self.query, **changes).where(**filters), stay=stay)
+
+    def filter_labels(self) -> list[tuple[str, Query]]:
+        """Each filter in words, and the query without it."""
+        query, labels = self.query, []
+        titles: dict[tuple[str, str | int], str] = {
+            **{("cause", cause.code): cause.title for cause in self.totals.causes},
+            **{("file", run.file): run.name for run in self.runs},
+        }
+        for each in query.filters:
+            label = f"{each.name.capitalize()}: {titles.get((each.name, each.value), each.value)}"
+            if each.name.startswith(OUTPUT_PREFIX):
+                label = f"{each.name.removeprefix(OUTPUT_PREFIX)} {each.operator} {each.value}"
+            labels.append((label, query.without(each)))
+        if query.search:
+            labels.append((f"Search: “{query.search}”", replace(query, search="")))
+        return labels
+
+    def set_current(self, row: int | None) -> None:
+        current = self.case_at(row) if row and self.is_open else None
+        if current != self.current:
+            self.current = current
+            self.current_changed.emit()
+
+    def refresh(self, *, keep_current: bool = False) -> None:
+        if not self.is_open:
+            return
+        before, query = self.runs, self.query
+        self._read()
+        if self.query != query:
+            self.query_changed.emit(True)
+        elif self.runs != before or self.query.view is View.GONE:
+            self.runs_changed.emit()
+        if self.current and not keep_current:
+            self.set_current(self.current.row)
+        self.refreshed.emit()
+
+    def case_at(self, row: int) -> CaseDetails | None:
+        with self._messages.showing_errors():
+            return browse.case_at(self._session.ws, row)
+        return None
+
+    def related_cases(self) -> RelatedCases:
+        with self._messages.showing_errors():
+            if self.current:
+                return browse.related_cases(self._session.ws, self.current)
+        return RelatedCases()
+
+    def table_rows(self, rows: Sequence[int]) -> dict[int, TableRow]:
+        with self._messages.showing_errors():
+            return browse.table_rows(self._session.ws, rows)
+        return {}
+
+    def output_fields(self) -> list[str]:
+        return browse.output_fields(self._session.ws) if self.is_open else []
+
+    def stored_rules(self) -> list[Evaluator]:
+        return browse.stored_rules(self._session.ws) if self.is_open else []
+
+    def plan_of(self, run: Run) -> Plan | None:
+        return imports.file_details(self._session.ws, run).plan
+
+    def _switch(self) -> None:
+        self._reset()
+        if self.is_open:
+            self._read()
+        for signal in (self.switched, self.current_changed, self.refreshed):
+            signal.emit()
+
+    def _read(self) -> None:
+        ws = self._session.ws
+        with self._messages.showing_errors():
+            self._version = ws.data_version()
+            with ws.snapshot():
+                self.runs, self.totals = browse.overview(ws)
+                if self.query.value("file") not in {run.file for run in self.runs}:
+                    self.query = self.query.where(file=None)
+                self._count()
+
+    def _count(self) -> None:
+        file = self.query.value("file")
+        self.counts = self.totals if file is None else browse.count_cases(self._session.ws, file)
+
+    def _check_for_changes(self) -> None:
+        session = self._session
+        if not session.is_open or session.is_waiting or session.ws.loading_run:
+            return  # a save and an import each end in a refresh
+        with suppress(ReviewerError):  # or every poll would show it again
+            if session.ws.data_version() != self._version:
+                decided = self.totals.decided
+                self.refresh()
+                if self.totals.decided != decided and not session.jobs.is_busy:
+                    text = "Another program has changed decisions in this workspace."
+                    self._messages.show_status(text)
