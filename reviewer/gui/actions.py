@@ -99,14 +99,14 @@ class Actions(QObject):
         self, parent: QWidget, command: Command, text: str, icon: str | None = None
     ) -> QPushButton:
         """A click on it leaves the focus where the review keys work."""
-        made, action = button(parent, text, self[command].trigger, icon=icon), self[command]
-        made.installEventFilter(self)
-        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.setAccessibleName(text.removesuffix("…") or command.words)
-        made.setToolTip(command.words)
-        action.enabledChanged.connect(made.setEnabled)
-        self.add_shortcuts_to(made)
-        return made
+        widget, action = button(parent, text, self[command].trigger, icon=icon), self[command]
+        widget.installEventFilter(self)
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        widget.setAccessibleName(text.removesuffix("…") or command.words)
+        widget.setToolTip(command.words)
+        action.enabledChanged.connect(widget.setEnabled)
+        self.add_shortcuts_to(widget)
+        return widget
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The second half of a double click would decide the next case unseen."""

@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from reviewer.gui import excepthook, icons
-from reviewer.gui.style import Style
+from reviewer.gui import excepthook
+from reviewer.gui.theme import Style, application_icon
 from reviewer.gui.window import Window
 from reviewer.model.launch import Launch
 from reviewer.model.version import __version__
@@ -36,7 +36,7 @@ def start(application: QApplication, launch: Launch) -> Window:
     application.setApplicationName("Reviewer")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("reviewer")
-    application.setWindowIcon(icons.application_icon())
+    application.setWindowIcon(application_icon())
     Style.of_application().apply()
     window = Window(launch.reviewer or settings.reviewer_name())
     window.opener.launch(launch)

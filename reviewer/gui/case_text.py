@@ -49,6 +49,10 @@ def banner_text(
     return BannerText("good", "Clear", by.caveat if by else "")
 
 
+def item_banner(item: Item, by: Evaluator | None = None) -> BannerText:
+    return banner_text(result_of(item), item.expected, item.agrees, by)
+
+
 def result_of(item: Item) -> Result:
     return Result(item.output, item.outcome, item.cause)
 

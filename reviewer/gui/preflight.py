@@ -112,8 +112,8 @@ def platforms() -> list[str]:
     env = os.environ
     wayland = bool(env.get("WAYLAND_DISPLAY") or env.get("WAYLAND_SOCKET"))
     wayland = wayland or env.get("XDG_SESSION_TYPE") == "wayland"
-    asked = env.get("QT_QPA_PLATFORM") or ("wayland;xcb" if wayland else "xcb")
-    names = [entry.partition(":")[0].lower() for entry in asked.split(";") if entry]
+    question = env.get("QT_QPA_PLATFORM") or ("wayland;xcb" if wayland else "xcb")
+    names = [entry.partition(":")[0].lower() for entry in question.split(";") if entry]
     names = ["wayland" if name.startswith("wayland") else name for name in names]
     return [name for name in names if name != "xcb" or env.get("DISPLAY")]
 

@@ -22,9 +22,8 @@ from reviewer.gui.controllers.preferences import PreferencesController
 from reviewer.gui.messages import Messages
 from reviewer.gui.panels.chips import FilterChips
 from reviewer.gui.panels.detail import DetailPanel
-from reviewer.gui.panels.notices import NoticePanel
 from reviewer.gui.panels.sidebar import Sidebar
-from reviewer.gui.panels.status import StatusBar
+from reviewer.gui.panels.status import NoticePanel, StatusBar
 from reviewer.gui.panels.toolbar import Toolbar
 from reviewer.gui.panels.welcome import WelcomePage
 from reviewer.gui.session import Session
@@ -149,7 +148,7 @@ class Window(QMainWindow):
         (self.welcome if self.table.isHidden() else self.table).setFocus()
 
     def _escape(self) -> None:
-        """One step back from wherever the user is."""
+        """Esc leaves the innermost thing: a box, selection, notice, job or search."""
         if self.toolbar.search.hasFocus():
             self.toolbar.search.clear_search()
         elif not (self.table.hasFocus() or self.table.isHidden()):
@@ -204,8 +203,8 @@ class Window(QMainWindow):
     def _ask_to_quit(self) -> None:
         """Quitting silently would let a user take a stopped export for a finished one."""
         jobs = self.session.jobs
-        asked = f"Not done yet: {jobs.title}. Reviewer quits when it is, unless you cancel."
-        box = questions.confirm(self, "Quit?", asked, "&Stop and quit", self.quit_now)
+        question = f"Not done yet: {jobs.title}. Reviewer quits when it is, unless you cancel."
+        box = questions.confirm(self, "Quit?", question, "&Stop and quit", self.quit_now)
         jobs.finished.connect(box.accept)
         box.accepted.connect(self._quit_unless_failed)
 

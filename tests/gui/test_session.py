@@ -59,11 +59,11 @@ def test_escape_cancels_any_step(user, key):
 
 @pytest.mark.parametrize("key", ["R", "Shift+R", "B", "F", "G"])
 def test_a_key_does_not_act_on_rows_that_a_search_is_replacing(user, monkeypatch, key):
-    may_go, stretches, before = Event(), queries.select_chunks, user.stored()
+    may_go, select_chunks, before = Event(), queries.select_chunks, user.stored()
 
     def held_back(*arguments):
         may_go.wait(30)
-        return stretches(*arguments)
+        return select_chunks(*arguments)
 
     monkeypatch.setattr(queries, "select_chunks", held_back)
     user.press("/", "F", "L", "O", "Return", key, wait=False)
@@ -100,10 +100,10 @@ def importing(launch, tmp_path, monkeypatch):
         sources.open_cases(source, ReadOptions()) as cases,
         run_writer.new_run(db, source.name, source.path, cases.plan) as run,
     ):
-        digests = cases.chunks(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
+        chunks = cases.chunks(partial(encode_cases, dict.fromkeys(BUILT_IN, 1)))
 
         def more():
-            run.add(next(digests))
+            run.add(next(chunks))
             user.session.jobs.progressed.emit(Progress("Reading", cases.done, None, run.id))
 
         monkeypatch.setattr(evaluation, "_BATCH_RECORDS", 4)
@@ -113,12 +113,12 @@ def importing(launch, tmp_path, monkeypatch):
 
 
 def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeypatch):
-    (user, more), may_go, stretches, begun = importing, Event(), queries.select_chunks, []
+    (user, more), may_go, select_chunks, begun = importing, Event(), queries.select_chunks, []
 
     def held_back(*arguments):
         begun.append(arguments)
         may_go.wait(30)
-        return stretches(*arguments)
+        return select_chunks(*arguments)
 
     for _ in range(4):
         more()
@@ -139,9 +139,9 @@ def test_a_sort_is_not_begun_anew_for_each_batch_of_an_import(importing, monkeyp
 
 
 def test_a_list_that_is_made_again_keeps_the_place_to_which_the_user_moved(user, monkeypatch):
-    may_go, stretches = Event(), queries.select_chunks
+    may_go, select_chunks = Event(), queries.select_chunks
     monkeypatch.setattr(
-        queries, "select_chunks", lambda *given: may_go.wait(30) and stretches(*given)
+        queries, "select_chunks", lambda *given: may_go.wait(30) and select_chunks(*given)
     )
     user.press("F5", "Down", "Down", wait=False)
     may_go.set()
@@ -159,9 +159,9 @@ def test_a_list_that_is_made_again_keeps_the_place_among_reloaded_rows(
     launch, tmp_path, monkeypatch
 ):
     user = launch(write_held(tmp_path / "held.jsonl", 6))
-    may_go, stretches = Event(), queries.select_chunks
+    may_go, select_chunks = Event(), queries.select_chunks
     monkeypatch.setattr(
-        queries, "select_chunks", lambda *given: may_go.wait(30) and stretches(*given)
+        queries, "select_chunks", lambda *given: may_go.wait(30) and select_chunks(*given)
     )
     _reload_unseen(user)
     user.state.refresh()

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 import reviewer
-from reviewer.gui.style import Style
+from reviewer.gui.theme import Style
 from reviewer.gui.window import Window
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.launch import Launch
 
-PATIENCE_MS = 30_000
+TIMEOUT_MS = 30_000
 
 
 class User:
@@ -60,7 +60,7 @@ class User:
             self.until(front.isActiveWindow)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT_MS)
 
     @property
     def dialog(self):

@@ -103,8 +103,8 @@ class ReviewController(Controller):
                 self._may_lose_note = True
                 leave()
 
-            asked = f"Your note could not be saved. {error}"
-            questions.confirm(self._window, "Lose the note?", asked, "&Quit anyway", anyway)
+            question = f"Your note could not be saved. {error}"
+            questions.confirm(self._window, "Lose the note?", question, "&Quit anyway", anyway)
             return False
         return True
 
@@ -210,7 +210,7 @@ class ReviewController(Controller):
             self._messages.show_status(str(error))
             return
         self._show_result(done, back)
-        self._messages.dismiss("merge")  # it may be the step that was taken back
+        self._messages.dismiss("merge")  # the merge may be the step that was undone
         ids = browse.rows_with_key(session.ws, done.key) if done.key else []
         if ids and not self._row_loader.go_to_id(ids[0]):
             case = state.case_at(ids[0])

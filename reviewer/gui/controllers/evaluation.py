@@ -82,7 +82,7 @@ class EvaluationController(Controller):
         questions.choose_rule_file(self._window, self._actions.guarded(self.use_rule_file))
 
     def _edit_rule(self, path: Path | None = None) -> None:
-        from reviewer.gui.rules import RuleEditor  # its libraries would slow every start
+        from reviewer.gui.rules import RuleEditor  # a top-level import would slow every start
 
         session, state = self._session, self._state
         run = state.file if self._importer.has_records() else None
@@ -93,10 +93,10 @@ class EvaluationController(Controller):
             sample = previews.stored_sample(session.ws, file).records
             current = state.current and previews.stored_record(session.ws, state.current.row)
             record = current or sample[0]
-            workspace = session.ref
+            ref = session.ref
 
             def impact(rule: Evaluator, on_progress: ProgressCallback) -> RuleImpact:
-                with workspace.open() as ws:
+                with ref.open() as ws:
                     return previews.rule_impact(ws, file, rule, on_progress)
 
             def input_for(rule: Evaluator) -> JsonObject:

@@ -68,10 +68,8 @@ class ExchangeController(Controller):
             self._messages.show_status(f"{export} Folder: {export.paths[0].parent}")
 
         def start() -> None:
-            query, format, target, parts = dialog.choices()
-            recent.note_folder(target.parent)
-            work = partial(exports.export, query=query, format=format, target=target, parts=parts)
-            session.start_job("Exporting", work, exported)
+            recent.note_folder(dialog.target.parent)
+            session.start_job("Exporting", dialog.export_job(), exported)
 
         questions.show(dialog, start)
 
@@ -110,7 +108,7 @@ class ExchangeController(Controller):
         session, state = self._session, self._state
         try:
             session.open(backup.workspace, create=True)
-        except StorageError:  # a damaged one is never written over
+        except StorageError:  # a damaged workspace is never overwritten
             beside = workspaces.default_for([], f"{backup.workspace.stem} restored")
             session.open(beside, create=True)
 

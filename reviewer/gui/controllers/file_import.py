@@ -157,7 +157,7 @@ class ImportController(Controller):
     def _ask_for_mapping(
         self, source: Source, reading: ReadOptions, error: ReviewerError | None = None
     ) -> None:
-        """One answer may settle the other unclear files too, so those are tried again."""
+        """The chosen mapping may fit the other unclear files, so they are imported again."""
         dialog = self._mapping_dialog(sources.short_name(source), source, reading)
 
         def answered(is_accepted: int) -> None:

@@ -8,7 +8,7 @@ from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.dialogs.info import AboutDialog
 from reviewer.gui.dialogs.preferences import KeysDialog, NameDialog
-from reviewer.gui.style import Style
+from reviewer.gui.theme import Style
 from reviewer.gui.widgets import questions
 from reviewer.services.user_data import settings
 

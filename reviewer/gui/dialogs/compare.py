@@ -1,6 +1,7 @@
 """Two files of the workspace, paired by id."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
@@ -44,28 +45,26 @@ class _PairModel(QAbstractListModel):
         self._source = source
         self.old: Sequence[int] = ()
         self.new: Sequence[int] = ()
-        self._texts: dict[int, str] = {}
+        self._text = lru_cache(_MOST_CACHED)(self._read_text)
 
     def replace(self, old: Sequence[int], new: Sequence[int]) -> None:
         self.beginResetModel()
-        self.old, self.new, self._texts = old, new, {}
+        self.old, self.new = old, new
+        self._text.cache_clear()
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.old)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        if (number := index.row()) not in self._texts:
-            if len(self._texts) > _MOST_CACHED:
-                self._texts.clear()
-            ids = self.old[number], self.new[number]
-            found = self._source.table_rows(ids)
-            outcomes = " → ".join(found[id].outcome for id in ids if id in found)
-            label = next((each.label for each in found.values()), "")
-            self._texts[number] = f"{one_line(label, 18)}  ·  {outcomes}"
-        return self._texts[number]
+        return self._text(index.row()) if role == Qt.ItemDataRole.DisplayRole else None
+
+    def _read_text(self, number: int) -> str:
+        ids = self.old[number], self.new[number]
+        found = self._source.table_rows(ids)
+        outcomes = " → ".join(found[id].outcome for id in ids if id in found)
+        label = next((each.label for each in found.values()), "")
+        return f"{one_line(label, 18)}  ·  {outcomes}"
 
 
 class _PairList(QTableView):
@@ -84,7 +83,7 @@ class _PairList(QTableView):
         self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * 1.6))
 
     def keyboardSearch(self, search: str) -> None:
-        """It would read every row."""
+        """Disabled: Qt would read every row."""
 
 
 class _PairSide(QWidget):
@@ -93,7 +92,7 @@ class _PairSide(QWidget):
         self._name, self._heading = name, LineLabel(self, role="section")
         self.input, self._output = TextPane(self, f"{name} input"), TextPane(self, f"{name} output")
         self._banner = Banner(self)
-        self._banner.setMinimumHeight(4 * self.fontMetrics().lineSpacing())  # as its neighbour's
+        self._banner.setMinimumHeight(4 * self.fontMetrics().lineSpacing())  # so both sides line up
         self.setLayout(
             column(self._heading, (self.input, 3), (self._output, 2), self._banner, spacing=6)
         )
@@ -109,9 +108,7 @@ class _PairSide(QWidget):
             return
         self.input.show_fields(item.input or {"record": item.raw}, changed)
         self._output.show_json(item.output, differing_keys(item.output, (other or item).output))
-        self._banner.set_message(
-            *case_text.banner_text(case_text.result_of(item), item.expected, item.agrees, None)
-        )
+        self._banner.set_message(*case_text.item_banner(item))
 
 
 class CompareDialog(Dialog):
@@ -176,10 +173,8 @@ class CompareDialog(Dialog):
     def _show_change(self, shown: PairChange) -> None:
         if comparison := self._comparison:
             self.changes.show_entries(
-                [
-                    CountEntry(s, s.words.capitalize(), comparison.size(s), s is shown)
-                    for s in PairChange
-                ]
+                CountEntry(s, s.words.capitalize(), comparison.size(s), s is shown)
+                for s in PairChange
             )
             self._pairs.replace(*comparison.rows[shown])
             self._list.setCurrentIndex(self._pairs.index(0))

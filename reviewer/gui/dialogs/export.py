@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,13 +38,6 @@ _FORMATS = {
         "Of queued cases, only rejected and fixed ones have a known right output and are written.",
     ),
 }
-
-
-class ExportOptions(NamedTuple):
-    query: Query
-    format: str
-    target: Path
-    parts: int
 
 
 class ExportSource(NamedTuple):
@@ -89,14 +83,16 @@ class ExportDialog(Dialog):
         self.arrange(form, self._contents, buttons=self.ok_cancel("Export"), size=(78, 10))
         self._count()
 
-    def choices(self) -> ExportOptions:
-        target = Path(os.path.expanduser(self._path.text()))  # noqa: PTH111
-        return ExportOptions(
-            self._scope.value, self._format.value, recent.folder() / target, self._parts.value()
-        )
+    @property
+    def target(self) -> Path:
+        return recent.folder() / os.path.expanduser(self._path.text())  # noqa: PTH111
+
+    def export_job(self) -> Callable[..., exports.ExportResult]:
+        query, format, parts = self._scope.value, self._format.value, self._parts.value()
+        return partial(exports.export, query=query, format=format, target=self.target, parts=parts)
 
     def accept(self) -> None:
-        _, _, target, parts = self.choices()
+        target, parts = self.target, self._parts.value()
         try:
             if not self._path.text().strip() or os.path.isdir(target):  # noqa: PTH112
                 raise RefusedError("Give the export a file name.")
@@ -109,8 +105,8 @@ class ExportDialog(Dialog):
             self.show_error(error)
             return
         if there := [path.name for path in paths if os.path.lexists(path)]:
-            asked = f"Replace {listed(there, most=3)} in {target.parent}?"
-            questions.confirm(self, "Replace?", asked, "&Replace", super().accept)
+            question = f"Replace {listed(there, most=3)} in {target.parent}?"
+            questions.confirm(self, "Replace?", question, "&Replace", super().accept)
         else:
             super().accept()
 
@@ -139,5 +135,5 @@ class ExportDialog(Dialog):
 
     def _browse(self) -> None:
         kinds = f"*{_FORMATS[self._format.value].suffix};;All files (*)"
-        start, then = self.choices().target, lambda path: self._path.setText(str(path))
+        start, then = self.target, lambda path: self._path.setText(str(path))
         questions.choose_destination(self, "Export to", start, kinds, then, confirm=False)

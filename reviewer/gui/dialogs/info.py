@@ -28,7 +28,7 @@ class FactsView(QTextEdit):
         self.document().setDocumentMargin(14)
 
     def set_facts(self, facts: Mapping[str, str | None]) -> None:
-        """Those with nothing to say are left out."""
+        """A paragraph under each name. Empty ones are left out."""
         self.setHtml(
             "".join(
                 f"<p style='white-space: pre-wrap'><span style='font-weight: 600'>{escape(name)}"

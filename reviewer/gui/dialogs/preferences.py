@@ -56,7 +56,7 @@ class KeysDialog(Dialog):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self._changing is None or not isinstance(event, QKeyEvent):
             return False
-        event.accept()  # so that it is nobody's shortcut
+        event.accept()  # so that no shortcut fires
         if event.type() is QEvent.Type.KeyPress and event.key() not in _MODIFIERS:
             self._assign_key(self._changing, event)
         return True

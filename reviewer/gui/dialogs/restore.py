@@ -1,4 +1,4 @@
-"""The backups that there are, to choose one from."""
+"""Choosing a backup to restore."""
 
 import os
 from pathlib import Path
@@ -27,17 +27,10 @@ class RestoreDialog(Dialog):
         self._list = short_table(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
-            cells = (
-                backup.workspace.stem,
-                f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}",
-                where,
-            )
-            QTreeWidgetItem(self._list, [one_line(cell) for cell in cells])
-        own = (
-            n
-            for n, b in enumerate(self._backups)
-            if workspace and b.workspace == workspace.resolve()
-        )
+            widget = f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}"
+            QTreeWidgetItem(self._list, [*map(one_line, (backup.workspace.stem, widget, where))])
+        path = workspace and workspace.resolve()
+        own = (index for index, each in enumerate(self._backups) if each.workspace == path)
         if first := self._list.topLevelItem(next(own, 0)):
             self._list.setCurrentItem(first)
         restore = self.main_button("Restore")

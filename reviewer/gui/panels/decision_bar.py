@@ -28,7 +28,7 @@ class NoteBox(ExactEditor):
     """What is typed stays with its case until it is saved, even if saving fails."""
 
     finished = Signal()  # the note should be saved
-    left = Signal()  # for the table
+    left = Signal()  # the focus should return to the table
 
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent, "Note")
@@ -47,7 +47,7 @@ class NoteBox(ExactEditor):
 
     def restyle(self) -> None:
         super().restyle()
-        self.viewport().setFont(QApplication.font())  # the placeholder's
+        self.viewport().setFont(QApplication.font())  # for the placeholder text
 
     def begin(self) -> None:
         self.setFocus()

@@ -47,7 +47,7 @@ class Sidebar(QWidget):
         self._state.update_query(view=view, cause=None, state=None, stay=False)
 
     def step_cause(self, step: int) -> None:
-        """Down or up the chart."""
+        """Filter to the next or previous cause of the chart."""
         codes = [cause.code for cause in self._state.counts.open_causes]
         if codes:
             now = self._state.query.value("cause")
@@ -57,10 +57,10 @@ class Sidebar(QWidget):
             )
 
     def _list(self, name: str, rows: int | None, choose: Callable[[CountEntry], None]) -> CountList:
-        made = CountList(self, name, rows)
-        made.chosen.connect(choose)
-        made.chosen.connect(self.chosen)
-        return made
+        widget = CountList(self, name, rows)
+        widget.chosen.connect(choose)
+        widget.chosen.connect(self.chosen)
+        return widget
 
     def _heading(self, text: str, role: str = "section") -> LineLabel:
         label = LineLabel(self, text, role)
@@ -81,17 +81,13 @@ class Sidebar(QWidget):
         cause_shown, file_shown = query.value("cause"), query.value("file")
         most = max((cause.cases for cause in counts.open_causes), default=1)
         self.causes.show_entries(
-            [
-                CountEntry(code, sentence(title, 120), cases, code == cause_shown, cases / most)
-                for code, title, cases in counts.open_causes
-            ]
+            CountEntry(code, sentence(title, 120), cases, code == cause_shown, cases / most)
+            for code, title, cases in counts.open_causes
         )
         self._no_causes.setVisible(not counts.open_causes)
         self.files.show_entries(
-            [
-                CountEntry(run.file, one_line(run.name), run.total, run.file == file_shown)
-                for run in self._state.runs
-            ]
+            CountEntry(run.file, one_line(run.name), run.total, run.file == file_shown)
+            for run in self._state.runs
         )
 
     def _choose_view(self, entry: CountEntry) -> None:

@@ -16,7 +16,7 @@ _TYPING_MS = 60
 
 
 class SearchBox(QLineEdit):
-    left = Signal()  # for the table
+    left = Signal()  # the focus should return to the table
 
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent, clearButtonEnabled=True)

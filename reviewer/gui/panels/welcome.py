@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from reviewer.gui import icons
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Command
+from reviewer.gui.theme import application_icon
 from reviewer.gui.widgets.controls import button, clear_layout, column, row
 from reviewer.gui.widgets.labels import as_html, as_title, plain_label
 from reviewer.services.user_data import examples, recent
@@ -32,7 +32,7 @@ class WelcomePage(QWidget):
         super().__init__(parent)
         self._page = page = QWidget(self)
         logo = QLabel(page)
-        logo.setPixmap(icons.application_icon().pixmap(44, 44))
+        logo.setPixmap(application_icon().pixmap(44, 44))
         open = button(page, "Open files…", actions[Command.OPEN].trigger, icon="open", primary=True)
         paste = button(page, "Paste text", actions[Command.PASTE].trigger, icon="paste")
         scratch = button(page, "Try an evaluator", actions[Command.SCRATCH].trigger, icon="run")

@@ -125,12 +125,12 @@ class RuleEditor(QDialog):
             ("Cancel", "", self.reject),
             ("&Apply", "Ctrl+Return", self.accept),
         ):
-            made = button(self, text, act, primary=act == self.accept)
+            widget = button(self, text, act, primary=act == self.accept)
             if keys:
                 shortcut = QShortcut(QKeySequence(keys), self)
                 shortcut.activated.connect(act)
-                made.setToolTip(shortcut.key().toString(QKeySequence.SequenceFormat.NativeText))
-            foot.addWidget(made, 0, Qt.AlignmentFlag.AlignBottom)
+                widget.setToolTip(shortcut.key().toString(QKeySequence.SequenceFormat.NativeText))
+            foot.addWidget(widget, 0, Qt.AlignmentFlag.AlignBottom)
         return foot
 
     def _show_draft(self, draft: RuleDraft, row: int | None = None) -> None:

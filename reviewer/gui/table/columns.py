@@ -23,7 +23,7 @@ class Cell(NamedTuple):
 
 
 class InputFit(NamedTuple):
-    """What decides which part of a long input is shown."""
+    """The column's width and the search, which decide the part of a long input that shows."""
 
     characters: int
     search: str
@@ -62,7 +62,7 @@ def _input(row: TableRow, fit: InputFit) -> Cell:
 
 
 def _cause(row: TableRow, fit: InputFit) -> Cell:
-    if row.state and row.cause is None and row.agrees is not False:  # only a flag queues it
+    if row.state and row.cause is None and row.agrees is not False:  # queued only by a flag
         return Cell(row.reason_title, "flag", "accent")
     return Cell(sentence(row.reason_title, _LONGEST))
 

@@ -104,7 +104,7 @@ class ColumnController(QObject):
         self._show_sort()
 
     def _sort_by(self, name: str | None, *_: object) -> None:
-        """Up, then down, then in file order again."""
+        """Repeated clicks sort ascending, descending, and in file order."""
         query = self._state.query
         is_again = name is not None and query.sort == name
         if is_again and query.descending:

@@ -35,7 +35,7 @@ class _RowTarget(NamedTuple):
     """The row to select when it arrives, unless the user has moved by then."""
 
     id: int | None = None
-    is_open: bool = False  # else the first open case
+    is_open: bool = False  # without that id, select the first open case
     lines_above: int | None = None
 
 
@@ -55,7 +55,7 @@ class RowLoader(QObject):
         self._work.progressed.connect(self._show_progress)
         self._chunks: deque[RowChunk] = deque()
         self._reached: ListedSoFar = {}
-        self._requested_runs: list[int] = []  # the runs that there were at the latest request
+        self._requested_runs: list[int] = []  # the runs that the latest request covered
         self._shown = state.query  # the query whose rows are on screen
         self._is_stale = self._is_behind = self._is_selecting = False
         self._target = _RowTarget()

@@ -25,9 +25,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.gui import icons
 from reviewer.gui.table.model import CaseModel, Index
-from reviewer.gui.theme import colours, mono_font
+from reviewer.gui.theme import (
+    colours,
+    icon_pixmap,
+    icon_size,
+    mono_font,
+)
 from reviewer.gui.widgets.labels import elide_mode
 from reviewer.model.display import MARKER
 
@@ -113,7 +117,7 @@ class CaseTable(QTableView):
         return max(12, int((self.columnWidth(column) - 2 * PADDING) / width))
 
     def show_message(self, text: str) -> None:
-        """What stands in place of rows when there are none."""
+        """The text that an empty table shows."""
         self._message = text
         self.setAccessibleDescription(text)
         self.viewport().update()
@@ -124,10 +128,10 @@ class CaseTable(QTableView):
             self.moved.emit()
 
     def keyboardSearch(self, search: str) -> None:
-        """An unbound letter would read a whole column."""
+        """Disabled: Qt would read a whole column for an unbound letter."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Rows are what is chosen, so the keys for moving between columns scroll."""
+        """Whole rows are selected, so Left and Right scroll sideways."""
         bar = self.horizontalScrollBar()
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             bar.setValue(bar.value() + (80 if event.key() == Qt.Key.Key_Right else -80))
@@ -189,7 +193,7 @@ class CellDelegate(QStyledItemDelegate):
         self._fonts = QApplication.font(), mono_font()
         self._metrics = [QFontMetrics(font) for font in self._fonts]
         self._pieces = lru_cache(_TEXTS_KEPT)(self._fitted)
-        self._icon = icons.size()
+        self._icon = icon_size()
         self._icons: dict[tuple[str, str], QPixmap] = {}
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -205,7 +209,7 @@ class CellDelegate(QStyledItemDelegate):
         left += PADDING
         if icon:
             if (icon, colour) not in self._icons:
-                self._icons[icon, colour] = icons.pixmap(icon, palette[colour].name())
+                self._icons[icon, colour] = icon_pixmap(icon, palette[colour].name())
             painter.drawPixmap(left, top + (height - self._icon) // 2, self._icons[icon, colour])
             left += self._icon + 6
         if not text:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reviewer.gui.icons import set_icon
+from reviewer.gui.theme import set_icon
 from reviewer.gui.widgets.labels import plain_label, sentence
 
 LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -34,13 +34,13 @@ def button(
     role: str = "",
     primary: bool = False,
 ) -> QPushButton:
-    made = QPushButton(f" {text}" if icon and text else text, parent, autoDefault=False)
-    made.setProperty("role", role)
-    made.setProperty("primary", primary)
-    set_icon(made, icon)
+    widget = QPushButton(f" {text}" if icon and text else text, parent, autoDefault=False)
+    widget.setProperty("role", role)
+    widget.setProperty("primary", primary)
+    set_icon(widget, icon)
     if act:
-        made.clicked.connect(lambda: act())
-    return made
+        widget.clicked.connect(lambda: act())
+    return widget
 
 
 def row(*parts: LayoutItem, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
@@ -59,13 +59,13 @@ def _filled(
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
     for part in parts:
-        thing, stretch = part if isinstance(part, tuple) else (part, 0)
-        if thing is None:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
             layout.addStretch(1)
-        elif isinstance(thing, QLayout):
-            layout.addLayout(thing, stretch)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
         else:
-            layout.addWidget(thing, stretch)
+            layout.addWidget(item, stretch)
     return layout
 
 

@@ -1,6 +1,6 @@
 """A list of titles with their counts, and optional bars that make it a chart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt, Signal
@@ -103,7 +103,8 @@ class CountList(QListView):
     def entry_height(self) -> int:
         return round(self.fontMetrics().height() * 1.7) + (0 if self._most_rows else 7)
 
-    def show_entries(self, entries: Sequence[CountEntry]) -> None:
+    def show_entries(self, shown: Iterable[CountEntry]) -> None:
+        entries = list(shown)
         was_active = [each.value for each in self.entries if each.is_active]
         if len(entries) == len(self.entries):
             self._model.entries = entries
@@ -126,7 +127,7 @@ class CountList(QListView):
             self.setFixedHeight(self.entry_height() * min(len(self.entries), self._most_rows))
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are review keys here."""
+        """Disabled: letters are review keys here."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_choice = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)

@@ -30,11 +30,11 @@ class Dialog(QDialog):
 
     def main_button(self, text: str) -> QPushButton:
         """Enter presses it, and so does Ctrl+Enter where Enter is for typing."""
-        made = button(self, text, self.accept, primary=True)
-        made.setDefault(True)
+        widget = button(self, text, self.accept, primary=True)
+        widget.setDefault(True)
         shortcut = QShortcut(QKeySequence("Ctrl+Return"), self, autoRepeat=False)
-        shortcut.activated.connect(made.click)
-        return made
+        shortcut.activated.connect(widget.click)
+        return widget
 
     def ok_cancel(self, ok: str) -> list[QPushButton]:
         return [self.cancel_button(), self.main_button(ok)]

@@ -50,7 +50,7 @@ _STEPS = 1000
 
 
 def wait_for(parent: QWidget, title: str, work: Callable[[ProgressCallback], T]) -> T:
-    """The window keeps drawing. Keys wait their turn, until progress and Cancel appear."""
+    """The window keeps drawing. Keys are queued until the progress dialog appears."""
     task = Task(work)
     task.thread.start()
     if not task.is_done_within(_BLOCKING_SECONDS):
@@ -86,6 +86,6 @@ class _ProgressDialog(Dialog):
         self.deleteLater()
 
     def reject(self) -> None:
-        """It stays until the work has really stopped, or has turned out to be done."""
+        """The dialog stays open until the task has stopped or finished."""
         self._task.is_wanted = False
         self._label.setText("Cancelling…")
