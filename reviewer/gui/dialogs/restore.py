@@ -27,8 +27,8 @@ class RestoreDialog(Dialog):
         self._list = short_table(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
-            widget = f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}"
-            QTreeWidgetItem(self._list, [*map(one_line, (backup.workspace.stem, widget, where))])
+            made_at = f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}"
+            QTreeWidgetItem(self._list, [*map(one_line, (backup.workspace.stem, made_at, where))])
         path = workspace and workspace.resolve()
         own = (index for index, each in enumerate(self._backups) if each.workspace == path)
         if first := self._list.topLevelItem(next(own, 0)):
