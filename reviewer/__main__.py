@@ -3,7 +3,7 @@
 import sys
 from typing import NoReturn
 
-from reviewer.model.launch import Launch
+from reviewer.model.read_options import Launch
 
 
 def main() -> NoReturn:

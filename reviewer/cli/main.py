@@ -22,8 +22,7 @@ from reviewer.cli import (
     terminal,
 )
 from reviewer.model.errors import ReviewerError
-from reviewer.model.launch import Launch
-from reviewer.model.read_options import ReadOptions
+from reviewer.model.read_options import Launch, ReadOptions
 from reviewer.model.version import __version__
 from reviewer.pipeline import worker_pool
 

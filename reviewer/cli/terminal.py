@@ -11,7 +11,7 @@ from reviewer.model.errors import ReviewerError, UnclearFieldsError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.markers import marker
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.report import Report
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -74,7 +74,7 @@ def case_row(item: Item) -> list[str]:
 def progress() -> Iterator[ProgressCallback]:
     """A bar on a terminal, once the job has taken long enough to need one."""
     if not sys.stderr or not sys.stderr.isatty():
-        yield ignore_progress
+        yield no_progress
         return
     start = time.monotonic()
     with ExitStack() as stack:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from reviewer.gui import excepthook
 from reviewer.gui.theme import Style, application_icon
 from reviewer.gui.window import Window
-from reviewer.model.launch import Launch
+from reviewer.model.read_options import Launch
 from reviewer.model.version import __version__
 from reviewer.services.user_data import settings
 

@@ -30,15 +30,8 @@ class Author(NamedTuple):
     at: str
 
     def event(self, key: bytes, result_hash: bytes, action: Action, **fields: Any) -> Event:
-        return Event(
-            id=str(uuid4()),
-            key=key,
-            result_hash=result_hash,
-            action=action,
-            reviewer=self.reviewer,
-            at=self.at,
-            **fields,
-        )
+        fields |= {"id": str(uuid4()), "reviewer": self.reviewer, "at": self.at}
+        return Event(key=key, result_hash=result_hash, action=action, **fields)
 
 
 def utc_now() -> str:
@@ -91,16 +84,9 @@ class Decide(Struct, frozen=True):
             read = [event for event in now.events if self.seen is None or event.id in self.seen]
             history = DecisionHistory(read, now.case.result_hash)
             heads, note = history.heads, history.note
-        event = now.event(
-            author,
-            Action.DECIDE,
-            supersedes=heads,
-            verdict=self.verdict,
-            fix=self.fix,
-            note=note if self.note is None else self.note,
-            judged=now.case.judged,
-        )
-        return [event]
+        note = note if self.note is None else self.note
+        decision = {"verdict": self.verdict, "fix": self.fix, "judged": now.case.judged}
+        return [now.event(author, Action.DECIDE, supersedes=heads, note=note, **decision)]
 
 
 class Reopen(Struct, frozen=True):

@@ -20,7 +20,7 @@ ProgressCallback: TypeAlias = Callable[[Progress], None]
 """Called between steps of a long job. It stops the job by raising CancelledError."""
 
 
-def ignore_progress(progress: Progress) -> None:
+def no_progress(progress: Progress) -> None:
     """The ProgressCallback of a job that nobody follows."""
 
 

@@ -1,6 +1,8 @@
 """Where cases come from, and the user's choices about how to read them."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -35,3 +37,13 @@ class Plan(Struct, frozen=True):
     # Expected values count only under the evaluator that the file was opened with.
     opened_with: str = ""
     opened_per_record: bool = False
+
+
+class Launch(NamedTuple):
+    """What the command line asks the window to open."""
+
+    files: Sequence[str] = ()
+    workspace: Path | None = None
+    reading: ReadOptions = ReadOptions()
+    examples: bool = False
+    reviewer: str | None = None

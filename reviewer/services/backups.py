@@ -18,7 +18,7 @@ from xxhash import xxh3_64_hexdigest
 
 from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
 from reviewer.model.jsonvalue import Json, dumps, loads_own
-from reviewer.model.progress import ProgressCallback, each, ignore_progress, in_parts
+from reviewer.model.progress import ProgressCallback, each, in_parts, no_progress
 from reviewer.services.user_data import folders
 from reviewer.store import events, files, items, locks, review_queue, row_ids
 from reviewer.store.database import Database
@@ -41,7 +41,7 @@ class Backup(NamedTuple):
     at: datetime
 
 
-def update(db: Database, on_progress: ProgressCallback = ignore_progress) -> None:
+def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
     """Add what has been decided since the last call. Raises StorageError."""
     folder = _folder_of(db)
     if not _generations(folder) and not events.watermark(db).events:

@@ -13,11 +13,11 @@ from reviewer.model.changes import CaseKey
 from reviewer.model.errors import RefusedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.item import Item, TableRow
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, in_parts
+from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.run import Run
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, files, items, precedents, queries, review_queue, row_ids
+from reviewer.store import case_keys, files, items, queries, review_queue, row_ids
 
 ListedSoFar = dict[int, int]
 """How many positions of each run a listing has covered."""
@@ -72,9 +72,7 @@ def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
     db, row = ws.db, case.row
     with db.reading():
         copies = max(0, len(rows_with_key(ws, case.key.key)) - 1)
-        return RelatedCases(
-            precedents.earlier_version(db, row), precedents.same_input(db, row), copies
-        )
+        return RelatedCases(items.earlier_version(db, row), items.same_input(db, row), copies)
 
 
 def table_rows(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, TableRow]:
@@ -86,7 +84,7 @@ def rows_with_key(ws: OpenWorkspace, key: bytes) -> list[int]:
 
 
 def items_at(
-    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = no_progress
 ) -> Iterator[Item]:
     """No transaction is held, so that the caller can decide as it goes."""
     missing = len(rows)

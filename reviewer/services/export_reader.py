@@ -18,7 +18,7 @@ from reviewer.model.case import Case
 from reviewer.model.errors import ReviewerError, StorageError, UnusableFileError
 from reviewer.model.history import Action, Decision, Event, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject, dumps_text, loads_own
-from reviewer.model.progress import Progress, ProgressCallback, each, ignore_progress
+from reviewer.model.progress import Progress, ProgressCallback, each, no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause, Outcome, Result
@@ -85,7 +85,7 @@ class ExportedItem(NamedTuple):
     json: JsonObject  # as it was read
 
 
-def read_export(path: Path, on_progress: ProgressCallback = ignore_progress) -> list[ExportedItem]:
+def read_export(path: Path, on_progress: ProgressCallback = no_progress) -> list[ExportedItem]:
     """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
     doing = f"Reading {path.name}"
     on_progress(Progress(doing, 0))

@@ -13,7 +13,7 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
 from reviewer.services.workspaces import OpenWorkspace
@@ -80,7 +80,7 @@ def export(
     format: str | None,
     target: Path | BinaryIO,
     parts: int = 1,
-    on_progress: ProgressCallback = ignore_progress,
+    on_progress: ProgressCallback = no_progress,
 ) -> ExportResult:
     """Without a `format`, the ending of the file decides."""
     db, format = ws.db, format or _format_of(target if isinstance(target, Path) else None)

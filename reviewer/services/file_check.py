@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case, CaseBatch
 from reviewer.model.item import Item
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress
+from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.result import Outcome
@@ -47,9 +47,7 @@ class Summary:
 class FileCheck:
     """One check of any number of files, whose cases are numbered consecutively."""
 
-    def __init__(
-        self, reading: ReadOptions, on_progress: ProgressCallback = ignore_progress
-    ) -> None:
+    def __init__(self, reading: ReadOptions, on_progress: ProgressCallback = no_progress) -> None:
         self._reading, self._on_progress = reading, on_progress
         self._repairs: dict[str, frozenset[str]] = {}
         self.summary = Summary()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reviewer.model.errors import RefusedError, StorageError, UnclearFieldsError, UnusableFileError
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, stages
+from reviewer.model.progress import Progress, ProgressCallback, no_progress, stages
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.run import Run
@@ -66,7 +66,7 @@ def load(
     ws: OpenWorkspace,
     source: Source,
     reading: ReadOptions,
-    on_progress: ProgressCallback = ignore_progress,
+    on_progress: ProgressCallback = no_progress,
     *,
     parallel: bool = False,
     plan: Plan | None = None,
@@ -101,7 +101,7 @@ def _stored_rule(db: Database, name: str | None) -> JsonObject | None:
 
 
 def evaluate_again(
-    ws: OpenWorkspace, file: int, plan: Plan, on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, file: int, plan: Plan, on_progress: ProgressCallback = no_progress
 ) -> Report:
     """Run another evaluator or mapping over the records that the workspace holds."""
     db = ws.db
@@ -109,9 +109,8 @@ def evaluate_again(
     stored = records.of_run(db, old)
     stream = CaseStream(old.name, plan, take_sample(stored), stored)
     with run_writer.new_run(db, old.name, old.path, plan, again=old) as run:
-        _store_cases(
-            db, run, stream, f"Evaluating {old.name}", on_progress, lambda: stream.done / old.span
-        )
+        doing = f"Evaluating {old.name}"
+        _store_cases(db, run, stream, doing, on_progress, lambda: stream.done / old.span)
         report = stream.report(old.name)
         if read := files.report_of(db, old.id):
             report = stream.updated_report(read, files.plan_of(db, old.id))
@@ -154,9 +153,7 @@ def _store_cases(
     on_progress(Progress("Matching decisions", 0))
 
 
-def remove_file(
-    ws: OpenWorkspace, file: int, on_progress: ProgressCallback = ignore_progress
-) -> int:
+def remove_file(ws: OpenWorkspace, file: int, on_progress: ProgressCallback = no_progress) -> int:
     """Returns how many of its cases stay, as gone, because someone has reviewed them."""
     db = ws.db
     with db.writing():
@@ -167,7 +164,7 @@ def remove_file(
         return sum(run.total for run in files.gone_runs(db) if run.id == kept)
 
 
-def tidy(ws: OpenWorkspace, on_progress: ProgressCallback = ignore_progress) -> None:
+def tidy(ws: OpenWorkspace, on_progress: ProgressCallback = no_progress) -> None:
     """Free the space of replaced runs and dead imports. A failure is left for the next call."""
     with suppress(StorageError):
         run_writer.retire_abandoned(ws.db)

@@ -10,7 +10,7 @@ from reviewer.model.agreement import Agreement, agreements
 from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import DecisionHistory, State
 from reviewer.model.jsonvalue import JsonObject, dumps
-from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.words import count, listed
 from reviewer.services import backups
 from reviewer.services.export_reader import ExportedItem, one_for_each_key, parse_items, read_export
@@ -33,7 +33,7 @@ class MergeResult(NamedTuple):
 
 
 def merge(
-    ws: OpenWorkspace, paths: Sequence[Path], on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, paths: Sequence[Path], on_progress: ProgressCallback = no_progress
 ) -> MergeResult:
     *reading, merging = stages(on_progress, *[1] * len(paths), 3 * len(paths) or 1)
     exports = list(map(read_export, paths, reading))
@@ -43,7 +43,7 @@ def merge(
 
 
 def restore(
-    ws: OpenWorkspace, origin: Path | None = None, on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, origin: Path | None = None, on_progress: ProgressCallback = no_progress
 ) -> str:
     """Merge a backup file, or the newest backup of a workspace: by default, of this one."""
     origin = origin or ws.path

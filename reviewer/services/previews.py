@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewer.evaluators import Evaluator
@@ -14,7 +15,6 @@ from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record, raw_text
 from reviewer.model.result import Outcome
-from reviewer.model.rule_impact import MOST_CHANGES, OutcomeChange, RuleImpact
 from reviewer.pipeline.case_stream import take_sample
 from reviewer.pipeline.evaluation import Evaluation
 from reviewer.pipeline.mapping import Mapper
@@ -23,6 +23,26 @@ from reviewer.pipeline.sources import Sample
 from reviewer.services.imports import run_with_records
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, items, records
+
+MOST_CHANGES = 1000
+
+
+class OutcomeChange(Struct, frozen=True):
+    label: str  # the case's id or number
+    text: str
+    before: Outcome
+    after: Outcome
+    cause: str  # empty where the case becomes clear
+
+
+class RuleImpact(Struct, frozen=True):
+    """Of all the cases, how many become clear, held and invalid, and the first that change."""
+
+    cases: int
+    cleared: int
+    held: int
+    invalid: int
+    changes: list[OutcomeChange]
 
 
 def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
@@ -67,9 +87,8 @@ def cases_of(plan: Plan, sample: Sequence[Record], on_progress: ProgressCallback
 
 
 def stored_sample(ws: OpenWorkspace, file: int) -> Sample:
-    return Sample(
-        take_sample(records.of_run(ws.db, run_with_records(ws.db, file))), "", None, None, [], []
-    )
+    stored = records.of_run(ws.db, run_with_records(ws.db, file))
+    return Sample(take_sample(stored), "", None, None, [], [])
 
 
 def stored_record(ws: OpenWorkspace, row: int) -> Record | None:

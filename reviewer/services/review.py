@@ -10,7 +10,7 @@ from reviewer.model.errors import RefusedError, StillHeldError
 from reviewer.model.history import FLAG_HASH, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, JsonObject, same
-from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.result import Outcome
 from reviewer.model.words import count, listed
 from reviewer.pipeline.evaluation import agreement
@@ -33,7 +33,7 @@ class StepResult(NamedTuple):
 
 
 def apply(
-    ws: OpenWorkspace, changes: Changes, on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, changes: Changes, on_progress: ProgressCallback = no_progress
 ) -> StepResult:
     """The one way to change cases. It skips those that their change does not apply to."""
     db, author = ws.db, ws.author()
@@ -73,7 +73,7 @@ def apply_to_all(
     ws: OpenWorkspace,
     cases: Sequence[CaseKey],
     change: Change,
-    on_progress: ProgressCallback = ignore_progress,
+    on_progress: ProgressCallback = no_progress,
 ) -> StepResult:
     return apply(ws, [(case, change) for case in cases], on_progress)
 
@@ -82,7 +82,7 @@ def apply_to_named(
     ws: OpenWorkspace,
     selector: Selector,
     change: Change,
-    on_progress: ProgressCallback = ignore_progress,
+    on_progress: ProgressCallback = no_progress,
 ) -> StepResult:
     with ws.db.reading():
         cases = selection.keys_of(ws, selection.rows(ws, selector))
@@ -130,7 +130,7 @@ def decide(
     input: Mapping[str, Json] | None = None,
     expected: Json = None,
     confirm: bool = False,
-    on_progress: ProgressCallback = ignore_progress,
+    on_progress: ProgressCallback = no_progress,
 ) -> StepResult:
     """Decide the cases that a script names. `input` has only the fields that a fix corrects."""
     is_corrected = input is not None or expected is not None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Self
 from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.evaluators.rules.build import KINDS, build, parse, read_text, well_formed
 from reviewer.evaluators.rules.options import RuleError, is_default
-from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.services.user_data.folders import resource
@@ -99,6 +99,24 @@ class RuleDraft:
 InputFor = Callable[[Evaluator], JsonObject | None]
 
 _DEFAULT_TEMPLATE = "no-comma"
+# Each holds exactly the cases that its built-in evaluator holds, with another form of output.
+_CHECKS: dict[str, JsonObject] = {
+    "reported-speech": {
+        "name": "report",
+        "kind": "grammar",
+        "field": "line",
+        "pattern": r"(?P<reporter>[A-Za-z]+) reports "
+        r"\[(?P<quotedSpeaker>[A-Za-z]+): (?P<quotedText>[^\[\]]+)\]",
+    },
+    "required-phrase": {"name": "term", "kind": "phrase", "field": "draft", "phrases-from": "term"},
+    "csv-fence": {"name": "wrapper", "kind": "fence", "labels": ["csv"]},
+    "status-channel": {
+        "name": "status",
+        "kind": "status",
+        "field": "status",
+        "values": ["pending", "complete", "rejected"],
+    },
+}
 
 
 def templates() -> dict[str, JsonObject]:
@@ -143,3 +161,12 @@ def save_draft(draft: RuleDraft, path: Path) -> RuleDraft:
     with replacing(path) as file:
         file.write(data)
     return RuleDraft.read(path)
+
+
+def nearest_table(evaluator: Evaluator) -> JsonObject | None:
+    """None for a plug-in, whose rule is code."""
+    if options := evaluator.definition()["options"]:
+        return {"name": evaluator.name, **options}
+    if evaluator.name not in _CHECKS:
+        return None
+    return {"name": f"my-{evaluator.name}", "check": [deepcopy(_CHECKS[evaluator.name])]}

@@ -10,7 +10,7 @@ from reviewer.model.display import preview
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State
 from reviewer.model.item import TableRow
-from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts
+from reviewer.model.progress import ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import listed
 from reviewer.services.workspaces import OpenWorkspace
@@ -41,7 +41,7 @@ class BulkSelection(NamedTuple):
 
 
 def keys_of(
-    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = no_progress
 ) -> list[CaseKey]:
     parts = in_parts(rows, on_progress, "Counting")
     return [case for some in parts for case in case_keys.of_rows(ws.db, some).values()]
@@ -81,7 +81,7 @@ def _with_cause(db: Database, cause: str) -> Sequence[int]:
 
 
 def open_in(
-    ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress
 ) -> BulkSelection:
     """The open cases that a query lists."""
     can_be_open = query.value("state") in (None, State.OPEN)
@@ -92,7 +92,7 @@ def open_in(
 
 
 def queued_among(
-    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = ignore_progress
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = no_progress
 ) -> BulkSelection:
     with ws.db.reading():
         rows = queries.in_state(ws.db, rows, *State)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import Action, DecisionHistory, Event
-from reviewer.model.progress import Progress, ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.words import count
 from reviewer.services import merges
 from reviewer.services.review import StepResult
@@ -17,12 +17,12 @@ from reviewer.store.review_queue import StepRecorder
 Reversal = tuple[Sequence[str], Sequence[str]] | None
 
 
-def undo(ws: OpenWorkspace, on_progress: ProgressCallback = ignore_progress) -> StepResult:
+def undo(ws: OpenWorkspace, on_progress: ProgressCallback = no_progress) -> StepResult:
     """Take back this reviewer's latest step."""
     return _reverse_step(ws, Action.UNDO, on_progress)
 
 
-def redo(ws: OpenWorkspace, on_progress: ProgressCallback = ignore_progress) -> StepResult:
+def redo(ws: OpenWorkspace, on_progress: ProgressCallback = no_progress) -> StepResult:
     """Bring back the step that this reviewer undid last."""
     return _reverse_step(ws, Action.REDO, on_progress)
 

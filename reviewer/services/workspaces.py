@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from reviewer.model.changes import Author, utc_now
 from reviewer.model.errors import StorageError
-from reviewer.model.progress import ProgressCallback, ignore_progress
+from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.services import backups
 from reviewer.services.user_data import folders, settings
 from reviewer.store import files, run_writer
@@ -124,7 +124,7 @@ class OpenWorkspace:
         due, self._backup_due = self._backup_due, 0
         return due
 
-    def back_up(self, on_progress: ProgressCallback = ignore_progress) -> None:
+    def back_up(self, on_progress: ProgressCallback = no_progress) -> None:
         backups.update(self.db, on_progress)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.report import Reload
 from reviewer.model.run import Run, RunState
 from reviewer.store import events, files, records, review_queue
@@ -101,7 +101,7 @@ def replace(db: Database, old: Run | None, new: int, diff: RunDiff, *, same_reco
     _discard(db, old, db.column(sql, id_list(diff.missing + late)))
 
 
-def retire(db: Database, run: Run, on_progress: ProgressCallback = ignore_progress) -> int | None:
+def retire(db: Database, run: Run, on_progress: ProgressCallback = no_progress) -> int | None:
     """Discard a run, but keep the reviewed cases that no other has. Returns the run with them."""
     reviewed = review_queue.where(db, f"id BETWEEN ? AND ? AND {_HAS_HISTORY}", *id_range(run.id))
     others = {other.id for other in files.live_runs(db)} - {run.id}
@@ -112,7 +112,7 @@ def retire(db: Database, run: Run, on_progress: ProgressCallback = ignore_progre
 
 
 def _discard(
-    db: Database, run: Run, keeping: Sequence[int], on_progress: ProgressCallback = ignore_progress
+    db: Database, run: Run, keeping: Sequence[int], on_progress: ProgressCallback = no_progress
 ) -> int | None:
     db.run("UPDATE runs SET state = 'discarded', owner = NULL WHERE id = ?", run.id)
     if not keeping:
@@ -132,7 +132,7 @@ def _discard(
 
 
 def delete_rows(
-    db: Database, ids: Sequence[int], on_progress: ProgressCallback = ignore_progress
+    db: Database, ids: Sequence[int], on_progress: ProgressCallback = no_progress
 ) -> None:
     """Remove single rows from gone or merged runs, which have their records to themselves."""
     for some in in_parts(sorted(ids), on_progress):

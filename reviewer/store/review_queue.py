@@ -10,7 +10,7 @@ from typing import Any
 
 from reviewer.model.case import FLAGGED, QUEUE_REASONS, Case
 from reviewer.model.history import FLAG_HASH, DecisionHistory, Event, State
-from reviewer.model.progress import ProgressCallback, ignore_progress, in_parts, stages
+from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.query import CauseCount, Counts
 from reviewer.store import events, files, items, key_search
 from reviewer.store.database import Database, decoding, marks
@@ -133,7 +133,7 @@ class StepRecorder:
 
 
 def append(
-    db: Database, step: int, new: Sequence[Event], on_progress: ProgressCallback = ignore_progress
+    db: Database, step: int, new: Sequence[Event], on_progress: ProgressCallback = no_progress
 ) -> None:
     """Store any events, in any order, and bring the queue in line with them."""
     storing, refreshing = stages(on_progress, 1, 3)
@@ -143,7 +143,7 @@ def append(
 
 
 def refresh(
-    db: Database, keys: Collection[bytes], on_progress: ProgressCallback = ignore_progress
+    db: Database, keys: Collection[bytes], on_progress: ProgressCallback = no_progress
 ) -> None:
     """Queue the cases with these keys that are flagged, and give each row its state."""
     reading, adding, refreshing = stages(on_progress, 1, 3, 3)

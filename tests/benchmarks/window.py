@@ -89,7 +89,7 @@ class Driver:
         from PySide6.QtWidgets import QApplication
 
         from reviewer.gui.application import start
-        from reviewer.model.launch import Launch
+        from reviewer.model.read_options import Launch
 
         self.application = QApplication([])
         self.window = start(self.application, Launch(workspace=Path(workspace)))

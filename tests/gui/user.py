@@ -17,7 +17,7 @@ import reviewer
 from reviewer.gui.theme import Style
 from reviewer.gui.window import Window
 from reviewer.gui.work.latest_request import LatestRequest
-from reviewer.model.launch import Launch
+from reviewer.model.read_options import Launch
 
 TIMEOUT_MS = 30_000
 

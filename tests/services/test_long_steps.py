@@ -10,7 +10,7 @@ from reviewer.model import progress
 from reviewer.model.changes import Decide, Flag, Reopen
 from reviewer.model.errors import CancelledError
 from reviewer.model.history import Verdict
-from reviewer.model.progress import ignore_progress
+from reviewer.model.progress import no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import case_stream
 from reviewer.services import browse, imports, merges, review, undo_stack
@@ -43,16 +43,16 @@ class Scenario:
         self.db = self.ws.db
         self.db.run_each("INSERT INTO zones VALUES (?)", zip(range(self._zones)))
 
-    def decide(self, on_progress=ignore_progress):
+    def decide(self, on_progress=no_progress):
         review.apply_to_all(self.ws, self.held, Decide(Verdict.REJECT), on_progress)
 
     def reopen(self, on_progress):
         review.apply_to_all(self.ws, self.held, Reopen(), on_progress)
 
-    def flag(self, on_progress=ignore_progress):
+    def flag(self, on_progress=no_progress):
         review.apply_to_all(self.ws, self.all, Flag(), on_progress)
 
-    def undo(self, on_progress=ignore_progress):
+    def undo(self, on_progress=no_progress):
         undo_stack.undo(self.ws, on_progress)
 
     def redo(self, on_progress):
@@ -64,7 +64,7 @@ class Scenario:
     def reload(self, on_progress):
         imports.load(self.ws, Source("a.jsonl", self.file), ReadOptions(), on_progress)
 
-    def back_up(self, on_progress=ignore_progress):
+    def back_up(self, on_progress=no_progress):
         self.ws.back_up(on_progress)
 
     def hand_over(self):
@@ -72,7 +72,7 @@ class Scenario:
         self.back_up()
         self.begin_anew("b")
 
-    def merge(self, on_progress=ignore_progress):
+    def merge(self, on_progress=no_progress):
         merges.merge(self.ws, [self.folder / "queue.json"], on_progress)
 
     def restore(self, on_progress):
@@ -109,7 +109,7 @@ def test_five_times_the_cases_take_sqlite_five_times_the_work(ready_for, steps):
         scenario, step = ready_for(steps, cases)
         counted = itertools.count()
         scenario.db.connection.set_progress_handler(lambda: next(counted) < 0, 50, id="count")
-        step(ignore_progress)
+        step(no_progress)
         return next(counted)
 
     assert 3 < work(2000) / work(400) < 6

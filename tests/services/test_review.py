@@ -9,7 +9,7 @@ from reviewer.model import progress
 from reviewer.model.changes import Decide, Flag, SetNote
 from reviewer.model.errors import CancelledError, StillHeldError
 from reviewer.model.history import Verdict
-from reviewer.model.progress import ignore_progress
+from reviewer.model.progress import no_progress
 from reviewer.services import browse, imports, review
 from tests.support import (
     CLEAR,
@@ -31,7 +31,7 @@ def ada(workspace, tmp_path):
     return opened
 
 
-def change(site, change, on_progress=ignore_progress, **filters):
+def change(site, change, on_progress=no_progress, **filters):
     return review.apply_to_all(site.ws, site.keys(**filters), change, on_progress)
 
 

@@ -13,11 +13,11 @@ from reviewer.gui.widgets import questions
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
-from reviewer.model.rule_impact import RuleImpact
 from reviewer.model.run import Run
 from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews
+from reviewer.services.previews import RuleImpact
 
 _AFTER_START_MS = 300
 

@@ -111,7 +111,7 @@ class ImportController(Controller):
         self._show_result(replace(report, reload=None), run.file, [], status)
         reopened = decided - self._state.totals.decided
         text = (
-            f"{count(reopened, 'decision')} judged other results, and cannot stand for these. "
+            f"Reopened {count(reopened, 'decision')}, because the results changed. "
             "None is lost: each holds again under the evaluator or rule that it was made with."
         )
         self._messages.notify("reopened", text if reopened > 0 else "")

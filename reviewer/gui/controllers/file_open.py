@@ -16,9 +16,8 @@ from reviewer.gui.text import pasted_text
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.labels import as_title
 from reviewer.model.errors import DamagedError, RefusedError, StorageError, UnusableFileError
-from reviewer.model.launch import Launch
 from reviewer.model.query import Query, View
-from reviewer.model.read_options import ReadOptions, Source
+from reviewer.model.read_options import Launch, ReadOptions, Source
 from reviewer.pipeline import sources
 from reviewer.readers import SUFFIXES
 from reviewer.services import imports, path_types, workspaces

@@ -15,9 +15,9 @@ from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.result import Span
-from reviewer.model.rule_impact import OutcomeChange, RuleImpact
 from reviewer.model.words import count
 from reviewer.services.highlights import Trial, trial
+from reviewer.services.previews import OutcomeChange, RuleImpact
 from reviewer.services.rule_drafts import InputFor
 
 

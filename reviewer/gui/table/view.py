@@ -26,12 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.gui.table.model import CaseModel, Index
-from reviewer.gui.theme import (
-    colours,
-    icon_pixmap,
-    icon_size,
-    mono_font,
-)
+from reviewer.gui.theme import colours, icon_pixmap, icon_size, mono_font
 from reviewer.gui.widgets.labels import elide_mode
 from reviewer.model.display import MARKER
 

@@ -24,10 +24,7 @@ def read(content: Content) -> Iterator[Record]:
     with _reporting_damage(content):
         _refuse_loops(data)
         book = xlrd.open_workbook(
-            file_contents=data,
-            logfile=io.StringIO(),
-            formatting_info=True,
-            ragged_rows=True,
+            file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True
         )
         sheets = {sheet.name: sheet for sheet in book.sheets()}
     formats = NumberFormats(content.notices, from_1904=book.datemode == 1)

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from reviewer.evaluators import BUILT_IN, find, rebuild
 from reviewer.evaluators.rules.build import KINDS
-from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.errors import ReviewerError
+from reviewer.services.rule_drafts import nearest_table
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = ROOT / "tests/samples/v1"

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from reviewer.evaluators import BUILT_IN
 from reviewer.evaluators.rules.build import build
 from reviewer.evaluators.rules.json_spans import json_nodes
-from reviewer.evaluators.rules.templates import nearest_table
 from reviewer.model.result import Outcome
+from reviewer.services.rule_drafts import nearest_table
 
 TICKET = {"kind": "grammar", "pattern": r"(?P<key>[A-Z]+)-(?P<n>[0-9]+): (?P<payload>\w+)\."}
 FENCE = {"kind": "fence", "labels": ["json", ""]}

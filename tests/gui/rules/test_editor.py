@@ -25,7 +25,7 @@ from reviewer.gui.rules.controls import from_lines, to_lines
 from reviewer.model.errors import CancelledError, RefusedError
 from reviewer.model.progress import Progress
 from reviewer.model.result import Outcome
-from reviewer.model.rule_impact import OutcomeChange, RuleImpact
+from reviewer.services.previews import OutcomeChange, RuleImpact
 
 ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "tests/samples/v1/rule.toml"
