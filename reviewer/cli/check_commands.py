@@ -1,6 +1,5 @@
 """Commands that need no workspace."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -55,7 +54,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
             from reviewer.writers.junit import write_junit
 
             write_junit(
-                sys.stdout.buffer,
+                terminal.data_output(),
                 items(),
                 lambda item: run.fails(item) or (fail_on_held and item.cause is not None),
                 unusable,
@@ -72,7 +71,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
             echo(str(report))
         _print_summary(run.summary)
         passed = "Passed." + " Held cases fail only with --fail-on-held." * bool(run.summary.held)
-        echo(f"\n{'Failed.' if has_failed or unusable else passed}")
+        echo("", "Failed." if has_failed or unusable else passed)
     for error in unusable:
         terminal.print_error(error)
     return 2 if unusable else int(has_failed)
@@ -97,20 +96,20 @@ def collect_unusable(unusable: list[UnusableFileError]) -> Iterator[None]:
 def _print_summary(summary: Summary) -> None:
     clear = summary.cases - summary.held - summary.invalid
     outcomes = f"{clear:,} clear, {summary.held:,} held, {summary.invalid:,} invalid"
-    echo(f"\n{count(summary.cases, 'case')}: {outcomes}")
+    echo("", f"{count(summary.cases, 'case')}: {outcomes}")
     if compared := summary.agree + summary.differ:
         agreement = f"{summary.agree:,} agree, {summary.differ:,} differ"
         echo(f"{compared:,} with an expected value: {agreement}")
     if summary.causes:
-        echo("\nBy cause:")
+        echo("", "By cause:")
         rows = [(f"{n:,}", code, title) for (code, title), n in summary.causes.most_common()]
         terminal.table(rows, indent="  ", right=[0])
     examples = summary.first_failed or summary.first_held
     if examples:
         total = f"{summary.failed:,} failed" if summary.failed else f"{summary.held:,} held"
-        echo(f"\nFirst {len(examples)} of {total}:")
+        echo("", f"First {len(examples)} of {total}:")
     for item in examples:
-        echo(f"\n  {one_line(item.label, 60)} ({item.source})")
+        echo("", f"  {one_line(item.label, 60)} ({item.source})")
         echo(f"    {preview(item.input, item.cause, item.raw, 110)}")
         if item.cause:
             echo(f"    {item.cause.title}. {item.cause.message}")
@@ -172,8 +171,9 @@ def _print_pairs(
     change: PairChange, size: int, pairs: Iterator[tuple[Item | None, Item | None]]
 ) -> None:
     echo(
-        f"\n{change.words.capitalize()}"
-        + (f", first {_SHOWN} of {size:,}:" if size > _SHOWN else ":")
+        "",
+        f"{change.words.capitalize()}"
+        + (f", first {_SHOWN} of {size:,}:" if size > _SHOWN else ":"),
     )
     for _, pair in zip(range(_SHOWN), pairs, strict=False):
         sides = [(side, item) for side, item in zip(("old", "new"), pair, strict=True) if item]

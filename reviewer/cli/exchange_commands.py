@@ -1,6 +1,5 @@
 """Commands that take decisions out of a workspace and bring them back in."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,7 +36,7 @@ def export(
       reviewer export -w week.review --scope open --parts 3 -o share.json
       reviewer export -w week.review --format cases -o fixtures.jsonl
     """
-    target = sys.stdout.buffer if output is None or output == Path("-") else output
+    target = terminal.data_output() if output is None or output == Path("-") else output
     with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
         done = exports.export(ws, Query(View(scope)), format, target, parts, on_progress)
     terminal.echo_stderr(str(done))
@@ -56,7 +55,7 @@ def merge(files: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
     """
     with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
         merged = merges.merge(ws, files, on_progress)
-    echo(str(merged))
+    echo(*merged.lines)
 
 
 @click.command()

@@ -29,21 +29,21 @@ def evaluators(name: str | None) -> None:
       reviewer evaluators csv-fence
     """
     known, failures = ({name: find(name)}, []) if name else installed()
-    echo("\n\n".join(map(_described, known.values())))
+    echo(*[line for each in known.values() for line in ("", *_described(each))][1:])
     for failure in failures:
         terminal.echo_stderr(f"Warning: {failure}")
 
 
-def _described(evaluator: Evaluator) -> str:
+def _described(evaluator: Evaluator) -> list[str]:
     parts = [("Rule", line) for line in evaluator.rule.splitlines()]
     parts += [("Field", f"{field.name}: {field.meaning}") for field in evaluator.fields]
     parts += [("When held", evaluator.when_held), ("Limits", evaluator.caveat)]
     paragraphs = (
-        textwrap.fill(text, 96, initial_indent=f"  {label:<11}", subsequent_indent=" " * 13)
+        textwrap.wrap(text, 96, initial_indent=f"  {label:<11}", subsequent_indent=" " * 13)
         for label, text in parts
         if text
     )
-    return "\n".join([evaluator.name, *paragraphs])
+    return [evaluator.name, *(line for lines in paragraphs for line in lines)]
 
 
 @click.command("list")

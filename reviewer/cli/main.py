@@ -137,7 +137,7 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         if sys.stdout:
             sys.stdout.flush()
     except click.ClickException as error:
-        error.show()
+        terminal.print_usage_error(error)
     except click.Abort:
         terminal.echo_stderr("Stopped.")
         return 130

@@ -1,10 +1,18 @@
-"""Data goes to standard output. Progress, warnings and errors go to standard error."""
+"""Data goes to standard output. Progress, warnings and errors go to standard error.
 
+All output goes through this module, so that no user's text can forge a line or steer the terminal.
+"""
+
+import codecs
+import io
 import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import BinaryIO, cast
+
+import click
 
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError, UnclearFieldsError
@@ -14,22 +22,54 @@ from reviewer.model.markers import marker
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.report import Report
 
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+# What moves the cursor, starts a command or reorders a line, apart from the line feed.
+_UNSAFE = r"\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
+_UNSAFE_IN_LINE = re.compile(rf"[\n{_UNSAFE}]")
+_UNSAFE_IN_DATA = re.compile(rf"(?!\r\n)[{_UNSAFE}]")
 _QUIET_SECONDS = 0.5
 
 
-def echo(text: str = "") -> None:
-    print(_escape_controls(text))
+def echo(*lines: str) -> None:
+    """Each argument is one line: a line break inside one is named, like any other control."""
+    print("\n".join(map(_escaped, lines)))
 
 
-def echo_stderr(text: str) -> None:
+def echo_stderr(*lines: str) -> None:
     if sys.stderr:  # a windowed program has none
-        print(_escape_controls(text), file=sys.stderr)
+        print("\n".join(map(_escaped, lines)), file=sys.stderr)
 
 
-def _escape_controls(text: str) -> str:
-    """Control characters from a file must not reach the terminal as commands."""
-    return _CONTROLS.sub(lambda found: marker(found[0]), text)
+def _escaped(line: str) -> str:
+    return _UNSAFE_IN_LINE.sub(lambda found: marker(found[0]), line)
+
+
+def data_output() -> BinaryIO:
+    """Standard output for JSON, CSV or XML. Only a terminal gets escapes in place of controls."""
+    return cast(BinaryIO, _EscapingOutput()) if sys.stdout.isatty() else sys.stdout.buffer
+
+
+class _EscapingOutput(io.RawIOBase):
+    def __init__(self) -> None:
+        self._decode = codecs.getincrementaldecoder("utf-8")("backslashreplace").decode
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        text = _UNSAFE_IN_DATA.sub(lambda found: f"\\u{ord(found[0]):04x}", self._decode(data))
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+        return len(data)
+
+
+def print_usage_error(error: click.ClickException) -> None:
+    if isinstance(error, click.UsageError) and (context := error.ctx):
+        hint = f"Try '{context.command_path} --help' for help."
+        echo_stderr(*context.get_usage().splitlines(), hint, "")
+    message = error.format_message()
+    if isinstance(error, click.MissingParameter):  # click gives each choice a line
+        message = " ".join(message.split())
+    echo_stderr(f"Error: {message}")
 
 
 def print_error(error: ReviewerError) -> None:
@@ -44,10 +84,11 @@ def print_warnings(report: Report) -> None:
 
 
 def json_lines(values: Iterable[JsonObject]) -> None:
-    sys.stdout.buffer.writelines(dumps(value) + b"\n" for value in values)
+    data_output().writelines(dumps(value) + b"\n" for value in values)
 
 
 def table(rows: Sequence[Sequence[str]], *, indent: str = "", right: Sequence[int] = ()) -> None:
+    rows = [list(map(_escaped, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (

@@ -26,10 +26,14 @@ class MergeResult(NamedTuple):
     conflicts: int  # among the merged cases, afterwards
     agreements: list[Agreement]
 
-    def __str__(self) -> str:
+    @property
+    def lines(self) -> list[str]:
         added = f"{count(self.cases, 'new case')}, {count(self.events, 'new event')}"
         lines = [f"Merged {added}; {count(self.conflicts, 'conflict')}."]
-        return "\n".join(lines + [f"{agreement}." for agreement in self.agreements])
+        return lines + [f"{agreement}." for agreement in self.agreements]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
 
 
 def merge(
