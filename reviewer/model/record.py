@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from reviewer.model.jsonvalue import Json, JsonObject
-from reviewer.model.result import Cause
+from reviewer.model.result import Cause, Finding
 
 
 class Shape(StrEnum):
@@ -27,9 +27,24 @@ class Record(Struct, frozen=True, gc=False):
     # What a recognised tool log says of the record, so that it needs no mapping:
     id: str | None = None
     answer: str | None = None
-    context: JsonObject | None = None  # "prompt" and "model", as text
+    context: JsonObject | None = None  # "prompt", "model" and "target", as text
     # Where `value` holds every scalar as its text (YAML), the same record with JSON's types:
     typed: Json = None
+    # Only a record with an `id`, `answer` or `fault` has these, so plain files never test for them.
+    stop: Finding | None = None  # the provider ended the answer abnormally, which holds the case
+    facts: JsonObject | None = None  # keyed by `Fact`
+
+
+class Fact(StrEnum):
+    """Fields that have one form for every tool's log. A record's own field of the name wins."""
+
+    TURNS = "turns"  # [{"role", "content"}] as text; roles are system, user, assistant and tool
+    TOOL_CALLS = "tool_calls"  # [{"name", "arguments"}] of the answer; arguments are JSON text
+    STOP_REASON = "stop_reason"  # in the provider's own word, normal or not
+    SCORERS = "scorers"  # [{"name", "value"}], and "answer" and "explanation" where stored
+    ASSERT = "assert"  # promptfoo's assertions for the test, as it stored them
+    VARS = "vars"  # and its variables
+    TEST = "test_key"  # the same for a test in another run of the tool, where ids are positions
 
 
 def size_of(records: Iterable[Record]) -> int:

@@ -11,7 +11,7 @@ from msgspec import Struct, msgpack
 
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.model.record import Record, Shape, raw_text
-from reviewer.model.result import Cause
+from reviewer.model.result import Cause, Finding
 from reviewer.model.run import Run
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import next_size
@@ -154,6 +154,8 @@ def _detail(record: Record) -> bytes:
         "answer": record.answer,
         "context": record.context,
         "typed": record.typed,
+        "stop": record.stop and record.stop.to_json(),
+        "facts": record.facts,
     }
     return dumps({name: value for name, value in detail.items() if value is not None})
 
@@ -163,6 +165,8 @@ def _record(line: int | None, raw: bytes, detail: bytes | None, parse: bool) -> 
         return Record(line, raw, loads_own(raw) if parse else None)
     known = loads_own(detail)
     known["shape"] = shape = Shape(known["shape"])
+    if "stop" in known:
+        known["stop"] = Finding(**known["stop"])
     if "fault" in known:
         known["fault"] = Cause(**known["fault"])
     elif shape is _TEXT:
