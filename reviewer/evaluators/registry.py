@@ -1,13 +1,33 @@
 """Evaluators by name or stored definition. Rules and plug-ins load slowly, so only on demand."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 from reviewer.evaluators.base import Evaluator
 from reviewer.evaluators.builtin import BUILT_IN
 from reviewer.model.errors import RefusedError
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
+from reviewer.model.resources import resource
 from reviewer.model.words import listed
+
+# Name and "module:Class", imported on demand. A plug-in of the same name comes first.
+_BUNDLED: dict[str, str] = {}
+
+
+def bundled_names() -> list[str]:
+    """The bundled evaluators, and then the bundled rules."""
+    return [*_BUNDLED, *sorted(path.stem for path in resource("rules").glob("*.toml"))]
+
+
+@cache
+def _bundled(name: str) -> Evaluator:
+    if name in _BUNDLED:
+        evaluator: Evaluator = resolve_name(_BUNDLED[name])()
+        return evaluator
+    from reviewer.evaluators.rules.build import load
+
+    return load(resource("rules") / f"{name}.toml")
 
 
 def installed() -> tuple[dict[str, Evaluator], list[str]]:
@@ -20,11 +40,12 @@ def installed() -> tuple[dict[str, Evaluator], list[str]]:
             evaluators[name] = plugins.load(name, reserved=name in BUILT_IN)
         except plugins.PluginError as error:
             failures.append(str(error))
-    return evaluators, failures
+    free = [name for name in bundled_names() if name not in plugins.names()]
+    return evaluators | {name: _bundled(name) for name in free}, failures
 
 
 def find(name: str) -> Evaluator:
-    """What `-e` selects: a built-in evaluator, a plug-in or a rule file."""
+    """What `-e` selects: a built-in evaluator, a rule file, a plug-in or a bundled one."""
     if name in BUILT_IN:
         return BUILT_IN[name]
     if name.lower().endswith(".toml"):
@@ -37,9 +58,11 @@ def find(name: str) -> Evaluator:
 
     if name in plugins.names():
         return plugins.load(name)
-    names = list(dict.fromkeys([*BUILT_IN, *plugins.names()]))
+    if name in bundled_names():
+        return _bundled(name)
+    names = list(dict.fromkeys([*BUILT_IN, *plugins.names(), *bundled_names()]))
     nearest = "".join(f" Did you mean “{each}”?" for each in get_close_matches(name, names, n=1))
-    choices = listed([*names, "a rule file that ends in .toml"], "or")
+    choices = listed([*names, "a rule file that ends in .toml"], "or", most=40)
     raise RefusedError(f"There is no evaluator “{name}”.{nearest} Choose {choices}.")
 
 
@@ -50,6 +73,10 @@ def rebuild(definition: JsonObject) -> Evaluator:
         raise RefusedError("A stored evaluator has no name.")
     if definition.get("options"):
         return _rebuild_rule(dumps(definition))
+    if definition.get("bundled"):
+        if name not in _BUNDLED:
+            raise RefusedError(f"The evaluator “{name}” needs a newer Reviewer.")
+        return _bundled(name)
     if name in BUILT_IN:
         return BUILT_IN[name]
     from reviewer.evaluators import plugins

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalett
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
+from reviewer.model.resources import resource
 from reviewer.services.user_data import settings
-from reviewer.services.user_data.folders import resource
 
 
 class Colours(NamedTuple):

@@ -34,6 +34,7 @@ class Finding(Cause, frozen=True, gc=False):
 
     check: str = ""
     group: str | None = None  # what was found, in a few words that many cases share
+    has_more: bool = False  # its check found further faults, which only the message names
 
     def as_cause(self) -> Cause:
         return Cause(self.code, self.title, self.message, self.field, self.start, self.end)
@@ -46,9 +47,14 @@ class CheckStatus(StrEnum):
     NOT_RUN = "not-run"  # it needs code, a model or a service
 
 
+NOT_RUN = "not-run"  # the codes of the findings that hold a case in which nothing failed
+NOTHING_CHECKED = "nothing-checked"
+
+
 class CheckResult(Struct, frozen=True, gc=False):
     name: str
     status: CheckStatus
+    title: str | None = None  # the user's own wording
 
 
 class Result(Struct, frozen=True, gc=False):
@@ -91,10 +97,11 @@ class ResultBatch(Struct, gc=False):
     not_clear: dict[int, Result]  # by index, in order
     clear_checks: tuple[CheckResult, ...] = ()  # the checks of each clear case
     evidence: Callable[[int], list[Span]] = lambda index: []  # the spans behind an output
+    other_clear: dict[int, Result] = {}  # the clear cases whose checks are not `clear_checks`
 
     def results(self) -> list[Result]:
-        clear = Outcome.CLEAR
+        clear, made = Outcome.CLEAR, self.not_clear | self.other_clear
         return [
-            self.not_clear.get(index) or Result(output, clear, None, self.clear_checks)
+            made.get(index) or Result(output, clear, None, self.clear_checks)
             for index, output in enumerate(self.outputs())
         ]

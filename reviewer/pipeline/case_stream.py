@@ -152,7 +152,8 @@ class CaseStream:
         # The sample goes first, because cutting the file into parts takes a pass over all of it.
         yield from self._serially(reduce, islice(self._records, len(self._sample)))
         # A plug-in may keep state from one case to the next.
-        is_pure = self.evaluation.evaluator.name in BUILT_IN or self.plan.evaluator["options"]
+        stored = self.plan.evaluator
+        is_pure = stored["name"] in BUILT_IN or stored["options"] or stored.get("bundled")
         has_workers = is_pure and worker_pool.spare_cores()
         parts = self._reader.parts(_PART_BYTES) if has_workers and self._reader else None
         if not parts or len(parts) < _MIN_PARALLEL_PARTS:

@@ -47,7 +47,8 @@ class Evaluation:
             evaluator = self.evaluators[names[0]]
             batch = evaluator.evaluate_batch(inputs)
             if expected.count(None) == len(expected):  # so a clear case needs no `Case`
-                notable = {at: case(at, result) for at, result in batch.not_clear.items()}
+                made = sorted((batch.not_clear | batch.other_clear).items())
+                notable = {at: case(at, result) for at, result in made}
                 size, common = batch.size, (batch.clear_checks, evaluator.is_editable)
                 columns = records[:size], names[:size], ids[:size], inputs[:size]
                 return CaseBatch(first, *columns, batch.outputs, notable, *common)

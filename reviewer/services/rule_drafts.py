@@ -13,7 +13,7 @@ from reviewer.evaluators.rules.build import KINDS, build, parse, read_text, well
 from reviewer.evaluators.rules.options import RuleError, is_default
 from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.services.user_data.folders import resource
+from reviewer.model.resources import resource
 from reviewer.writers.atomic import replacing
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from reviewer.evaluators import BUILT_IN, plugins
-from reviewer.evaluators.rules import rule as rule_module
+from reviewer.evaluators.rules import run as rule_module
 from reviewer.evaluators.rules.build import build
 from reviewer.evaluators.rules.grammar import Grammar
 from reviewer.evaluators.rules.patterns import Budget, compile_pattern

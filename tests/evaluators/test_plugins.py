@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.evaluators import BUILT_IN, find, installed, plugins, rebuild
+from reviewer.evaluators.registry import bundled_names
 from reviewer.model.errors import ReviewerError
 from reviewer.model.result import Role, Span
 
@@ -89,7 +90,7 @@ def test_a_plugin_evaluates_like_any_evaluator():
 
 def test_those_that_fail_to_load_are_reported_and_the_rest_work():
     evaluators, failures = installed()
-    assert list(evaluators) == [*BUILT_IN, "scripted", "short-answer"]
+    assert list(evaluators) == [*BUILT_IN, "scripted", "short-answer", *bundled_names()]
     assert evaluators["csv-fence"] is BUILT_IN["csv-fence"]
     reasons = ["a_library_that_is_gone", "built-in", "SystemExit: 3", "must be a list"]
     assert all(reason in failure for reason, failure in zip(reasons, failures, strict=True))

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from reviewer.evaluators.rules.options import (
 from reviewer.evaluators.rules.phrase import Phrase
 from reviewer.evaluators.rules.rule import Rule
 from reviewer.evaluators.rules.status import Status
-from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.limits import RECORD_BYTES
 
 KINDS: dict[str, type[Check[Any]]] = {
@@ -37,7 +38,14 @@ _RULE_KEYS = ("name", "description", "check")
 _NAME = Option("name", Type.NAME, "Name", required=True)
 _DESCRIPTION = Option("description", Type.TEXT, "Description")
 _KIND = Option("kind", Type.CHOICE, "Kind", required=True, choices=tuple(KINDS))
-_COMMON = (_NAME, _KIND, Option("field", Type.PATH, "Field"), Option("after", Type.NAME, "After"))
+_COMMON = (
+    _NAME,
+    _KIND,
+    Option("title", Type.TEXT, "Title"),
+    Option("when", Type.TEXT, "Only when"),
+    Option("field", Type.PATH, "Field"),
+    Option("after", Type.NAME, "After"),
+)
 
 _has_scheme = re.compile(r"\w\w+://").match
 
@@ -80,6 +88,18 @@ def build(table: JsonObject, origin: str, folder: Path | None = None) -> Rule:
                 values |= _embedded_schema(values["schema"], folder)
             checks.append(KINDS[values["kind"]](values))
     return Rule(table["name"], table.get("description"), checks)
+
+
+def make_check(table: JsonObject) -> Check[Any]:
+    """One check from the keys of a [[check]] table. It reads no file. Raises OptionError."""
+    return _cached_check(dumps(table))
+
+
+@lru_cache(maxsize=1024)
+def _cached_check(stored: bytes) -> Check[Any]:
+    table = loads_own(stored)
+    values = _check_values(table, [table["after"]] if "after" in table else [])
+    return KINDS[values["kind"]](values)
 
 
 def well_formed(table: JsonObject, origin: str) -> JsonObject:

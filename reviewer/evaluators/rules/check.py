@@ -7,12 +7,14 @@ from xxhash import xxh32_hexdigest
 
 from reviewer.evaluators.base import Field
 from reviewer.evaluators.diagnosis import Subject
+from reviewer.evaluators.rules.condition import Condition
 from reviewer.evaluators.rules.options import Option, is_name
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import Json, JsonObject, dumps
 from reviewer.model.result import Finding, Span
 
 MAIN_FIELD = "text"
+OTHER_PAYLOAD = ""  # the input's key for the payload of `also_after`; no field has this name
 
 _Match = TypeVar("_Match")
 
@@ -31,6 +33,10 @@ class UncheckableError(Exception):
         self.finding = finding
 
 
+class NotRunError(Exception):
+    """The check needs code, a model or a service. The text says which, as a sentence."""
+
+
 class Check(ABC, Generic[_Match]):
     kind: ClassVar[str]
     label: ClassVar[str]
@@ -39,6 +45,7 @@ class Check(ABC, Generic[_Match]):
     needs_repair: ClassVar[tuple[str, ...]] = ()
     outputs: tuple[str, ...] = ()  # paths into its details that are worth a column
     other_fields: tuple[Field, ...] = ()
+    also_after: str | None = None  # a second check whose payload it needs
 
     def __init__(self, values: JsonObject) -> None:
         """Raises OptionError where values of the right types cannot be used."""
@@ -46,6 +53,8 @@ class Check(ABC, Generic[_Match]):
         self.name: str = values["name"]
         self.after: str | None = values.get("after")
         self.field: str = values.get("field", MAIN_FIELD)
+        self.title: str | None = values.get("title")
+        self.when = Condition(values["when"]) if "when" in values else None
 
     def is_on(self, key: str) -> bool:
         return key in self.values

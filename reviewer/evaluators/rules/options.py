@@ -6,13 +6,15 @@ from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
+from reviewer.evaluators.characters import is_blank
 from reviewer.evaluators.diagnosis import quote
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.words import listed
 
-# No dot or colon: they join names in output paths and cause codes.
+# What a plug-in and its codes may be called, and what goes into a code as it is.
 is_name = re.compile(r"\w[\w-]{0,59}").fullmatch
+_has_control = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]").search
 NAME_ADVICE = "up to 60 letters, digits, “-” and “_”"
 
 
@@ -97,8 +99,8 @@ def _problem(option: Option, value: Json) -> str | None:
         return _expected("text in quotation marks", value)
     if not value:
         return "it is empty."
-    if option.type is Type.NAME and not is_name(value):
-        return f"expected {NAME_ADVICE}; found {quote(value)}."
+    if option.type is Type.NAME and (is_blank(value) or _has_control(value)):
+        return f"expected a visible name on one line; found {quote(value)}."
     if option.type is Type.CHOICE and value not in option.choices:
         return f"{quote(value)} is not known. {suggestion(value, option.choices)}"
     return None

@@ -13,6 +13,7 @@ from reviewer.gui.widgets.controls import ComboBox, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label, readable
 from reviewer.model.display import one_line
+from reviewer.model.resources import resource
 from reviewer.model.run import Run
 from reviewer.model.version import __version__
 from reviewer.model.words import count, listed
@@ -47,7 +48,7 @@ class AboutDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Path | None) -> None:
         super().__init__(parent, "About Reviewer")
         is_packaged = getattr(sys, "frozen", False)
-        notices = f" The notices are in {folders.resource('licences')}" if is_packaged else ""
+        notices = f" The notices are in {resource('licences')}" if is_packaged else ""
         facts = FactsView(self, "About Reviewer")
         facts.set_facts(
             {

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from reviewer.model.resources import resource
 from reviewer.services import workspaces
-from reviewer.services.user_data import folders
 
 TITLES = {
     "worked-cases.jsonl": "The twelve worked cases",
@@ -15,7 +15,7 @@ TITLES = {
 
 
 def path_of(name: str) -> Path:
-    return folders.resource("examples") / name
+    return resource("examples") / name
 
 
 def workspace() -> Path:

@@ -7,7 +7,6 @@ from pathlib import Path
 import platformdirs
 
 _APP = "Reviewer"
-_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def settings_folder() -> Path:
@@ -29,12 +28,6 @@ def data_folder() -> Path:
 def _home(part: str) -> Path | None:
     home = os.environ.get("REVIEWER_HOME")
     return Path(home).absolute() / part if home else None
-
-
-def resource(name: str) -> Path:
-    """Resources are inside an installed package, and beside it in a checkout."""
-    installed = _PACKAGE / "resources"
-    return (installed if installed.is_dir() else _PACKAGE.parent / "resources") / name
 
 
 def account_name() -> str:

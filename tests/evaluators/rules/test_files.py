@@ -61,7 +61,7 @@ kind = "csv"
         (START + 'kind="csv"\n[[check]]\nname="b"\nkind="csv"\nafter="A"', "Did you mean “a”"),
         (START + 'kind="csv"\n[[check]]\nkind="csv"', "check 2, key “name”"),
         (START + 'kind="json"\nschema="https://example.invalid/s"', "nothing is ever fetched"),
-        (START.replace('"a"', '"a.b"') + 'kind="csv"', "key “name”: expected up to 60 letters"),
+        (START.replace('"a"', '" "') + 'kind="csv"', "key “name”: expected a visible name"),
         (START.replace('"r"', '"csv-fence"') + 'kind="csv"', "reserved"),
         (START.replace("check", "checks"), "Did you mean “check”"),
         ('name="r"\n[check]', r"\[\[check\]\]"),

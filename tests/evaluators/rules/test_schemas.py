@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from reviewer.evaluators import find, rebuild
-from reviewer.evaluators.rules import rule as rule_module
+from reviewer.evaluators.rules import run as rule_module
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.errors import ReviewerError
 
