@@ -15,6 +15,7 @@ class Source(Struct, frozen=True):
     name: str
     path: Path | None = None  # None with no `data` means standard input
     data: bytes | None = None
+    within: str | None = None  # its path within the folder that the user gave
 
 
 class ReadOptions(Struct, frozen=True):
@@ -26,6 +27,11 @@ class ReadOptions(Struct, frozen=True):
     encoding: str | None = None
     sheet: str | None = None
     format: str | None = None
+    # Applied in this order. An empty text drops what is kept with the file.
+    each: str | None = None
+    join: str | None = None  # a file's path
+    on: str | None = None  # KEY or KEY=FILE_KEY
+    where: str | None = None
 
 
 class Plan(Struct, frozen=True):

@@ -5,12 +5,13 @@ A column is a list with one value for each record, and `ABSENT` where the record
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
+from reviewer.model.fields import ABSENT, field_path, key_for, member
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
 from reviewer.model.read_options import Plan
 from reviewer.model.record import Record, Shape
@@ -21,7 +22,6 @@ K = TypeVar("K", bound=Hashable)
 Column = list[Json]
 Headers = tuple[str, ...] | None  # None for a record that is not a table's row
 
-ABSENT = object()
 _NO_FIELDS: JsonObject = {}
 _SPREADSHEET_BOOLEANS = {"TRUE": "true", "FALSE": "false", "True": "true", "False": "false"}
 
@@ -48,7 +48,7 @@ class _Table:
         }
 
     def column(self, name: str, default: Json = ABSENT) -> Column:
-        key = _key_for(name, self.headers)
+        key = key_for(name, self.headers)
         return [each.get(key, default) for each in self.objects]
 
     def typed(self) -> "_Table":
@@ -170,25 +170,8 @@ def indexes_by(keys: Iterable[K]) -> dict[K, list[int]]:
     return groups
 
 
-def member(record: Record, name: str) -> Json:
-    """The value under a key of the record itself, or `ABSENT`."""
-    value = record.value
-    return (
-        value.get(_key_for(name, _headers(record)), ABSENT) if isinstance(value, dict) else ABSENT
-    )
-
-
 def _headers(record: Record) -> Headers:
     return tuple(record.value or ()) if record.shape is Shape.ROW else None
-
-
-@lru_cache(maxsize=256)
-def _key_for(name: str, headers: Headers) -> str:
-    """A header matches whatever its letter case and padding."""
-    if headers is None or name in headers:
-        return name
-    wanted = name.strip().casefold()
-    return next((header for header in headers if header.strip().casefold() == wanted), name)
 
 
 def _named_evaluator(record: Record) -> str | None:
@@ -238,43 +221,8 @@ def _constant(text: str) -> Callable[[_Table], Column]:
 
 
 def _compile_path(path: str) -> Callable[[_Table], Column]:
-    """A key or header that is spelled like the path comes first, and then the JMESPath."""
-    import jmespath
-
-    try:
-        expression = jmespath.compile(path)
-    except jmespath.exceptions.JMESPathError:
-        return lambda table: table.column(path)
-    steps = _steps(expression.parsed)
-
-    def search(value: Json) -> Json:
-        try:
-            return expression.search(value)
-        except (ValueError, TypeError, ArithmeticError):  # as from comparing text with a number
-            return None
-
-    def follow(table: _Table) -> Column:
-        values = [record.value for record in table.records]
-        values = list(map(search, values)) if steps is None else reduce(_take_step, steps, values)
-        return [ABSENT if value is None else value for value in values]
-
-    return lambda table: _fill_absent(table.column(path), follow, table)
-
-
-def _steps(node: Json) -> list[str | int] | None:
-    """A JMESPath's keys and indexes, or None if it has more. The library is far slower on those."""
-    if node["type"] in ("field", "index"):
-        return [node["value"]]
-    if node["type"] not in ("subexpression", "index_expression", "identity", "current"):
-        return None
-    parts = list(map(_steps, node["children"]))
-    return None if None in parts else [step for part in parts for step in part or ()]
-
-
-def _take_step(values: Column, step: str | int) -> Column:
-    if isinstance(step, str):
-        return [v.get(step) if isinstance(v, dict) else None for v in values]
-    return [v[step] if isinstance(v, list) and -len(v) <= step < len(v) else None for v in values]
+    follow = field_path(path).follow
+    return lambda table: _fill_absent(table.column(path), lambda t: follow(t.records), table)
 
 
 @lru_cache(maxsize=16)

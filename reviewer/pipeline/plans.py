@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
 from reviewer.model.errors import RefusedError, UnclearFieldsError, UnusableFileError
+from reviewer.model.fields import ABSENT, member
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record
 from reviewer.model.words import listed
-from reviewer.pipeline.mapping import ABSENT, Mapper, inputs_ignoring_faults, member
+from reviewer.pipeline.mapping import Mapper, inputs_ignoring_faults
 
 _CONTAINER_KEYS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
 
