@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
 from reviewer.evaluators import find, installed
-from reviewer.model.changes import Flag, Reopen
+from reviewer.model.changes import AddComment, Flag, Reopen
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import Item
@@ -120,6 +120,10 @@ class Workspace:
         return str(
             review.decide(*chosen, note=note, input=input, expected=expected, confirm=confirm)
         )
+
+    def comment(self, text: str, *, id: str | None = None, case: int | None = None) -> str:
+        """Add a remark under this reviewer's name. It changes no decision."""
+        return str(review.apply_to_named(self._ws, Selector(id, case), AddComment(text)))
 
     def flag(self, *, id: str | None = None, case: int | None = None, flagged: bool = True) -> str:
         """Bring a clear case into the queue, or take the flag away."""

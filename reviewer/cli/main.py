@@ -105,6 +105,7 @@ for _command in (
     file_commands.remove,
     list_commands.list_,
     review_commands.decide,
+    review_commands.comment,
     review_commands.flag,
     review_commands.reopen,
     review_commands.undo,

@@ -8,7 +8,7 @@ import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
-from reviewer.model.changes import Change, Flag, Reopen
+from reviewer.model.changes import AddComment, Change, Flag, Reopen
 from reviewer.model.errors import StillHeldError
 from reviewer.model.history import Verdict
 from reviewer.model.jsonvalue import Json
@@ -24,7 +24,7 @@ from reviewer.services.workspaces import OpenWorkspace
 @options.id
 @options.case
 @click.option("--cause", metavar="CODE", help="Every open case with this cause, as one step.")
-@click.option("--note", metavar="TEXT", help="Default: the note that the case already has.")
+@click.option("--note", metavar="TEXT", help="Default: the note that you left on the case.")
 @options.reviewer
 @click.option(
     "--input", metavar="JSON", callback=options.parse_json, help="For fix: the corrected fields."
@@ -68,6 +68,26 @@ def decide(
         _step(workspace, reviewer, act)
     except StillHeldError as error:
         raise StillHeldError(f"{error} Add --yes to keep this fix all the same.") from error
+
+
+@click.command()
+@click.argument("text")
+@options.workspace
+@options.id
+@options.case
+@options.reviewer
+def comment(
+    text: str, workspace: Path, id: str | None, case: int | None, reviewer: str | None
+) -> None:
+    """Add a remark to a case, under your own name.
+
+    It changes no decision. A clear case is flagged, so that the queue keeps the comment.
+
+    \b
+    Example:
+      reviewer comment -w week.review --id case-1040 "Asked the vendor about this one"
+    """
+    _step(workspace, reviewer, _change(id, case, AddComment(text)))
 
 
 @click.command()

@@ -23,6 +23,7 @@ VIEW_TITLES = {
 _ACTION_WORDS = {
     Action.REOPEN: "Reopened",
     Action.NOTE: "Noted",
+    Action.COMMENT: "Commented on",
     Action.FLAG: "Flagged",
     Action.UNFLAG: "Unflagged",
     Action.UNDO: "Undone",

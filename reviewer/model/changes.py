@@ -1,17 +1,27 @@
 """The changes that a person can make to a case, and the events that each one adds."""
 
+import os
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar, NamedTuple, TypeAlias
-from uuid import uuid4
 
 from msgspec import Struct
 
 from reviewer.model.errors import RefusedError
-from reviewer.model.history import FLAG_HASH, Action, DecisionHistory, Event, State, Verdict
+from reviewer.model.history import (
+    FLAG_HASH,
+    Action,
+    DecisionHistory,
+    Event,
+    Origin,
+    State,
+    Verdict,
+    comment_hash,
+)
 from reviewer.model.jsonvalue import Json, JsonObject
 
 _NOTHING_LEFT = "There is no such case left to decide."
+_DECIDE = Action.DECIDE  # Python 3.11 is slow to look up an enum member
 
 
 class CaseKey(Struct, frozen=True, gc=False):
@@ -30,8 +40,14 @@ class Author(NamedTuple):
     at: str
 
     def event(self, key: bytes, result_hash: bytes, action: Action, **fields: Any) -> Event:
-        fields |= {"id": str(uuid4()), "reviewer": self.reviewer, "at": self.at}
+        fields |= {"id": event_id(os.urandom(16)), "reviewer": self.reviewer, "at": self.at}
         return Event(key=key, result_hash=result_hash, action=action, **fields)
+
+
+def event_id(random: bytes) -> str:
+    """A version 4 UUID from 16 bytes. `uuid.uuid4` took a fifth of a bulk decision's time."""
+    digits = random.hex()
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
 
 
 def utc_now() -> str:
@@ -52,14 +68,19 @@ class CaseState(NamedTuple):
     def event(self, author: Author, action: Action, **fields: Any) -> Event:
         return author.event(self.case.key, self.case.result_hash, action, **fields)
 
+    def joining_queue(self, author: Author) -> list[Event]:
+        """Only the queue keeps notes and comments, so either flags a clear case."""
+        return [] if self.is_queued else Flag().events(self, author)
+
 
 class Decide(Struct, frozen=True):
     verdict: Verdict
-    note: str | None = None  # None keeps the case's note
+    note: str | None = None  # None keeps the author's own note on the case
     fix: JsonObject | None = None
     only_open: bool = False
     # The events that were on screen. A later verdict is not replaced unread: the two conflict.
     seen: Collection[str] | None = None
+    origin: Origin = Origin.SINGLE
 
     refusal: ClassVar[str] = _NOTHING_LEFT
 
@@ -83,10 +104,23 @@ class Decide(Struct, frozen=True):
                 return []
             read = [event for event in now.events if self.seen is None or event.id in self.seen]
             history = DecisionHistory(read, now.case.result_hash)
-            heads, note = history.heads, history.note
-        note = note if self.note is None else self.note
-        decision = {"verdict": self.verdict, "fix": self.fix, "judged": now.case.judged}
-        return [now.event(author, Action.DECIDE, supersedes=heads, note=note, **decision)]
+            heads, note = history.heads, history.note_of(author.reviewer)
+        case = now.case
+        event = Event(  # not through `Author.event`, since a bulk decision makes very many
+            id=event_id(os.urandom(16)),
+            supersedes=heads,
+            action=_DECIDE,
+            verdict=self.verdict,
+            fix=self.fix,
+            note=note if self.note is None else self.note,
+            reviewer=author.reviewer,
+            at=author.at,
+            result_hash=case.result_hash,
+            judged=case.judged,
+            origin=self.origin,
+            key=case.key,
+        )
+        return [event]
 
 
 class Reopen(Struct, frozen=True):
@@ -97,7 +131,8 @@ class Reopen(Struct, frozen=True):
         history = now.history
         if not now.is_queued or history.state is State.OPEN:
             return []
-        return [now.event(author, Action.REOPEN, supersedes=history.heads, note=history.note)]
+        note = history.note_of(author.reviewer)
+        return [now.event(author, Action.REOPEN, supersedes=history.heads, note=note)]
 
 
 class Flag(Struct, frozen=True):
@@ -119,8 +154,27 @@ class Flag(Struct, frozen=True):
         return [author.event(now.case.key, FLAG_HASH, action, supersedes=flags.heads)]
 
 
+class AddComment(Struct, frozen=True):
+    text: str
+
+    verb: ClassVar[str] = "Commented on"
+    refusal: ClassVar[str] = _NOTHING_LEFT
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise RefusedError("A comment needs some text.")
+
+    def events(self, now: CaseState, author: Author) -> list[Event]:
+        case = now.case
+        if case.reason and not now.is_queued:
+            return []
+        hashed = comment_hash(case.result_hash)
+        comment = author.event(case.key, hashed, Action.COMMENT, note=self.text)
+        return [*now.joining_queue(author), comment]
+
+
 class SetNote(Struct, frozen=True):
-    """Only the queue keeps notes, so a note on a clear case flags it."""
+    """On a colleague's decision it becomes a comment, so that their verdict stays their own."""
 
     note: str
 
@@ -130,14 +184,16 @@ class SetNote(Struct, frozen=True):
     def events(self, now: CaseState, author: Author) -> list[Event]:
         if now.case.reason and not now.is_queued:
             return []
-        flags = [] if now.is_queued else Flag().events(now, author)
-        history = now.history
+        flags, history = now.joining_queue(author), now.history
+        if history.is_decided_by_other(author.reviewer):
+            return AddComment(self.note).events(now, author) if self.note.strip() else []
         if decision := history.decision:  # the note is part of it, so it is made again
-            again = Decide(decision.verdict, self.note, decision.fix)
+            origin = decision.origin or Origin.SINGLE
+            again = Decide(decision.verdict, self.note, decision.fix, origin=origin)
             return flags + again.events(now._replace(is_queued=True), author)
         replaced = [] if history.state is State.CONFLICT else history.heads
         return [*flags, now.event(author, Action.NOTE, supersedes=replaced, note=self.note)]
 
 
-Change: TypeAlias = Decide | Reopen | Flag | SetNote
+Change: TypeAlias = Decide | Reopen | Flag | SetNote | AddComment
 """Each gives the events for one case, or none where it does not apply to that case."""

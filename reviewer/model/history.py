@@ -6,12 +6,15 @@ from operator import attrgetter
 from typing import Self
 
 import msgspec
-from msgspec import UNSET, Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 from msgspec.structs import asdict, fields, replace
 
 from reviewer.model.jsonvalue import Json, JsonObject, Number, canonical, dumps
 
 FLAG_HASH = b""  # the result hash of a flag, which applies whatever the result is
+COMMENT_HASH = bytes(8)  # and of a comment, which no decision replaces
+EARLIER_HASH = b"\xff" * 8  # and of a decision from another key, which is shown but not in force
+RESULT_BYTES = 8  # the rest of a longer result hash stands for an answer that no check read
 
 
 class Verdict(StrEnum):
@@ -29,10 +32,19 @@ class Action(StrEnum):
     DECIDE = "decide"
     REOPEN = "reopen"
     NOTE = "note"
+    COMMENT = "comment"
     FLAG = "flag"
     UNFLAG = "unflag"
     UNDO = "undo"
     REDO = "redo"
+
+
+class Origin(StrEnum):
+    """How a decision was made."""
+
+    SINGLE = "single"
+    BULK = "bulk"
+    STANDING = "standing"
 
 
 class State(StrEnum):
@@ -53,9 +65,20 @@ class Decision(Struct, frozen=True, gc=False):
     note: str
     reviewer: str
     at: str
+    origin: Origin | None = None  # None where its event does not say
 
     def to_json(self) -> JsonObject:
-        return {**asdict(self), "verdict": str(self.verdict)}
+        origin = self.origin and str(self.origin)
+        return {**asdict(self), "verdict": str(self.verdict), "origin": origin}
+
+
+class Comment(Struct, frozen=True, gc=False):
+    text: str
+    reviewer: str
+    at: str
+
+    def to_json(self) -> JsonObject:
+        return asdict(self)
 
 
 class Event(Struct, frozen=True, gc=False, kw_only=True):
@@ -76,6 +99,9 @@ class Event(Struct, frozen=True, gc=False, kw_only=True):
     at: str  # UTC, to the second, so that it sorts as text
     result_hash: bytes = field(name="track")  # events affect each other only if this is equal
     judged: Json = None  # the output, expected value and cause code that its author saw
+    origin: Origin | UnsetType | None = UNSET  # only of a decision
+    carried: str | UnsetType = UNSET  # the event that this repeats, or reopens, after a new reading
+    shown: str | UnsetType = UNSET  # in JSON only: the end of a long result hash
 
     # These two are not JSON keys.
     key: bytes  # of its case
@@ -89,20 +115,23 @@ class Event(Struct, frozen=True, gc=False, kw_only=True):
     def decision(self) -> Decision | None:
         if self.verdict is None:
             return None
-        return Decision(self.verdict, self.fix, self.note, self.reviewer, self.at)
+        origin = self.origin or None
+        return Decision(self.verdict, self.fix, self.note, self.reviewer, self.at, origin)
 
     @classmethod
     def from_json(cls, key: bytes, event: JsonObject) -> Self:
         """Raises ValueError if a key is missing or has the wrong type."""
         unknown = None
-        if event.keys() != _REQUIRED_KEYS:
+        if not _REQUIRED_KEYS <= event.keys() <= _KNOWN_KEYS:
             if missing := _REQUIRED_KEYS - event.keys():
                 raise ValueError(f"“{min(missing)}” is missing")
             unknown = {name: value for name, value in event.items() if name not in _KNOWN_KEYS}
-        if not isinstance(event["track"], str):
-            raise ValueError("expected text in “track”")
-        own = {"track": bytes.fromhex(event["track"]), "key": key, "unknown": unknown or None}
-        return msgspec.convert(event | own, cls)
+        track, shown = event["track"], event.get("shown", "")
+        if not isinstance(track, str) or not isinstance(shown, str):
+            raise ValueError("expected text in “track” and “shown”")
+        own = {"track": bytes.fromhex(track + shown), "key": key, "unknown": unknown or None}
+        read = msgspec.convert(event | own, cls)
+        return read if read.shown is UNSET else replace(read, shown=UNSET)
 
     def to_json(self) -> JsonObject:
         event: JsonObject = msgspec.to_builtins(self._json_fields(), builtin_types=(Number,))
@@ -113,7 +142,9 @@ class Event(Struct, frozen=True, gc=False, kw_only=True):
         return dumps(self.to_json() if self.unknown else self._json_fields())
 
     def _json_fields(self) -> object:
-        return replace(self, result_hash=self.result_hash.hex(), key=UNSET, unknown=UNSET)
+        whole, end = self.result_hash.hex(), 2 * RESULT_BYTES
+        shown = whole[end:] or UNSET
+        return replace(self, result_hash=whole[:end], shown=shown, key=UNSET, unknown=UNSET)
 
 
 _JSON_FIELDS = [each for each in fields(Event) if each.name not in ("key", "unknown")]
@@ -121,12 +152,21 @@ _KNOWN_KEYS = {each.encode_name for each in _JSON_FIELDS}
 _REQUIRED_KEYS = {each.encode_name for each in _JSON_FIELDS if each.default is not UNSET}
 
 
+def is_same_result(one: bytes, other: bytes) -> bool:
+    """A result hash that names no answer fits any, as the first release wrote none."""
+    return one == other[:RESULT_BYTES] or other == one[:RESULT_BYTES] or one == other
+
+
 class DecisionHistory:
     """The events about one key and one result hash, in any order."""
 
     def __init__(self, events: Iterable[Event], result_hash: bytes) -> None:
         # `heads` are the ids that no event supersedes; `in_force` are the events that count.
-        self._events = {event.id: event for event in events if event.result_hash == result_hash}
+        self._events = {
+            event.id: event
+            for event in events
+            if event.result_hash == result_hash or is_same_result(event.result_hash, result_hash)
+        }
         if len(self._events) < 2:  # as nearly always
             only = list(self._events.values())
             if not (only and (only[0].supersedes or only[0].action in _REVERSALS)):
@@ -221,9 +261,44 @@ class DecisionHistory:
         notes = (e.note for e in reversed(self.in_force) if not (is_split and e.verdict))
         return next(filter(None, notes), "")
 
+    def note_of(self, reviewer: str) -> str:
+        """The note that this reviewer may edit, and that their next verdict keeps."""
+        notes = (event.note for event in reversed(self.in_force) if event.reviewer == reviewer)
+        return next(filter(None, notes), "")
+
+    def is_decided_by_other(self, reviewer: str) -> bool:
+        return any(event.verdict and event.reviewer != reviewer for event in self.in_force)
+
+    def other_notes(self) -> list[Event]:
+        """Each person's last note, unless the decision, a conflict or an open case shows it."""
+        if len(self._events) < 2:
+            return []
+        made = [e for e in in_causal_order(self._events.values()) if not e.is_reversal]
+        last = {event.reviewer: event for event in made if not self.undos_of(event.id)}
+        shown = self.decisions[-1:] if self.state is _DECIDED else self.decisions
+        own = {(decision.reviewer, decision.note) for decision in shown}
+        if not shown:
+            own = {(e.reviewer, e.note) for e in self.in_force if e.note == self.note}
+        return [e for e in last.values() if e.note and (e.reviewer, e.note) not in own]
+
     @property
     def flagged(self) -> bool:
         return any(event.action is _FLAG for event in self.in_force)
+
+
+def comment_hash(result_hash: bytes) -> bytes:
+    """Cases that share a key but show different answers do not share comments."""
+    return COMMENT_HASH + result_hash[RESULT_BYTES:]
+
+
+def comments_on(events: Sequence[Event], result_hash: bytes) -> list[Comment]:
+    """The comments of a case, oldest first, with the notes that someone else's would hide."""
+    made = DecisionHistory(events, comment_hash(result_hash)).in_force
+    made += DecisionHistory(events, result_hash).other_notes()
+    if len(made) > 1:  # those of one second stay in the order of `events`
+        places = {event.id: place for place, event in enumerate(events)}
+        made.sort(key=lambda event: (event.at, places[event.id]))
+    return [Comment(event.note, event.reviewer, event.at) for event in made]
 
 
 def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> set[str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
-from reviewer.model.history import Decision, Event, State, Verdict
+from reviewer.model.history import Comment, Decision, Event, State, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.result import Cause, Outcome
@@ -51,6 +51,7 @@ class Item(Struct, frozen=True, gc=False):
     earlier: Decision | None = None  # made when the output or expected value was different
     history: Sequence[Event] = ()
     definition: JsonObject | None = None  # of its evaluator, where an export has to say which
+    comments: Sequence[Comment] = ()
 
     @classmethod
     def of(
@@ -101,6 +102,7 @@ class Item(Struct, frozen=True, gc=False):
         item["decision"] = self.decision and self.decision.to_json()
         item["conflict"] = list(map(Decision.to_json, self.conflict))
         item["earlier"] = self.earlier and self.earlier.to_json()
+        item["comments"] = list(map(Comment.to_json, self.comments))
         item["history"] = list(map(Event.to_json, self.history))
         if not self.definition:
             del item["definition"]

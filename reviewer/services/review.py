@@ -7,7 +7,7 @@ from reviewer.evaluators import Evaluator
 from reviewer.model.changes import CaseKey, CaseState, Change, Decide, Flag
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, StillHeldError
-from reviewer.model.history import FLAG_HASH, Verdict
+from reviewer.model.history import FLAG_HASH, Origin, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, JsonObject, same
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
@@ -145,7 +145,9 @@ def decide(
         if is_corrected and (case := browse.case_at(ws, rows[0])):
             corrected = {**case.item.input, **(input or {})}
             fix = correction(case.item, case.needed_evaluator(), corrected, expected, confirm)
-    return apply_to_all(ws, cases, Decide(verdict, note, fix, selector.is_bulk), on_progress)
+    origin = Origin.BULK if selector.is_bulk else Origin.SINGLE
+    change = Decide(verdict, note, fix, selector.is_bulk, origin=origin)
+    return apply_to_all(ws, cases, change, on_progress)
 
 
 def correction(

@@ -36,7 +36,7 @@ def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
     """The events of each key that has any."""
     found = defaultdict(list)
     for some in chunks(list(set(keys))):
-        sql = f"SELECT key, body FROM events WHERE key IN ({marks(len(some))})"
+        sql = f"SELECT key, body FROM events WHERE key IN ({marks(len(some))}) ORDER BY key, seq"
         for key, body in db.rows(sql, *some):
             found[key].append(decode(key, body))
     return dict(found)

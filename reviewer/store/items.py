@@ -11,6 +11,7 @@ from reviewer.model.history import (
     Event,
     State,
     Verdict,
+    comments_on,
     in_causal_order,
 )
 from reviewer.model.item import Item, TableRow, label_of
@@ -89,6 +90,7 @@ def _item(
     item = Item.of(case, run.base + case.position, run.name, key, run.state is _GONE)
     if not history:
         return item
+    comments = comments_on(history, result_hash or case.result_hash)
     history = in_causal_order(history)
     # Outside the queue no decision is in force, whatever it judged.
     current = DecisionHistory(history if result_hash else (), result_hash or FLAG_HASH)
@@ -111,6 +113,7 @@ def _item(
         conflict=decisions if state is _CONFLICT else (),
         earlier=earlier,
         history=history,
+        comments=comments,
     )
 
 

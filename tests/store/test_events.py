@@ -56,7 +56,7 @@ def test_unknown_keys_survive_merge_undo_backup_and_export(export, tmp_path):
 def test_an_event_that_lacks_any_key_is_refused(export, tmp_path):
     [event] = export["items"][0]["history"]
     with Workspace(tmp_path / "bo.review") as bo:
-        for key in event:
+        for key in event.keys() - {"origin"}:
             export["items"][0]["history"] = [{k: v for k, v in event.items() if k != key}]
             (tmp_path / "ada.json").write_text(json.dumps(export))
             with pytest.raises(ReviewerError, match=rf"item 1.*event 1 of its history.*{key}"):

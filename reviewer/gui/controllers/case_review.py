@@ -16,7 +16,7 @@ from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
 from reviewer.model.changes import CaseKey, Change, Decide, Flag, Reopen, SetNote
 from reviewer.model.errors import RefusedError, ReviewerError
-from reviewer.model.history import State, Verdict
+from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
@@ -176,7 +176,8 @@ class ReviewController(Controller):
     def _decide_all(
         self, cases: Sequence[CaseKey], by_cause: bool, verdict: Verdict, note: str
     ) -> None:
-        self.apply(cases, Decide(verdict, note or None, only_open=by_cause), move_on=True)
+        change = Decide(verdict, note or None, only_open=by_cause, origin=Origin.BULK)
+        self.apply(cases, change, move_on=True)
         left = [cause.code for cause in self._state.counts.open_causes]
         shown = self._state.query.value("cause")
         if by_cause and shown and left and shown not in left:
