@@ -10,7 +10,7 @@ from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
 from reviewer.model.history import Comment, Decision, Event, State, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
-from reviewer.model.result import Cause, Outcome
+from reviewer.model.result import Cause, CheckResult, Finding, Outcome
 
 _OPEN, _ROW = State.OPEN, Shape.ROW  # Python 3.11 is slow to look up a member
 
@@ -43,6 +43,8 @@ class Item(Struct, frozen=True, gc=False):
     expected: Json
     agrees: bool | None
     state: State | None
+    checks: Sequence[CheckResult] = ()
+    findings: Sequence[Finding] = ()  # the first is the cause
     flagged: bool = False
     gone: bool = False  # kept from an earlier reading of its file
     note: str = ""
@@ -75,6 +77,8 @@ class Item(Struct, frozen=True, gc=False):
             case.expected,
             case.agrees,
             _OPEN if case.reason else None,
+            result.checks,
+            result.all_findings(),
             gone=gone,
         )
 
@@ -93,11 +97,18 @@ class Item(Struct, frozen=True, gc=False):
     def reason_title(self) -> str:
         return self.cause.title if self.cause else QUEUE_REASONS.get(self.reason or "", "")
 
+    @property
+    def has_other_faults(self) -> bool:
+        """Whether a finding has another code than the cause, or names further faults."""
+        return any(each.code != self.reason or each.has_more for each in self.findings)
+
     def to_json(self) -> JsonObject:
         item = asdict(self)
         item["source"] = self.source._asdict()
         item["outcome"] = str(self.outcome)
         item["cause"] = self.cause and self.cause.to_json()
+        item["checks"] = list(map(CheckResult.to_json, self.checks))
+        item["findings"] = list(map(Finding.to_json, self.findings))
         item["state"] = self.state and str(self.state)
         item["decision"] = self.decision and self.decision.to_json()
         item["conflict"] = list(map(Decision.to_json, self.conflict))

@@ -24,6 +24,7 @@ class Cause(Struct, frozen=True, gc=False):
     field: str | None = None
     start: int | None = None
     end: int | None = None
+    group: str | None = None  # what was found, in a few words that many cases share
 
     def to_json(self) -> JsonObject:
         return asdict(self)
@@ -33,11 +34,15 @@ class Finding(Cause, frozen=True, gc=False):
     """One fault of a case, and the check that found it."""
 
     check: str = ""
-    group: str | None = None  # what was found, in a few words that many cases share
     has_more: bool = False  # its check found further faults, which only the message names
 
+    @classmethod
+    def of(cls, cause: Cause, check: str = "") -> "Finding":
+        return cls(**{**asdict(cause), "check": check})
+
     def as_cause(self) -> Cause:
-        return Cause(self.code, self.title, self.message, self.field, self.start, self.end)
+        place = self.field, self.start, self.end
+        return Cause(self.code, self.title, self.message, *place, self.group)
 
 
 class CheckStatus(StrEnum):
@@ -56,18 +61,33 @@ class CheckResult(Struct, frozen=True, gc=False):
     status: CheckStatus
     title: str | None = None  # the user's own wording
 
+    @property
+    def result(self) -> CheckStatus:
+        """The status, under the name that JSON gives it."""
+        return self.status
+
+    def to_json(self) -> JsonObject:
+        check = {"name": self.name, "result": str(self.status)}
+        return {**check, "title": self.title} if self.title else check
+
 
 class Result(Struct, frozen=True, gc=False):
     output: Json
     outcome: Outcome
     cause: Cause | None = None  # the first finding
-    # Both are empty in a stored result and in a broken record's. An invalid case has no checks.
+    # Both are empty in a broken record's result. An invalid case has no checks.
     checks: tuple[CheckResult, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @classmethod
     def invalid(cls, finding: Finding) -> "Result":
         return cls(None, Outcome.INVALID, finding.as_cause(), (), (finding,))
+
+    def all_findings(self) -> tuple[Finding, ...]:
+        """With the fault of a broken record, which no check found."""
+        if self.findings or self.cause is None:
+            return self.findings
+        return (Finding.of(self.cause),)
 
 
 class Role(StrEnum):

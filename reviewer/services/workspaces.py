@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 from reviewer.model.changes import Author, utc_now
 from reviewer.model.errors import StorageError
 from reviewer.model.progress import ProgressCallback, no_progress
-from reviewer.services import backups
+from reviewer.services import backups, upgrades
 from reviewer.services.user_data import folders, settings
 from reviewer.store import files, run_writer
 from reviewer.store.database import Database
@@ -56,6 +56,7 @@ class OpenWorkspace:
         if not is_checked:
             # Cases that were decided during an import that died come into view, as gone.
             with suppress(StorageError):  # as where it is read-only
+                upgrades.complete(self.db)
                 run_writer.retire_abandoned(self.db)
 
     def __enter__(self) -> Self:
@@ -111,6 +112,8 @@ class OpenWorkspace:
 
     def after_step(self, cases: int, on_progress: ProgressCallback) -> None:
         """Start the backup. Every step calls this once it is saved."""
+        with suppress(StorageError):  # whoever opens it next will do it
+            upgrades.complete(self.db)  # a merge may have brought cases without their checks
         if self._defers_backup:
             self._backup_due += cases
             return

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from msgspec.structs import astuple
+
 from reviewer.model.jsonvalue import Json, dumps, dumps_text, loads_own
-from reviewer.model.result import Cause
+from reviewer.model.result import Cause, Finding, Result
 
 T = TypeVar("T")
 
 _BYTES_AT_ONCE = 4 << 20
+_CAUSE_VALUES = len(Cause.__struct_fields__)
 # The queue is indexed by zone and then by key, so every search by key has to name the zones.
 IN_ANY_ZONE = "zone IN zones"
 # Any number of values for IN, bound as one: see `id_list` and `key_list`.
@@ -16,12 +19,28 @@ IDS = "(SELECT value FROM json_each(?))"
 KEYS = "(SELECT unhex(value) FROM json_each(?))"
 
 
-def encode_cause(cause: Cause) -> bytes:
-    return dumps((cause.code, cause.title, cause.message, cause.field, cause.start, cause.end))
+def encode_cause(result: Result) -> bytes | None:
+    """The cause, and then the findings. A lone finding starts with its cause, so it is enough."""
+    cause, findings = result.cause, result.findings
+    if cause is None:
+        return None
+    stored = astuple(cause)[:_CAUSE_VALUES]
+    if len(findings) == 1 and (lone := astuple(findings[0]))[:_CAUSE_VALUES] == stored:
+        return dumps(lone)
+    return dumps((*stored, list(map(astuple, findings))))
 
 
 def decode_cause(stored: bytes | None) -> Cause | None:
-    return None if stored is None else Cause(*loads_own(stored))
+    return None if stored is None else Cause(*loads_own(stored)[:_CAUSE_VALUES])
+
+
+def decode_findings(stored: bytes | None) -> tuple[Cause | None, tuple[Finding, ...]]:
+    if stored is None:
+        return None, ()
+    values = loads_own(stored)
+    findings, *_ = values[_CAUSE_VALUES:] or [[]]  # format version 1 kept none
+    listed = [values] if isinstance(findings, str) else findings
+    return Cause(*values[:_CAUSE_VALUES]), tuple(Finding(*each) for each in listed)
 
 
 def decode_json(stored: bytes | None) -> Json:

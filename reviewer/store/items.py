@@ -19,9 +19,16 @@ from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import raw_text
 from reviewer.model.result import Outcome, Result
 from reviewer.model.run import Run, RunState
-from reviewer.store import events, records
+from reviewer.store import events, patterns, records
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import chunks, decode_cause, decode_json, next_size, text
+from reviewer.store.encoding import (
+    chunks,
+    decode_cause,
+    decode_findings,
+    decode_json,
+    next_size,
+    text,
+)
 from reviewer.store.files import all_runs
 from reviewer.store.row_ids import position_of, row_id, run_of, run_sql, same_position_sql
 
@@ -42,15 +49,17 @@ def read_cases(db: Database, ids: Sequence[int]) -> dict[int, tuple[Case, bytes,
         with db.reading():
             rows = db.rows(
                 f"SELECT {_RECORD_ID}, r.id, e.name, r.case_id, r.key, track, input, expected,"
-                f" output, r.outcome, cause, agrees FROM {_JOINED}"
-                f" WHERE r.id IN ({marks(len(some))})",
+                f" output, r.outcome, cause, agrees, p.body FROM {_JOINED}"
+                f" LEFT JOIN patterns p ON p.id = pattern WHERE r.id IN ({marks(len(some))})",
                 *some,
             )
             stored = records.read(db, (row[0] for row in rows), parse=False)
         for record, id, evaluator, case_id, key, result_hash, input, *judged in rows:
-            expected, output, outcome, cause, agrees = judged
+            expected, output, outcome, stored_cause, agrees, pattern = judged
             if record not in stored:  # its run is being deleted
                 continue
+            cause, findings = decode_findings(stored_cause)
+            checks = patterns.decode(pattern).checks
             case = Case(
                 stored[record],
                 position_of(id),
@@ -58,7 +67,7 @@ def read_cases(db: Database, ids: Sequence[int]) -> dict[int, tuple[Case, bytes,
                 None if case_id is None else text(case_id),
                 loads_own(input),
                 decode_json(expected),
-                Result(loads_own(output), _OUTCOMES[outcome], decode_cause(cause)),
+                Result(loads_own(output), _OUTCOMES[outcome], cause, checks, findings),
                 None if agrees is None else bool(agrees),
             )
             found[id] = case, key, result_hash

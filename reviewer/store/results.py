@@ -2,15 +2,18 @@
 
 import struct
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 from msgspec import Struct, msgpack
 
 from reviewer.model.case import CaseBatch
 from reviewer.model.jsonvalue import dumps, dumps_lines, each_line
-from reviewer.store import key_search, records, review_queue
+from reviewer.model.result import Outcome, Result
+from reviewer.store import key_search, patterns, records, review_queue
 from reviewer.store.database import Database
 from reviewer.store.encoding import blob, encode_cause
+from reviewer.store.row_ids import run_of
 
 _MARKS = {"outcome": "coalesce(?, 'clear')"}  # NULL is quicker to pack and bind than text
 
@@ -27,6 +30,8 @@ class _Packed(Struct, array_like=True, gc=False):
     causes: list[bytes | None]
     expected: list[bytes | None]
     agrees: list[bool | None]
+    clear_pattern: bytes | None  # of each case that `patterns` does not list
+    patterns: dict[bytes | None, list[int]]  # the indexes of the cases with each
 
 
 _decode = msgpack.Decoder(_Packed).decode
@@ -84,10 +89,14 @@ def _pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int]
         dumps_lines(cases.inputs),
         dumps_lines(cases.outputs()),
         *(nothing.copy(), nothing.copy(), [], []),
+        patterns.encode(Result(None, Outcome.CLEAR, None, cases.clear_checks)),
+        {},
     )
     for index, case in cases.notable.items():
-        if cause := case.result.cause:
-            packed.outcomes[index], packed.causes[index] = case.result.outcome, encode_cause(cause)
+        result = case.result
+        packed.patterns.setdefault(patterns.encode(result), []).append(index)
+        if result.cause:
+            packed.outcomes[index], packed.causes[index] = result.outcome, encode_cause(result)
         if case.expected is not None or case.agrees is not None:
             if not packed.agrees:
                 packed.expected, packed.agrees = nothing.copy(), nothing.copy()
@@ -99,6 +108,7 @@ def _pack(cases: CaseBatch, keys: Sequence[bytes], evaluators: Mapping[str, int]
 def insert(db: Database, ids: Sequence[int], batches: Iterable[bytes]) -> None:
     # At the end of the table SQLite gives the next ids by itself, and then keeps no journal.
     is_at_end = db.value("SELECT max(id) FROM results") == ids[0] - 1 == ids[-1] - len(ids)
+    pattern_id = cache(partial(patterns.id_of, db))
     for packed in map(_decode, batches):
         size = len(packed.ids)
         columns: dict[str, Sequence[object]] = {
@@ -114,9 +124,17 @@ def insert(db: Database, ids: Sequence[int], batches: Iterable[bytes]) -> None:
             columns |= {"expected": packed.expected, "agrees": packed.agrees}
         if not is_at_end:
             columns["id"] = ids[:size]
-        values: list[object] = [None] * (len(columns) * size)
+        width = len(columns) + 1  # the last is the pattern
+        values: list[object] = [None] * (width * size)
         for at, column in enumerate(columns.values()):
-            values[at :: len(columns)] = column
-        row = ", ".join(_MARKS.get(name, "?") for name in columns)
-        db.insert(f"results ({', '.join(columns)})", len(columns), values, row)
+            values[at::width] = column
+        for body, indexes in packed.patterns.items():
+            if body is None:
+                patterns.mark_incomplete(db, run_of(ids[0]))
+            pattern = body and pattern_id(body)
+            for index in indexes:
+                values[(index + 1) * width - 1] = pattern
+        clear = pattern_id(packed.clear_pattern) if packed.clear_pattern else "NULL"
+        row = ", ".join([*(_MARKS.get(name, "?") for name in columns), f"coalesce(?, {clear})"])
+        db.insert(f"results ({', '.join(columns)}, pattern)", width, values, row)
         ids = ids[size:]

@@ -76,5 +76,28 @@ CREATE INDEX merged_by_step ON merged (step);
 CREATE TABLE shelved (merge INTEGER NOT NULL, key BLOB NOT NULL, step INTEGER NOT NULL, body BLOB);
 """
 
-MIGRATIONS = [_VERSION_1]
+_VERSION_2 = """
+CREATE TABLE patterns (id INTEGER PRIMARY KEY, body BLOB NOT NULL UNIQUE);  -- see patterns.py
+ALTER TABLE results ADD COLUMN pattern INTEGER;
+-- Of the decision in force. Like the state, they follow from `events`.
+ALTER TABLE queue ADD COLUMN reviewer BLOB;
+ALTER TABLE queue ADD COLUMN origin TEXT;
+-- Runs with rows that lack those columns' values, until services/upgrades.py has filled them in.
+CREATE TABLE incomplete_runs (run INTEGER PRIMARY KEY);
+INSERT INTO incomplete_runs SELECT id FROM runs;
+
+-- One field's values for a stretch of a run's records: see field_index.py.
+CREATE TABLE field_index (
+    run INTEGER NOT NULL, field BLOB NOT NULL, first INTEGER NOT NULL, stamp TEXT NOT NULL,
+    block BLOB NOT NULL, UNIQUE (run, field, first)
+);
+CREATE TRIGGER records_delete AFTER DELETE ON records BEGIN
+    DELETE FROM field_index WHERE run = old.id >> 40;
+END;
+CREATE TRIGGER records_update AFTER UPDATE ON records BEGIN
+    DELETE FROM field_index WHERE run = old.id >> 40;
+END;
+"""
+
+MIGRATIONS = [_VERSION_1, _VERSION_2]
 """Entry N takes version N to N + 1. A released entry never changes: append another."""

@@ -38,10 +38,25 @@ def sql(path, statements):
         return connection.execute(statements).fetchall()
 
 
+def _with_keys_of(old, new):
+    """The new value without the keys that later versions added."""
+    if isinstance(old, dict):
+        return {key: _with_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [_with_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def test_the_stored_workspace_gives_the_stored_export(path):
     EXPORT.validate(stored := json.loads((V1 / "export.json").read_bytes()))
     with Workspace(path, reviewer="A") as workspace:
-        assert exported(workspace, "all")["items"] == stored["items"]
+        items = exported(workspace, "all")["items"]
+        assert _with_keys_of(stored["items"], items) == stored["items"]
+        for item in items:
+            codes = [item["cause"]["code"]] if item["cause"] else []
+            assert [finding["code"] for finding in item["findings"]][:1] == codes
+            results = {check["result"] for check in item["checks"]}
+            assert results == {"clear": {"pass"}, "held": {"fail"}}.get(item["outcome"], set())
         assert (verdicts(workspace), verdicts(workspace, "gone")["left"]) == (VERDICTS, "reject")
         assert workspace.redo() == "Redid “Rejected trailing-note”."
         workspace.undo()
