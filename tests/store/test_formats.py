@@ -55,8 +55,10 @@ def test_the_stored_workspace_gives_the_stored_export(path):
         for item in items:
             codes = [item["cause"]["code"]] if item["cause"] else []
             assert [finding["code"] for finding in item["findings"]][:1] == codes
-            results = {check["result"] for check in item["checks"]}
-            assert results == {"clear": {"pass"}, "held": {"fail"}}.get(item["outcome"], set())
+            assert bool(item["checks"]) == (item["outcome"] != "invalid")
+            failed = [check["name"] for check in item["checks"] if check["result"] == "fail"]
+            held_by = [each["check"] for each in item["findings"] if item["outcome"] == "held"]
+            assert failed == held_by
         assert (verdicts(workspace), verdicts(workspace, "gone")["left"]) == (VERDICTS, "reject")
         assert workspace.redo() == "Redid “Rejected trailing-note”."
         workspace.undo()
