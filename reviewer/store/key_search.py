@@ -11,8 +11,8 @@ from itertools import compress, count
 from reviewer.model.run import Run, RunState
 from reviewer.store import files
 from reviewer.store.database import Database
-from reviewer.store.encoding import IDS, chunks, id_list
-from reviewer.store.row_ids import id_range, row_id
+from reviewer.store.encoding import IDS, KEYS, chunks, id_list, key_list
+from reviewer.store.row_ids import id_range, row_id, run_sql
 
 _KEY_BYTES, _START_BYTES = 16, 4
 _MOST_SEARCHED_SINGLY = 8
@@ -28,10 +28,12 @@ def starts_of(keys: Iterable[bytes]) -> bytes:
 
 def rows_with(db: Database, keys: Set[bytes]) -> list[tuple[int, bytes]]:
     """The id and key of every case that has one of these keys and is not discarded."""
-    found = []
+    sql = f"""SELECT m.id, key FROM merged_keys m CROSS JOIN runs ON runs.id = {run_sql("m.id")}
+        WHERE key IN {KEYS} AND state <> 'discarded'"""
+    found = db.rows(sql, key_list(keys))
     find = _finder(keys)
     for run in files.all_runs(db) if keys else ():
-        if run.state is RunState.DISCARDED:
+        if run.merged or run.state is RunState.DISCARDED:
             continue
         for ids in chunks(_candidates(db, run, find), _READ_AT_ONCE):
             rows = db.rows(f"SELECT id, key FROM results WHERE id IN {IDS}", id_list(ids))
@@ -41,7 +43,7 @@ def rows_with(db: Database, keys: Set[bytes]) -> list[tuple[int, bytes]]:
 
 def _candidates(db: Database, run: Run, find: Finder) -> Sequence[int]:
     first = row_id(run.id, 1)
-    if not db.value("SELECT 1 FROM key_starts WHERE id = ?", first):  # gone or merged cases
+    if not db.value("SELECT 1 FROM key_starts WHERE id = ?", first):  # gone cases
         return db.column("SELECT id FROM results WHERE id BETWEEN ? AND ?", *id_range(run.id))
     sql, end = "SELECT id, starts FROM key_starts WHERE id >= ? AND id < ?", first + run.span
     return [

@@ -86,6 +86,8 @@ def _insert(db: Database, rows: Sequence[int], placed: Mapping[int, MergedCase])
         cases = CaseBatch.of([placed[id].case for id in ids])
         encoded = encode_cases({cases.evaluators[0]: evaluator}, [cases], singly=True)
         run_writer.insert(db, ids, encoded)
+        sql = f"INSERT INTO merged_keys SELECT id, key FROM results WHERE id IN {IDS}"
+        db.run(sql, id_list(ids))
 
 
 def _renumber_overlaps(db: Database) -> None:

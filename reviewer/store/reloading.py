@@ -64,11 +64,22 @@ def _fill_temp_tables(db: Database, file: int, old: Run | None, new: int) -> Non
         CREATE TEMP TABLE still (key PRIMARY KEY, case_id) WITHOUT ROWID;
         CREATE INDEX temp.still_by_id ON still (case_id)"""
     )
-    concerned = "state IN ('current', 'gone') AND (merged OR file = ? OR runs.id = ?)"
+    concerned = """state IN ('current', 'gone')
+        AND runs.id IN (SELECT id FROM runs WHERE file = ? UNION SELECT ?)"""
     for run in files.runs_where(db, concerned, file, old and old.id):
         table = "queue" if run == old else "results"
         sql = f"SELECT id, key, case_id FROM {table} WHERE id BETWEEN ? AND ?"
         db.run(f"INSERT INTO earlier {sql}", *id_range(run.id))
+    if db.value("SELECT 1 FROM merged_keys LIMIT 1"):
+        db.run(
+            f"""INSERT OR IGNORE INTO earlier SELECT m.id, m.key, r.case_id
+            FROM results r CROSS JOIN merged_keys m ON m.key = r.key
+            CROSS JOIN runs ON runs.id = {run_sql("m.id")}
+            WHERE r.id IN (SELECT min(id) FROM results WHERE id BETWEEN ? AND ?
+                AND key IN (SELECT key FROM merged_keys) GROUP BY key)
+            AND state IN ('current', 'gone')""",
+            *id_range(new),
+        )
     if db.value("SELECT 1 FROM earlier LIMIT 1"):
         db.run(
             """CREATE INDEX temp.earlier_by_id ON earlier (case_id);
@@ -126,6 +137,9 @@ def _discard(
         sql = f"INSERT INTO {table} SELECT {kept_id}, {columns} FROM {table} WHERE id IN {IDS}"
         for some in in_parts(keeping, stage):
             db.run(sql, kept, id_list(some))
+    if run.merged:
+        sql = "INSERT INTO merged_keys SELECT id, key FROM results WHERE id BETWEEN ? AND ?"
+        db.run(sql, *id_range(kept))
     review_queue.tally_run(db, kept)
     files.add_to_totals(db, kept, len(keeping), position_of(max(keeping)), run.evaluators)
     return kept
@@ -137,7 +151,7 @@ def delete_rows(
     """Remove single rows from gone or merged runs, which have their records to themselves."""
     for some in in_parts(sorted(ids), on_progress):
         records.delete(db, some)
-        for table in ("results", "queue"):
+        for table in ("results", "queue", "merged_keys"):
             db.run(f"DELETE FROM {table} WHERE id IN {IDS}", id_list(some))
     for run in set(map(run_of, ids)):
         total = db.value("SELECT count(*) FROM results WHERE id BETWEEN ? AND ?", *id_range(run))

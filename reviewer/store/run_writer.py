@@ -19,7 +19,13 @@ from reviewer.store.row_ids import id_range, position_of, row_id, run_of
 
 _PAUSE_SECONDS = 0.0005  # between transactions, in which a waiting decision takes the lock
 _STEPS_BETWEEN_POLLS = 10_000  # of SQLite's, which take about a millisecond
-_SWEPT_AT_ONCE = {"queue": 1000, "results": 10_000, "key_starts": 100, "records": 200}
+_SWEPT_AT_ONCE = {
+    "queue": 1000,
+    "merged_keys": 1000,
+    "results": 10_000,
+    "key_starts": 100,
+    "records": 200,
+}
 
 
 class RunWriter:
@@ -90,8 +96,8 @@ def new_run(
             retire_abandoned(db)
 
 
-def insert(db: Database, ids: Sequence[int], batch: EncodedBatch) -> None:
-    """Add rows to one run, under ids that rise."""
+def insert(db: Database, ids: Sequence[int], batch: EncodedBatch, *, refresh: bool = True) -> None:
+    """Add rows to one run, under ids that rise. Without `refresh`, they are all open for now."""
     queued = batch.queue.copy()
     queued[:: review_queue.COLUMNS] = [ids[index] for index in queued[:: review_queue.COLUMNS]]
     records.insert(db, {ids[index]: block for index, block in batch.blocks.items()})
@@ -99,7 +105,7 @@ def insert(db: Database, ids: Sequence[int], batch: EncodedBatch) -> None:
     review_queue.add(db, queued)
     db.run_each("INSERT OR REPLACE INTO causes VALUES (?, ?)", batch.titles.items())
     files.add_to_totals(db, run_of(ids[0]), len(ids), position_of(ids[-1]), batch.evaluators)
-    if db.value("SELECT 1 FROM events LIMIT 1"):
+    if refresh and db.value("SELECT 1 FROM events LIMIT 1"):
         review_queue.refresh_new_rows(db, ids[0], ids[-1])
 
 
@@ -126,7 +132,7 @@ def sweep(db: Database, on_progress: ProgressCallback) -> None:
         if run.state is not RunState.DISCARDED:
             continue
         sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
-        spans = [("queue", run.id), ("results", run.id), ("key_starts", run.id)]
+        spans = [(table, run.id) for table in ("queue", "merged_keys", "results", "key_starts")]
         spans += [] if db.value(sql, run.records) else [("records", run.records)]
         shares = stages(on_progress, *[1] * len(spans))
         for (table, owner), stage in zip(spans, shares, strict=True):

@@ -97,6 +97,13 @@ END;
 CREATE TRIGGER records_update AFTER UPDATE ON records BEGIN
     DELETE FROM field_index WHERE run = old.id >> 40;
 END;
+
+-- The keys of the rows that came from exports, so that a file finds its own among them.
+CREATE TABLE merged_keys (id INTEGER PRIMARY KEY, key BLOB NOT NULL);
+INSERT INTO merged_keys SELECT r.id, r.key FROM files CROSS JOIN runs ON runs.file = files.id
+    CROSS JOIN results r ON r.id BETWEEN runs.id << 40 AND ((runs.id + 1) << 40) - 1 WHERE merged;
+CREATE INDEX merged_by_key ON merged_keys (key);
+CREATE INDEX runs_by_file ON runs (file);
 """
 
 MIGRATIONS = [_VERSION_1, _VERSION_2]
