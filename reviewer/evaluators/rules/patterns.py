@@ -1,9 +1,9 @@
 """Users' patterns. Matching has a time limit; compiling cannot have one, so size is capped."""
 
-import re
 from collections.abc import Callable
+from importlib import import_module
 from time import monotonic, thread_time
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
@@ -14,22 +14,11 @@ _T = TypeVar("_T")
 
 PATTERN_SECONDS = 1.0
 _MOMENT = 0.001
+LONGEST_PATTERN = 400_000  # characters
 _LARGEST_SIZE = 50_000
 _GROUP_SIZE = 10  # a group costs far more to compile than a character
-
-_CLASS = r"\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"
-_TOKEN = re.compile(rf"\\.|{_CLASS}|\{{\s*(\d+)\s*(?:,\s*\d*\s*)?\}}|.", re.DOTALL)
-_ESCAPE = re.compile(r"\\.", re.DOTALL)
-
-_ASCII_SETS = {r"\d": "0-9", r"\w": "0-9A-Za-z_"}
-_AS_IN_JAVASCRIPT = {
-    "$": r"\Z",
-    ".": r"[^\n\r\u2028\u2029]",
-    r"\b": r"(?a:\b)",
-    r"\B": r"(?a:\B)",
-    **{escape: f"[{members}]" for escape, members in _ASCII_SETS.items()},
-    **{escape.upper(): f"[^{members}]" for escape, members in _ASCII_SETS.items()},
-}
+_MEMBERS_A_UNIT = 16
+_FOLDED_SET_SIZE = 300  # under full case folding, a set gains a branch for each letter like “ß”
 
 
 class Budget(Struct, gc=False):
@@ -70,11 +59,12 @@ def compile_pattern(pattern: str, *, ignore_case: bool = False) -> "Pattern[str]
     """Raises ValueError with the reason."""
     import regex
 
-    if _unrolled_size(pattern) > _LARGEST_SIZE:
-        raise ValueError("its repeats make it too large to compile")
+    if len(pattern) > LONGEST_PATTERN:
+        raise ValueError("it is too large to compile")
     try:
         flags = regex.IGNORECASE if ignore_case else 0
-        return regex.compile(pattern, flags, cache_pattern=False)
+        if _unrolled_size(_parsed(pattern, flags)) <= _LARGEST_SIZE:
+            return regex.compile(pattern, flags, cache_pattern=False)
     except regex.error as error:
         reason, at = vars(error)["msg"], vars(error)["pos"]
         raise ValueError(reason if at is None else f"{reason} at character {at + 1}") from None
@@ -82,37 +72,42 @@ def compile_pattern(pattern: str, *, ignore_case: bool = False) -> "Pattern[str]
         raise ValueError("its groups are nested too deeply") from None
     except Exception as error:  # the parser lets others escape, as for contradictory flags
         raise ValueError(f"it cannot be compiled ({error})") from None
+    raise ValueError("its repeats make it too large to compile")
 
 
-def compile_schema_pattern(pattern: str) -> "Pattern[str]":
-    r"""JSON Schema's patterns are JavaScript's: `$` takes no final newline, and `\d` is ASCII."""
+def _parsed(pattern: str, flags: int) -> Any:
+    """The tree that `regex` itself reads. Comments and flags would mislead any other reading."""
+    core = import_module("regex._regex_core")
+    while True:
+        source = core.Source(pattern)
+        info = core.Info(flags, source.char_type, {})
+        info.guess_encoding = core.UNICODE
+        source.ignore_space = bool(info.flags & core.VERBOSE)
+        try:
+            return core._parse_pattern(source, info)
+        except core._UnscopedFlagSet:
+            flags = info.global_flags
 
-    def translate(token: re.Match[str]) -> str:
-        if token[0].startswith("["):
-            return _ESCAPE.sub(lambda escape: _ASCII_SETS.get(escape[0], escape[0]), token[0])
-        return _AS_IN_JAVASCRIPT.get(token[0], token[0])
 
-    compile_pattern(pattern)  # so that an error's position is that in the user's own spelling
-    return compile_pattern(_TOKEN.sub(translate, pattern))
-
-
-def _unrolled_size(pattern: str) -> int:
+def _unrolled_size(node: Any) -> int:
     """`regex` copies what is repeated once for each required repetition, and once more."""
-    size, last = 0, 0
-    group_starts = []
-    for token in _TOKEN.finditer(pattern):
-        if token[1] or token[0] == "+":
-            size += last * int(token[1][:9] if token[1] else 1)
-            last = 0
-        elif token[0] == "(":
-            group_starts.append(size)
-            size += _GROUP_SIZE
-        elif token[0] == ")" and group_starts:
-            last = size - group_starts.pop()
-        else:
-            size += 1
-            # In verbose mode, a repeat reaches over white space.
-            last = max(last, 1) if token[0].isspace() else 1
-        if size > _LARGEST_SIZE:
-            break
-    return size
+    import regex
+
+    kind, values = type(node).__name__, vars(node)
+    parts = [
+        part
+        for value in values.values()
+        for part in (value if isinstance(value, list | tuple) else [value])
+        if hasattr(part, "fix_groups")
+    ]
+    size = 0
+    for part in parts:
+        size += _unrolled_size(part)
+    if "min_count" in values:
+        return max(size, 1) * (int(values["min_count"]) + 1)
+    if kind.startswith("Set") or kind == "Range":
+        is_folded = values["case_flags"] & regex.FULLCASE
+        return 1 + size // _MEMBERS_A_UNIT + (_FOLDED_SET_SIZE if is_folded else 0)
+    if kind == "Sequence":
+        return size
+    return size + (len(parts) if kind == "Branch" else _GROUP_SIZE) if parts else 1

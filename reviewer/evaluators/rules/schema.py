@@ -1,23 +1,16 @@
 """JSON Schemas: their files, gathered locally, and checking a value within the time limit."""
 
-import math
 import posixpath
-import re
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from contextvars import ContextVar
-from fractions import Fraction
-from functools import partial
-from importlib import import_module
-from itertools import islice
+from functools import lru_cache, partial
 from pathlib import Path
-from time import thread_time
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote as quote_url
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import jsonschema
-from jsonschema import ValidationError, validators
 from jsonschema.exceptions import best_match
 from referencing import Registry, Specification
 from referencing.exceptions import NoSuchResource, Unresolvable
@@ -25,9 +18,11 @@ from referencing.jsonschema import specification_with
 
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import FailedError, UncheckableError, tag
+from reviewer.evaluators.rules.js_patterns import compile_schema_pattern
 from reviewer.evaluators.rules.json_spans import span_of
 from reviewer.evaluators.rules.options import OptionError, suggestion
-from reviewer.evaluators.rules.patterns import Budget, compile_schema_pattern
+from reviewer.evaluators.rules.patterns import Budget
+from reviewer.evaluators.rules.schema_limits import limited, limits
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, dumps_text, loads
 from reviewer.model.limits import RECORD_BYTES
@@ -47,40 +42,11 @@ _DIALECTS: dict[str, Any] = {
 }
 # Stands for the schema's folder, so that no real path is stored. It is deep enough for any “../”.
 _FOLDER = "file:///" + "_/" * 32
-_ERRORS_COMPARED = 100
-_DEEPEST_REFERENCES = 100
-_CHARACTERS_A_SECOND = 10_000  # extra time, so that length alone never stops a text
+_INLINE = "schema"  # stands for the file name of a schema that has no file
+_PATTERN_BYTES = 256 << 20  # of all the compiled patterns of one schema
 
-
-class _Validation:
-    def __init__(self, patterns: dict[str, "Pattern[str]"], budget: Budget, length: int) -> None:
-        self._patterns, self._budget = patterns, budget
-        self.depth = 0
-        self.deadline = thread_time() + budget.left + length / _CHARACTERS_A_SECOND
-
-    def search(self, pattern: str, text: str) -> object:
-        compiled = self._patterns.get(pattern) or compile_schema_pattern(pattern)
-        return self._budget.run(compiled.search, text)
-
-
-_validation: ContextVar[_Validation] = ContextVar("validation")
-
-
-class _TimedRe:
-    """jsonschema calls `re`, which cannot be stopped, from places that no hook reaches.
-
-    This stands in for it there, and is plain `re` for any other user of jsonschema.
-    """
-
-    def search(self, pattern: str, text: str) -> object:
-        return _validation.get(re).search(pattern, text)
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(re, name)
-
-
-for _module in ("_keywords", "_legacy_keywords", "_utils"):
-    vars(import_module(f"jsonschema.{_module}"))["re"] = _TimedRe()
+# The span of the value at a path, or of its key.
+Locate = Callable[[Sequence[str | int], bool], tuple[int, int]]
 
 
 class Schema:
@@ -91,20 +57,31 @@ class Schema:
             return files[name]
 
         self._bundle = _Bundle(name, read)
-        dialect = self._bundle.dialect
-        keywords: dict[str, Any] = {
-            key: partial(_follow_within_limits, dialect.VALIDATORS[key])
-            for key in ("$ref", "$dynamicRef", "$recursiveRef")
-            if key in dialect.VALIDATORS
-        }
-        keywords["multipleOf"] = _multiple_of
-        extended = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
-        self._validator = extended({"$ref": self._bundle.uri}, registry=self._bundle.registry)
+        self.formats = self._bundle.formats  # the names that its `format` keywords give
+        self._validator = limited(self._bundle.dialect)(
+            {"$ref": self._bundle.uri}, registry=self._bundle.registry
+        )
 
-    def check(self, subject: Subject, value: Json, budget: Budget) -> None:
-        token = _validation.set(_Validation(self._bundle.patterns, budget, len(subject.text)))
+    @staticmethod
+    def of(value: Json) -> "Schema":
+        """A schema that a record holds. It can refer to no file. Raises OptionError."""
+        return _inline(dumps_text(value))
+
+    def check(
+        self,
+        subject: Subject,
+        value: Json,
+        budget: Budget,
+        locate: Locate | None = None,
+        formats: jsonschema.FormatChecker | None = None,
+    ) -> None:
+        """Pass `locate` where the subject is not the value's JSON text."""
         try:
-            error = best_match(self._validator.iter_errors(value))
+            with limits(self._bundle.patterns, budget, len(subject.text)):
+                validator = self._validator
+                if formats:
+                    validator = validator.evolve(format_checker=formats)
+                errors = list(validator.iter_errors(value))
         except RecursionError:
             message = "The schema’s references loop, or the JSON is nested too deeply for them."
             finding = subject.finding("schema-too-deep", "Too deep for the schema", message)
@@ -114,41 +91,29 @@ class Schema:
             message = f"The schema could not be applied: {one_line(str(failure), 120)}"
             finding = subject.finding("schema-unusable", "Schema could not be applied", message)
             raise UncheckableError(finding) from None
-        finally:
-            _validation.reset(token)
-        if error is not None:
+        if (error := best_match(errors)) is not None:
             pointer = "".join(f"/{_escaped(step)}" for step in error.absolute_schema_path)
-            finding = _finding(subject, error, pointer)
+            finding = _finding(subject, error, pointer, locate or partial(_locate, subject.text))
             raise FailedError(finding, path=error.json_path, schemaPath=pointer)
 
 
-def _follow_within_limits(follow: Any, *arguments: Any) -> Iterator[ValidationError]:
-    """References can loop, or branch until they run away as a pattern does."""
-    run = _validation.get()
-    # Python's own limit would depend on the caller's depth, and rpds panics at it.
-    if run.depth >= _DEEPEST_REFERENCES:
-        raise RecursionError
-    if thread_time() > run.deadline:
-        raise TimeoutError
-    run.depth += 1
-    errors = list(islice(follow(*arguments), _ERRORS_COMPARED))
-    run.depth -= 1
-    return iter(errors)
+@lru_cache(maxsize=256)
+def _inline(text: str) -> Schema:
+    schema = Schema(_INLINE, {_INLINE: text})
+    if schema._bundle.pattern_bytes + len(text) > _PATTERN_BYTES >> 8:
+        _inline.cache_clear()  # so that at most one large schema is kept
+    return schema
 
 
-def _multiple_of(validator: Any, step: float, value: Json, _: Json) -> Iterator[ValidationError]:
-    """In decimal, where 19.99 is a multiple of 0.01; as floats it is not."""
-    if validator.is_type(value, "number"):
-        finite = all(isinstance(each, int) or math.isfinite(each) for each in (value, step))
-        if not finite or Fraction(repr(value)) % Fraction(repr(step)):
-            yield ValidationError("not a multiple")
+def _locate(text: str, path: Sequence[str | int], is_key: bool) -> tuple[int, int]:
+    return span_of(text, path, key=is_key)
 
 
 def _escaped(step: str | int) -> str:
     return str(step).replace("~", "~0").replace("/", "~1")
 
 
-def _finding(subject: Subject, error: Any, pointer: str) -> Finding:
+def _finding(subject: Subject, error: Any, pointer: str, locate: Locate) -> Finding:
     steps = [str(step) for step in error.absolute_schema_path]
     code = ".".join(["schema", *map(tag, steps)])
     title = f"Schema fails at {one_line(pointer or '/', 80)}"
@@ -157,7 +122,7 @@ def _finding(subject: Subject, error: Any, pointer: str) -> Finding:
     if error.validator:
         rule = f"{error.validator} {one_line(dumps_text(error.validator_value), 80)}"
     path, key = list(error.absolute_path), _unexpected_key(error)
-    start, end = span_of(subject.text, path if key is None else [*path, key], key=key is not None)
+    start, end = locate(path if key is None else [*path, key], key is not None)
     if error.validator == "required" and isinstance(error.validator_value, list):
         missing = next(name for name in error.validator_value if name not in error.instance)
         at = subject.location(start)
@@ -198,6 +163,8 @@ class _Bundle:
         self._read = read
         self.files: dict[str, str] = {}  # by their path from the first one's folder
         self.patterns: dict[str, Pattern[str]] = {}
+        self.pattern_bytes = 0
+        self.formats: set[str] = set()
         self._wanted: str | None = None
         self._name = name
         self.dialect = cast(Any, None)  # the first file's dialect
@@ -260,6 +227,8 @@ class _Bundle:
                 continue
             seen.add(id(schema))
             self._compile_patterns(schema)
+            if "format" in schema:
+                self.formats.add(str(schema["format"]))
             for part in self._specification.subresources_of(schema):
                 if isinstance(part, dict):
                     resource = self._specification.create_resource(part)
@@ -293,19 +262,21 @@ class _Bundle:
 
     def _compile_patterns(self, schema: dict[str, Json]) -> None:
         patterns = list(schema.get("patternProperties", ()))
-        if patterns and "additionalProperties" in schema:
-            patterns.append("|".join(patterns))  # as jsonschema asks for it
         for pattern in [*patterns, *([schema["pattern"]] if "pattern" in schema else [])]:
             try:
                 if pattern not in self.patterns:
                     self.patterns[pattern] = compile_schema_pattern(pattern)
+                    self.pattern_bytes += sys.getsizeof(self.patterns[pattern])
             except ValueError as error:
                 raise _problem(self._name, f"pattern {quote(pattern)}: {error}") from None
+            if self.pattern_bytes > _PATTERN_BYTES:
+                raise _problem(self._name, "its patterns together are too large to compile")
 
 
 def _check_schema(validator_class: Any, name: str, schema: Json) -> None:
     try:
-        validator_class.check_schema(schema, format_checker=None)
+        with limits({}, Budget(), RECORD_BYTES):
+            validator_class.check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:
         problem = f"it is not a JSON Schema: at {error.json_path}, {error.message[:200]}"
         raise _problem(name, problem) from None

@@ -171,6 +171,44 @@ def test_references_that_branch_without_end_meet_the_limit(fault, with_schema, m
     assert fault("1", with_schema(schema)) == ("time-limit", None)
 
 
+def nested(keyword, depth):
+    schema = {}
+    for _ in range(depth):
+        schema = {"allOf": [schema], keyword: False}
+    return schema
+
+
+@pytest.mark.parametrize(
+    ("schema", "text"),
+    [
+        (nested("unevaluatedProperties", 22), "{}"),
+        (nested("unevaluatedItems", 22), "[]"),
+        ({"items": {**DRAFT_2019, **nested("unevaluatedProperties", 22)}}, "[{}]"),
+        ({"contains": {"enum": list(range(1, 20_000))}}, json.dumps([0] * 200)),
+    ],
+    ids=range(4),
+)
+def test_any_keyword_meets_the_limit(fault, with_schema, monkeypatch, schema, text):
+    monkeypatch.setattr(rule_module, "Budget", lambda: Budget(0.02))
+    assert fault(text, with_schema(schema)) == ("time-limit", None)
+
+
+def test_unique_items_are_found_within_the_limit(fault, with_schema):
+    unique = with_schema({"uniqueItems": True})
+    many = [{"id": number} for number in range(4000)]
+    assert fault(json.dumps(many), unique) is None
+    assert fault(json.dumps([*many, {"id": 7.0}]), unique)[0] == "schema.uniqueItems"
+    assert fault('[1, true, "1", "0x1", [1], [true], {}, [], 0, false, null, 1.5]', unique) is None
+    assert fault('[{"a": 1, "b": 2}, {"b": 2, "a": 1}]', unique) is not None
+
+
+def test_each_key_pattern_has_its_own_groups(fault, with_schema):
+    keys = {r"^(a)\1$": {}, r"^(b)\1$": {}}
+    check = with_schema({"patternProperties": keys, "additionalProperties": False})
+    assert fault('{"aa": 1, "bb": 2}', check) is None
+    assert fault('{"b": 2}', check) is not None
+
+
 def test_a_schema_that_cannot_be_applied_makes_the_case_invalid(fault, with_schema):
-    schema = {"items": {**DRAFT_2019, "multipleOf": 0.1}}
-    assert fault("[1e999]", with_schema(schema)) == ("schema-unusable", None)
+    schema = {"items": {"$schema": "http://json-schema.org/draft-03/schema#", "divisibleBy": 0}}
+    assert fault("[1]", with_schema(schema)) == ("schema-unusable", None)
