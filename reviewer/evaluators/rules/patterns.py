@@ -96,7 +96,8 @@ def _unrolled_size(node: Any) -> int:
     kind, values = type(node).__name__, vars(node)
     parts = [
         part
-        for value in values.values()
+        for name, value in values.items()
+        if name != "_key"  # it repeats the others
         for part in (value if isinstance(value, list | tuple) else [value])
         if hasattr(part, "fix_groups")
     ]

@@ -87,7 +87,8 @@ def limited(dialect: Any) -> Any:
         if type(evolved) is extended:
             return evolved
         # A part with its own $schema gets one of jsonschema's classes, which have no limits.
-        return limited(type(evolved))(
+        other: Any = type(evolved)
+        return limited(other)(
             evolved.schema, format_checker=evolved.format_checker, _resolver=evolved._resolver
         )
 
@@ -143,7 +144,7 @@ def _all_differ(_: Any, values: list[Json]) -> bool:
     return len(set(map(_identity, values))) == len(values)
 
 
-def _identity(value: Json) -> Hashable:
+def _identity(value: object) -> Hashable:
     if isinstance(value, dict):
         return frozenset(zip(value, map(_identity, value.values()), strict=True))
     if isinstance(value, list):

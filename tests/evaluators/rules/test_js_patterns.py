@@ -133,3 +133,7 @@ def test_a_match_in_utf16_units_is_placed_in_code_points():
 def test_no_spelling_hides_the_size_of_a_pattern(pattern):
     with pytest.raises(ValueError, match="too large"):
         compile_pattern(pattern)
+
+
+def test_a_large_count_is_allowed():
+    assert compile_pattern("[a-z0-9_.-]{40000}").fullmatch("a" * 40_000)
