@@ -45,10 +45,15 @@ def check(
     encoding: str | None = None,
     sheet: str | None = None,
     read_as: str | None = None,
+    each: str | None = None,
+    join: AnyPath | None = None,
+    on: str | None = None,
+    where: str | None = None,
 ) -> Iterator[Item]:
     """Evaluate a file or folder as it is read, with no workspace."""
-    run = FileCheck(_read_options(evaluator, map, set, encoding, sheet, read_as))
-    found, _ = sources.sources_of([path])
+    reading = _read_options(evaluator, map, set, encoding, sheet, read_as, each, join, on, where)
+    run = FileCheck(reading)
+    found, _ = sources.sources_of([path], reading)
     for source, name in zip(found, sources.short_names(found), strict=True):
         yield from run.items(source, name)
 
@@ -78,11 +83,25 @@ class Workspace:
         encoding: str | None = None,
         sheet: str | None = None,
         read_as: str | None = None,
+        each: str | None = None,
+        join: AnyPath | None = None,
+        on: str | None = None,
+        where: str | None = None,
     ) -> list[Report]:
         """Import a file or folder, with a report for each file. A known path is reloaded."""
-        reading = _read_options(evaluator, map, set, encoding, sheet, read_as)
+        reading = _read_options(
+            evaluator, map, set, encoding, sheet, read_as, each, join, on, where
+        )
+        found, _ = sources.sources_of([path], reading)
         try:
-            return [imports.load(self._ws, each, reading) for each in sources.sources_of([path])[0]]
+            return [imports.load(self._ws, source, reading) for source in found]
+        finally:
+            imports.tidy(self._ws)
+
+    def apply_to_alike(self, file: AnyPath) -> list[Report]:
+        """Read the other files that have this one's fields as this one is read."""
+        try:
+            return imports.apply_to_alike(self._ws, os.fspath(file))
         finally:
             imports.tidy(self._ws)
 
@@ -165,11 +184,17 @@ def _read_options(
     encoding: str | None,
     sheet: str | None,
     format: str | None,
+    each: str | None,
+    join: AnyPath | None,
+    on: str | None,
+    where: str | None,
 ) -> ReadOptions:
     if format is not None and format not in FORMATS:
         raise RefusedError(f"Expected {listed(FORMATS, 'or', most=99)}; found “{format}”.")
     name = None if evaluator is None else os.fspath(evaluator)
-    return ReadOptions(name, dict(paths or {}), dict(constants or {}), encoding, sheet, format)
+    mapping = dict(paths or {}), dict(constants or {})
+    joined = None if join is None else os.fspath(join)
+    return ReadOptions(name, *mapping, encoding, sheet, format, each, joined, on, where)
 
 
 def _choice(kind: type[Choice], word: str) -> Choice:

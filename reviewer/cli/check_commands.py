@@ -37,7 +37,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
       reviewer check answers.json -e csv-fence --map text=output --format jsonl
       reviewer check fixtures --format junit --fail-on-held > report.xml
     """
-    found = named_sources(files)
+    found = named_sources(files, reading)
     named = list(zip(found, sources.short_names(found), strict=True))
     unusable: list[UnusableFileError] = []
     with terminal.progress() as on_progress:
@@ -77,8 +77,8 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
     return 2 if unusable else int(has_failed)
 
 
-def named_sources(names: Sequence[str]) -> list[Source]:
-    found, notices = sources.sources_of(names)
+def named_sources(names: Sequence[str], reading: ReadOptions) -> list[Source]:
+    found, notices = sources.sources_of(names, reading)
     for notice in notices:
         terminal.echo_stderr(f"Warning: {notice}")
     return found
@@ -135,7 +135,7 @@ def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
     """
     from reviewer.services.comparisons import compare_files, paired_items
 
-    sides = [named_sources([name]) for name in (old, new)]
+    sides = [named_sources([name], reading) for name in (old, new)]
     if any(len(side) != 1 for side in sides):
         raise RefusedError("Compare takes two files, not folders of them.")
     with (

@@ -19,7 +19,12 @@ from reviewer.services.workspaces import OpenWorkspace, open_or_create
 @click.argument("files", nargs=-1, required=True)
 @options.workspace
 @options.reading
-def import_(files: Sequence[str], workspace: Path, reading: ReadOptions) -> int:
+@click.option(
+    "--all-alike",
+    is_flag=True,
+    help="Read the workspace's files with the same fields in this way too.",
+)
+def import_(files: Sequence[str], workspace: Path, reading: ReadOptions, all_alike: bool) -> int:
     """Store and evaluate files in a workspace, new or not.
 
     A path that is already there is reloaded, read as before, and keeps its decisions.
@@ -29,7 +34,7 @@ def import_(files: Sequence[str], workspace: Path, reading: ReadOptions) -> int:
       reviewer import monday.jsonl -w week.review
       reviewer import drafts.csv -w week.review --set "term=North Desk" --map draft=Answer
     """
-    found = named_sources(files)
+    found = named_sources(files, reading)
     unusable: list[UnusableFileError] = []
     with open_or_create(workspace) as ws:
         try:
@@ -37,8 +42,10 @@ def import_(files: Sequence[str], workspace: Path, reading: ReadOptions) -> int:
                 with collect_unusable(unusable):
                     with terminal.progress() as on_progress:
                         report = imports.load(ws, source, reading, on_progress, parallel=True)
-                    terminal.print_warnings(report)
-                    echo(str(report))
+                        alike = all_alike and imports.apply_to_alike(ws, report.file, on_progress)
+                    for each in (report, *(alike or ())):
+                        terminal.print_warnings(each)
+                        echo(str(each))
         finally:
             with terminal.progress() as on_progress:
                 imports.tidy(ws, on_progress)

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from reviewer.cli import terminal
+from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import Json, loads
 from reviewer.model.read_options import ReadOptions
 from reviewer.readers import FORMATS
@@ -55,14 +57,16 @@ def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> d
 def reading(command: Command) -> Command:
     """Adds the options on how to read a file, and hands them over as one `reading`."""
 
-    @click.option("-e", "--evaluator", metavar="NAME", help="An evaluator, or a rule file (.toml).")
+    @click.option(
+        "-e", "--evaluator", metavar="NAME", help="An evaluator, a rule file (.toml), or none."
+    )
     @click.option(
         "--map",
         "paths",
         multiple=True,
         metavar="NAME=PATH",
         callback=_pairs,
-        help="Take a field, id or expected from this key, column or JMESPath.",
+        help="Take a field, id, expected, prompt, model or target from this column or JMESPath.",
     )
     @click.option(
         "--set",
@@ -75,10 +79,22 @@ def reading(command: Command) -> Command:
     @click.option("--encoding", metavar="NAME", help="Such as utf-8, utf-16 or cp1252.")
     @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
     @click.option("--read-as", type=click.Choice(list(FORMATS)), metavar="FORMAT", help=_READ_AS)
+    @click.option(
+        "--each",
+        metavar="PATH",
+        help="Make a record of each element, value or line here. @ is the record itself.",
+    )
+    @click.option("--join", metavar="FILE", help="Add the fields of this file's matching record.")
+    @click.option("--on", metavar="KEY[=FILE_KEY]", help="The field that --join matches on.")
+    @click.option("--where", metavar="JMESPATH", help="Keep only records for which this is true.")
     @functools.wraps(command)
     def with_reading(*arguments: Any, **given: Any) -> Any:
         names = "evaluator", "paths", "constants", "encoding", "sheet", "read_as"
-        chosen = ReadOptions(*map(given.pop, names))
-        return command(*arguments, reading=chosen, **given)
+        chosen = ReadOptions(*map(given.pop, (*names, "each", "join", "on", "where")))
+        try:
+            return command(*arguments, reading=chosen, **given)
+        except UnusableFileError as error:  # here its suggestion can still name this command
+            terminal.print_error(error)
+            return 2
 
     return with_reading

@@ -14,8 +14,9 @@ from typing import BinaryIO, cast
 
 import click
 
+from reviewer.cli.suggested_command import suggested_command
 from reviewer.model.display import one_line, preview
-from reviewer.model.errors import ReviewerError, UnclearFieldsError
+from reviewer.model.errors import ReviewerError, UnclearFieldsError, UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.markers import marker
@@ -76,6 +77,10 @@ def print_error(error: ReviewerError) -> None:
     echo_stderr(f"Error: {error}")
     if isinstance(error, UnclearFieldsError):
         echo_stderr("Name the evaluator with -e, and where its fields are with --map NAME=PATH.")
+    context = click.get_current_context(silent=True)
+    if isinstance(error, UnusableFileError) and error.suggestion and context:
+        command = suggested_command(context, error.file, error.suggestion)
+        echo_stderr("This would probably work:", f"  {command}")
 
 
 def print_warnings(report: Report) -> None:

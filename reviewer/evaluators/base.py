@@ -44,6 +44,8 @@ class Evaluator(ABC):
     needs_repair: frozenset[str] = frozenset()
     # Set where a user can edit the rule: a decision then holds only while the cause is the same.
     is_editable: bool = False
+    list_fields: frozenset[str] = frozenset()  # in a table, their cells may hold JSON lists
+    is_checking: bool = True  # False where any record will do, and no output is expected
 
     def definition(self) -> JsonObject:
         """What workspaces and exports keep of it, and `rebuild` makes it again from."""

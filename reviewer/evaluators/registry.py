@@ -12,7 +12,9 @@ from reviewer.model.resources import resource
 from reviewer.model.words import listed
 
 # Name and "module:Class", imported on demand. A plug-in of the same name comes first.
-_BUNDLED: dict[str, str] = {}
+_BUNDLED: dict[str, str] = {
+    "none": "reviewer.evaluators.no_checks:NoChecks",
+}
 
 
 def bundled_names() -> list[str]:

@@ -2,6 +2,8 @@
 
 from typing import Self
 
+from reviewer.model.read_options import ReadOptions
+
 
 class ReviewerError(Exception):
     """The message names the file, the place and the cause, and is fit to show as it is."""
@@ -12,6 +14,7 @@ class UnusableFileError(ReviewerError):
 
     file = "input"
     line: int | None = None
+    suggestion: ReadOptions | None = None  # options that would probably work
 
     @classmethod
     def at(cls, file: str, cause: str, line: int | None = None) -> Self:

@@ -7,10 +7,11 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import takewhile
 from typing import Any
 
 from reviewer.model.jsonvalue import Json, JsonObject, loads
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import Fact, Record, Shape
 
 ABSENT: Any = object()
 PARENT, ELEMENT, JOINED = "parent", "element", "joined"
@@ -53,7 +54,14 @@ class FieldPath:
         if self.error:
             return [ABSENT] * len(records)
         row = Shape.ROW
-        values = [self._with_headers(r.value) if r.shape is row else r.value for r in records]
+        values = [
+            self._with_headers(value_with_facts(r))
+            if r.shape is row
+            else value_with_facts(r)
+            if r.context or r.facts
+            else r.value
+            for r in records
+        ]
         if self._steps is None:
             values = list(map(self._search_or_none, values))
         else:
@@ -94,9 +102,33 @@ def fields_of(record: Record) -> JsonObject:
     if not isinstance(record.value, dict):
         return {} if record.value is None else {"@": record.value}
     fields: JsonObject = {}
-    for key, value in record.value.items():
-        fields.update(_flatten(key, quoted(key), value, _DEEPEST))
+    for key, value in value_with_facts(record).items():
+        if key != Fact.TEST or key in record.value:
+            fields.update(_flatten(str(key), quoted(key), value, _DEEPEST))
     return fields
+
+
+def value_with_facts(record: Record, *, typed: bool = False) -> Json:
+    """The record's value, with what a log says of it where it has no field of that name."""
+    value = record.typed if typed and record.typed is not None else record.value
+    if not (record.context or record.facts) or not isinstance(value, dict):
+        return value
+    return value | (record.context or {}) | (record.facts or {}) | value
+
+
+def with_fields(own: JsonObject, added: JsonObject, notices: dict[str, None]) -> JsonObject:
+    """An own field that has an added one's name is numbered, as a repeated header is."""
+    for name in added.keys() & own.keys():
+        notices[f"The records' own field “{name}” is named “{name} (2)”."] = None
+        own = {f"{key} (2)" if key == name else key: value for key, value in own.items()}
+    return own | added
+
+
+def own_columns(row: JsonObject) -> JsonObject:
+    """A table's row without what --join added after its cells."""
+    if isinstance(row.get(JOINED, ""), str):
+        return row
+    return dict(takewhile(lambda cell: cell[0] != JOINED, row.items()))
 
 
 def _flatten(name: str, path: str, value: Json, levels: int) -> Iterator[tuple[str, Json]]:
@@ -127,7 +159,7 @@ def opened(value: Json) -> Json:
 
 def member(record: Record, name: str) -> Json:
     """The value under a key of the record itself, or `ABSENT`."""
-    value = record.value
+    value = value_with_facts(record) if record.context or record.facts else record.value
     if not isinstance(value, dict):
         return ABSENT
     if name in value or record.shape is not Shape.ROW:

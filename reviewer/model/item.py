@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
+from reviewer.model.fields import own_columns
 from reviewer.model.history import Comment, Decision, Event, State, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
@@ -143,4 +144,4 @@ def label_of(id: str | None, position: int) -> str:
 
 
 def columns_of(record: Record) -> JsonObject | None:
-    return record.value if record.shape is _ROW else None
+    return record.value and own_columns(record.value) if record.shape is _ROW else None

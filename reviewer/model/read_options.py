@@ -33,6 +33,11 @@ class ReadOptions(Struct, frozen=True):
     on: str | None = None  # KEY or KEY=FILE_KEY
     where: str | None = None
 
+    @property
+    def reshaping(self) -> tuple[str | None, ...]:
+        """The options that decide which records there are, and not only how they are mapped."""
+        return self.each or None, self.join or None, self.on or None, self.where or None
+
 
 class Plan(Struct, frozen=True):
     """How one file's records become cases, with every option decided."""
@@ -43,6 +48,10 @@ class Plan(Struct, frozen=True):
     # Expected values count only under the evaluator that the file was opened with.
     opened_with: str = ""
     opened_per_record: bool = False
+    # With `per_record`: the records that name no evaluator have the fields of this plan's.
+    fits_unnamed: bool = False
+    shape: str | None = None  # the same for files with the same fields; "" where they have none
+    within: str | None = None  # as in its `Source`, to keep the id of a file that is read whole
 
 
 class Launch(NamedTuple):

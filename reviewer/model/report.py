@@ -32,8 +32,10 @@ class Report(Struct, frozen=True):
     blank: int = 0
     warnings: list[str] = []
     reload: Reload | None = None
+    left_out: int = 0  # by --where; they are not among the `records`
 
     def __str__(self) -> str:
         read = f"{count(self.records, 'record')} read, {self.invalid:,} invalid"
         reload = f"; {self.reload}" if self.reload else ""
-        return f"{self.file}: {read}, {self.blank:,} skipped as blank{reload}"
+        left_out = f", {self.left_out:,} left out" if self.left_out else ""
+        return f"{self.file}: {read}, {self.blank:,} skipped as blank{left_out}{reload}"

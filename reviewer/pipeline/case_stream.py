@@ -26,6 +26,11 @@ from reviewer.pipeline import plans, worker_pool
 from reviewer.pipeline.duplicate_ids import ChunkIds, DuplicateIds
 from reviewer.pipeline.evaluation import Evaluation
 from reviewer.pipeline.import_throttle import wait_while_paused
+from reviewer.pipeline.mapping import has_fields
+from reviewer.pipeline.mapping_notices import notices_of
+from reviewer.pipeline.reshaping import Reshaper
+from reviewer.pipeline.source_watch import SourceWatch
+from reviewer.pipeline.suggestions import suggest_reading
 from reviewer.readers import FilePart, RecordStream, read_part
 
 T = TypeVar("T")
@@ -72,7 +77,11 @@ class CaseStream:
         sample: Sequence[Record],
         rest: Iterator[Record],
         reader: RecordStream | None = None,
+        reshaper: Reshaper | None = None,
+        watch: SourceWatch | None = None,
     ) -> None:
+        self._reshaper, self._watch = reshaper, watch
+        self.notices: list[str] = []  # on how the plan was come by
         self.name, self.plan, self._sample, self._reader = name, plan, sample, reader
         self.evaluation = Evaluation(plan)
         self._records = chain(sample, rest)
@@ -87,7 +96,7 @@ class CaseStream:
 
         With `parallel` it may run in other processes, where positions count from a chunk's start.
         """
-        has_fields, unreadable = False, 0
+        fits, unreadable = False, 0
         chunks = self._in_parallel(reduce) if parallel else self._serially(reduce, self._records)
         with SpooledTemporaryFile(1 << 20) as spool, closing(chunks):
             duplicates = DuplicateIds(spool)
@@ -95,11 +104,13 @@ class CaseStream:
                 self.done += chunk.cases
                 self.invalid += chunk.invalid
                 unreadable += chunk.unreadable
-                has_fields = has_fields or chunk.has_fields
+                fits = fits or chunk.has_fields
                 duplicates.add(chunk.ids)
                 yield chunk.value
             self._warnings += filter(None, [duplicates.warning()])
-        if not has_fields and unreadable < self.done:
+        if self._watch:
+            self._watch.verify()
+        if not fits and unreadable < self.done:
             self._report_missing_fields()
 
     def refuse_early(self) -> None:
@@ -115,7 +126,9 @@ class CaseStream:
         needs_none = evaluator.name in BUILT_IN and not any(f.is_text for f in evaluator.fields)
         if self._reader and not needs_none:
             missing = plans.missing_fields(self.plan, self._sample)
-            raise UnclearFieldsError.at(self.name, f"no record has {missing}")
+            error = UnclearFieldsError.at(self.name, f"no record has {missing}")
+            error.suggestion = suggest_reading(self._sample, self.plan.reading, evaluator)
+            raise error
         if (warning := self._missing_fields_warning(self.plan)) not in self._warnings:
             self._warnings.append(warning)
 
@@ -128,17 +141,26 @@ class CaseStream:
     def report(self, file: str) -> Report:
         reader = self._reader
         if reader is None:
-            return Report(file, "", None, None, self.done, self.invalid, 0, self._warnings)
+            warnings = [*notices_of(self.plan, self._sample), *self._warnings]
+            return Report(file, "", None, None, self.done, self.invalid, 0, warnings)
         blank = reader.blank if self._blank is None else self._blank
-        warnings = [*reader.notices, *self._warnings]
+        warnings = [*self.notices, *reader.notices, *notices_of(self.plan, self._sample)]
+        left_out = 0
+        if reshaper := self._reshaper:
+            blank, left_out = blank + reshaper.blank, reshaper.left_out
+            warnings += reshaper.notices
+        warnings += self._warnings
         how = reader.format, reader.encoding, reader.sheet
-        return Report(file, *how, self.done, self.invalid, blank, warnings)
+        return Report(file, *how, self.done, self.invalid, blank, warnings, left_out=left_out)
 
     def updated_report(self, earlier: Report, earlier_plan: Plan | None) -> Report:
-        """The report on the same records, without the warning that the earlier plan fits none."""
-        outdated = earlier_plan and self._missing_fields_warning(earlier_plan)
-        kept = [warning for warning in earlier.warnings if warning != outdated]
-        warnings = list(dict.fromkeys(kept + self._warnings))
+        """The report on the same records, without the warnings that the earlier plan caused."""
+        outdated = []
+        if earlier_plan:
+            outdated.append(self._missing_fields_warning(earlier_plan))
+            outdated += notices_of(earlier_plan, self._sample)
+        kept = [warning for warning in earlier.warnings if warning not in outdated]
+        warnings = list(dict.fromkeys([*kept, *self.report(earlier.file).warnings]))
         return replace(earlier, invalid=self.invalid, warnings=warnings)
 
     def _serially(
@@ -154,7 +176,7 @@ class CaseStream:
         # A plug-in may keep state from one case to the next.
         stored = self.plan.evaluator
         is_pure = stored["name"] in BUILT_IN or stored["options"] or stored.get("bundled")
-        has_workers = is_pure and worker_pool.spare_cores()
+        has_workers = is_pure and not any(self.plan.reading.reshaping) and worker_pool.spare_cores()
         parts = self._reader.parts(_PART_BYTES) if has_workers and self._reader else None
         if not parts or len(parts) < _MIN_PARALLEL_PARTS:
             yield from self._serially(reduce, self._records)
@@ -213,7 +235,7 @@ def _reduce_chunk(
             chunk.invalid += len(invalid)
             chunk.unreadable += sum(batch.records[at].fault is not None for at in invalid)
             chunk.has_fields = chunk.has_fields or any(
-                plans.has_fields(input, evaluation.evaluators[name])
+                has_fields(input, evaluation.evaluators[name])
                 for input, name in zip(batch.inputs, batch.evaluators, strict=True)
             )
             ids.add(batch)

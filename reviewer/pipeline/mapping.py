@@ -5,15 +5,25 @@ A column is a list with one value for each record, and `ABSENT` where the record
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
-from reviewer.model.fields import ABSENT, field_path, key_for, member
+from reviewer.model.fields import (
+    ABSENT,
+    ELEMENT,
+    JOINED,
+    VALUE,
+    field_path,
+    key_for,
+    member,
+    opened,
+    value_with_facts,
+)
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
-from reviewer.model.read_options import Plan
+from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause
 from reviewer.model.words import listed
@@ -24,6 +34,12 @@ Headers = tuple[str, ...] | None  # None for a record that is not a table's row
 
 _NO_FIELDS: JsonObject = {}
 _SPREADSHEET_BOOLEANS = {"TRUE": "true", "FALSE": "false", "True": "true", "False": "false"}
+_NO_EVALUATOR = Cause(
+    "no-evaluator",
+    "No evaluator named",
+    "Expected a name in “evaluator”, as other records have; found none, and the fields do not "
+    "show which one is meant.",
+)
 
 
 class MappedBatch(NamedTuple):
@@ -46,6 +62,9 @@ class _Table:
             for at, r in enumerate(records)
             if r.fault or r.id is not None or r.answer is not None or r.typed is not None
         }
+        for at, record in self.annotated.items():
+            if (record.context or record.facts) and isinstance(record.value, dict):
+                self.objects[at] = value_with_facts(record)
 
     def column(self, name: str, default: Json = ABSENT) -> Column:
         key = key_for(name, self.headers)
@@ -69,13 +88,22 @@ class Mapper:
         if plan.per_record:
             self.evaluators |= BUILT_IN
         self._chosen = {name: _constant(text) for name, text in options.constants.items()}
-        self._chosen |= {name: _compile_path(path) for name, path in options.paths.items()}
+        self._chosen |= {name: _mapped(path, options) for name, path in options.paths.items()}
+        # A column `expected` that is read as something else is not an expected output.
+        read = [*(f.name for f in self.evaluator.fields), options.paths.get("target", "")]
+        is_taken = "expected" in (name.strip().casefold() for name in read)
+        self._expects = "expected" in self._chosen or not is_taken
         self._paths = {f.name: _compile_path(f.name) for f in self.evaluator.fields if f.is_path}
+
+    def finds(self, name: str, records: Sequence[Record]) -> bool:
+        """Whether any of these records has what is mapped to the name."""
+        tables = (_Table([record], _headers(record)) for record in records)
+        return any(self._chosen[name](table)[0] is not ABSENT for table in tables)
 
     def map(self, records: Sequence[Record]) -> MappedBatch:
         row, names = Shape.ROW, self._plan.per_record or self._plan.opened_per_record
         layouts = [_headers(r) if r.shape is row else None for r in records]
-        named = [_named_evaluator(r) for r in records] if names else [None] * len(records)
+        named = list(map(self._evaluator_name, records)) if names else [None] * len(records)
         if len(set(layouts)) == len(set(named)) == 1:
             return self._map_table(_Table(records, layouts[0]), named[0])
         empty: Column = [None] * len(records)
@@ -89,8 +117,18 @@ class Mapper:
             mapped.faults.update((indexes[at], fault) for at, fault in part.faults.items())
         return mapped
 
+    def _evaluator_name(self, record: Record) -> str | None:
+        """The one that a record names, or else the only one whose fields it has."""
+        if named := named_evaluator(record):
+            return named
+        table = _Table([record], _headers(record))
+        typed = table.typed()
+        fitting = [e for e in BUILT_IN.values() if has_fields(self._inputs(table, typed, e)[0], e)]
+        fitting = [e for e in fitting if any(field.is_text for field in e.fields)] or fitting
+        return fitting[0].name if len(fitting) == 1 else None
+
     def _map_table(self, table: _Table, named: str | None) -> MappedBatch:
-        """`named` is what these records have under their own `evaluator` key."""
+        """`named` is the evaluator that these records ask for."""
         plan, size, typed = self._plan, len(table.records), table.typed()
         evaluator, opened_with, faults = self.evaluator, plan.opened_with, {}
         if named in BUILT_IN:
@@ -98,9 +136,11 @@ class Mapper:
             opened_with = named if plan.opened_per_record else opened_with
         elif named and plan.per_record:
             faults = dict.fromkeys(range(size), _unknown_evaluator(named))
+        elif plan.per_record and not plan.fits_unnamed:
+            faults = dict.fromkeys(range(size), _NO_EVALUATOR)
         inputs = self._inputs(table, typed, evaluator)
         expected: Column = [None] * size
-        if evaluator.name == opened_with:
+        if evaluator.name == opened_with and self._expects and evaluator.is_checking:
             expected = self._expected(typed, evaluator, faults)
         for at, record in table.annotated.items():
             if record.fault:
@@ -130,6 +170,10 @@ class Mapper:
                 column = _field(source, name, name == evaluator.main_field)
                 if is_path:
                     column = _fill_absent(column, self._paths[name], source)
+                if self._plan.reading.join or self._plan.reading.each:  # beside an `input`
+                    column = _fill_absent(column, partial(_Table.column, name=name), source)
+            if name in evaluator.list_fields and (table.headers or self._plan.reading.join):
+                column = [cell if isinstance(cell := opened(v), list) else v for v in column]
             if not inputs:
                 inputs = [{} if value is ABSENT else {name: value} for value in column]
                 continue
@@ -143,19 +187,27 @@ class Mapper:
         chosen = self._chosen.get("expected")
         if chosen:
             column = [None if value is ABSENT else value for value in chosen(table)]
+            column = list(map(opened, column)) if self._plan.reading.join else column
         else:
             column = table.column("expected", None)
         if table.headers is not None or "expected" in self._plan.reading.constants:
             parts = [] if chosen else _expected_headers(table.headers or ())
             for at, value in enumerate(column):
                 if parts and value in (None, ""):
-                    column[at] = _expected_cells(table.objects[at], parts, evaluator.text_outputs)
+                    column[at] = _expected_cells(table.objects[at], parts, evaluator)
                 elif isinstance(value, str):
                     try:
                         column[at] = loads(value) if value.strip() else None
                     except ValueError as error:
                         column[at], faults[at] = None, _expected_not_json(error)
         return column
+
+
+def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
+    needed = [field.name for field in evaluator.fields if field.is_text]
+    if needed:
+        return all(name in input for name in needed)
+    return bool(input) or not evaluator.is_checking
 
 
 def inputs_ignoring_faults(plan: Plan, records: Iterable[Record]) -> list[JsonObject]:
@@ -174,7 +226,7 @@ def _headers(record: Record) -> Headers:
     return tuple(record.value or ()) if record.shape is Shape.ROW else None
 
 
-def _named_evaluator(record: Record) -> str | None:
+def named_evaluator(record: Record) -> str | None:
     named = member(record, "evaluator")
     return None if named in (ABSENT, None, "") else as_text(named)
 
@@ -220,6 +272,24 @@ def _constant(text: str) -> Callable[[_Table], Column]:
     return lambda table: [text] * len(table.records)
 
 
+def _mapped(path: str, options: ReadOptions) -> Callable[[_Table], Column]:
+    """A path that the user gave. It also reaches what --join supplies only when mapped."""
+    own = _compile_path(path)
+    if path == "@" and options.each:
+        return lambda table: _fill_absent(_bare_elements(table), own, table)
+    if not options.join:
+        return own
+    joined = _compile_path(f"{JOINED}.{path}")
+    return lambda table: _fill_absent(own(table), joined, table)
+
+
+def _bare_elements(table: _Table) -> Column:
+    """The elements that are not objects, and so have no fields of their own."""
+    return [
+        each[VALUE] if list(each)[:3:2] == [VALUE, ELEMENT] else ABSENT for each in table.objects
+    ]
+
+
 def _compile_path(path: str) -> Callable[[_Table], Column]:
     follow = field_path(path).follow
     return lambda table: _fill_absent(table.column(path), lambda t: follow(t.records), table)
@@ -232,14 +302,20 @@ def _expected_headers(headers: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(header, key) for header, start, _, key in parts if key and start.lower() == "expected"]
 
 
-def _expected_cells(row: JsonObject, parts: list[tuple[str, str]], texts: frozenset[str]) -> Json:
-    cells = ((key, row[header]) for header, key in parts if row[header] != "")
-    return {key: cell if key in texts else _cell_value(cell) for key, cell in cells} or None
+def _expected_cells(row: JsonObject, parts: list[tuple[str, str]], evaluator: Evaluator) -> Json:
+    expected: JsonObject = {}
+    for header, written in parts:
+        key, cell = key_for(written, evaluator.output_fields), row[header]
+        if key in evaluator.text_outputs:
+            expected |= {key: cell} if cell else {}
+        elif cell.strip():
+            expected[key] = _cell_value(cell)
+    return expected or None
 
 
 def _cell_value(cell: str) -> Json:
     try:
-        return loads(_SPREADSHEET_BOOLEANS.get(cell, cell))
+        return loads(_SPREADSHEET_BOOLEANS.get(cell.strip(), cell))
     except ValueError:
         return cell
 

@@ -3,20 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
+from reviewer.model.context import CONTEXT_NAMES
 from reviewer.model.errors import RefusedError, UnclearFieldsError, UnusableFileError
-from reviewer.model.fields import ABSENT, member
-from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.fields import member
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record
 from reviewer.model.words import listed
-from reviewer.pipeline.mapping import Mapper, inputs_ignoring_faults
+from reviewer.pipeline.field_hints import describe_fields, is_keyed_by_id
+from reviewer.pipeline.mapping import Mapper, has_fields, inputs_ignoring_faults, named_evaluator
 
+_BESIDE_FIELDS = ("id", "expected", *CONTEXT_NAMES)
 _CONTAINER_KEYS = {"columns", "annotations", "predictions", "completions"}  # pandas, Label Studio
-
-
-def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
-    needed = [field.name for field in evaluator.fields if field.is_text]
-    return all(name in input for name in needed) if needed else bool(input)
 
 
 def field_paths(sample: Iterable[Record]) -> list[str]:
@@ -31,16 +28,11 @@ def field_paths(sample: Iterable[Record]) -> list[str]:
     return list(paths)
 
 
-def _describe_fields(sample: Iterable[Record]) -> str:
-    paths = field_paths(sample)
-    return f"Its fields are {listed(paths)}" if paths else "Its records have no named fields"
-
-
 def choose_plan(
     name: str, sample: Sequence[Record], reading: ReadOptions, evaluator: Evaluator | None
 ) -> Plan:
     """Choose the evaluator: the one given, else the records' own, else by their fields."""
-    per_record = False
+    per_record = fits_unnamed = False
     if evaluator is None:
         faults = [record.fault for record in sample if record.fault]
         if faults and len(faults) == len(sample):
@@ -53,15 +45,17 @@ def choose_plan(
                 name, f"its records name the evaluator “{other[:60]}”, which is not built in"
             )
         per_record = bool(named)
-        unnamed = [record for record in sample if member(record, "evaluator") is ABSENT]
+        unnamed = [record for record in sample if not record.fault and not named_evaluator(record)]
         fitting = fitting_evaluators(unnamed or sample, reading)
         if len(fitting) == 1 and (unnamed or not named):
-            evaluator = fitting[0]
+            evaluator, fits_unnamed = fitting[0], per_record
         elif named or not sample:
             evaluator = BUILT_IN[named[0]] if named else next(iter(BUILT_IN.values()))
         else:
             raise UnclearFieldsError.at(name, _why_unclear(sample, fitting))
-    return Plan(reading, evaluator.definition(), per_record, evaluator.name, per_record)
+    return Plan(
+        reading, evaluator.definition(), per_record, evaluator.name, per_record, fits_unnamed
+    )
 
 
 def fits(plan: Plan, sample: Sequence[Record]) -> bool:
@@ -80,7 +74,7 @@ def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[E
         inputs = inputs_ignoring_faults(Plan(reading, evaluator.definition()), sample)
         if any(has_fields(input, evaluator) for input in inputs):
             fitting.append(evaluator)
-    chosen = (reading.paths.keys() | reading.constants.keys()) - {"id", "expected"}
+    chosen = (reading.paths.keys() | reading.constants.keys()) - {*_BESIDE_FIELDS}
     fitting = [e for e in fitting if chosen <= {field.name for field in e.fields}] or fitting
     specific = [e for e in fitting if any(field.is_text for field in e.fields)]
     return specific if specific or (not chosen and all(map(_is_container, sample))) else fitting
@@ -100,25 +94,27 @@ def _why_unclear(sample: Sequence[Record], fitting: Sequence[Evaluator]) -> str:
         f"{evaluator.name} reads {listed(field.name for field in evaluator.fields)}"
         for evaluator in BUILT_IN.values()
     )
-    return f"no evaluator fits its records ({needs}). {_describe_fields(sample)}"
+    return f"no evaluator fits its records ({needs}). {describe_fields(sample)}"
 
 
 def check_names(reading: ReadOptions, plan: Plan) -> None:
     """Refuse a --map or --set that nothing would read, which is most likely a typing error."""
     evaluators = BUILT_IN.values() if plan.per_record else [rebuild(plan.evaluator)]
-    known = [*(field.name for each in evaluators for field in each.fields), "id", "expected"]
+    known = [*(field.name for each in evaluators for field in each.fields), *_BESIDE_FIELDS]
     for name in (*reading.paths, *reading.constants):
         if name not in known:
-            raise RefusedError(
-                f"{plan.evaluator['name']} has no field “{name}”. Use {listed(known, 'or')}."
-            )
+            names = listed(dict.fromkeys(known), "or", most=30)
+            raise RefusedError(f"{plan.evaluator['name']} has no field “{name}”. Use {names}.")
         if name in reading.paths and name in reading.constants:
             raise RefusedError(f"“{name}” is both mapped and set. Choose one.")
 
 
-def missing_fields(plan: Plan, sample: Iterable[Record]) -> str:
+def missing_fields(plan: Plan, sample: Sequence[Record]) -> str:
     """What the plan reads and what the records have, to follow “no record has”."""
     evaluator, paths = rebuild(plan.evaluator), plan.reading.paths
     wanted = [field.name for field in evaluator.fields if field.name not in plan.reading.constants]
     fields = listed(f"“{paths.get(field, field)}”" for field in wanted)
-    return f"what {evaluator.name} reads: {fields}. {_describe_fields(sample)}"
+    found = describe_fields(sample, [paths.get(field, field) for field in wanted])
+    if is_keyed_by_id(sample) and not plan.reading.each:
+        found += ". If these are ids, --each @ makes a record of each one's value"
+    return f"what {evaluator.name} reads: {fields}. {found}"

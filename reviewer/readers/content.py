@@ -140,6 +140,8 @@ class Content:
                 yield chunk
         except OSError as error:
             raise self.error(f"{error.strerror or error} at byte {self._position:,}") from error
+        if self._position < (self._size or 0):
+            raise self.error("the file changed while it was being read")
 
     def _gunzip(self, packed: Iterator[bytes]) -> Iterator[bytes]:
         import gzip

@@ -46,7 +46,7 @@ def detect_format(content: Content) -> str:
                 raise content.error(f"this file's format is {format.title}, not {FORMATS[chosen]}")
             return key
     _refuse_unsupported(content)
-    if chosen != "text":
+    if chosen not in ("text", "whole"):
         _strip_code_fence(content)
     if chosen in TEXTUAL:
         return chosen

@@ -10,7 +10,7 @@ from reviewer.readers.registry import SUFFIXES
 _MAX_NAMED = 5
 
 
-def expand(paths: Iterable[Path]) -> tuple[list[Path], list[str]]:
+def expand(paths: Iterable[Path], *, any_suffix: bool = False) -> tuple[list[Path], list[str]]:
     """Replace each folder by its case files. Also returns notices of what was skipped."""
     files: list[Path] = []
     notices: list[str] = []
@@ -20,7 +20,7 @@ def expand(paths: Iterable[Path]) -> tuple[list[Path], list[str]]:
             continue
         taken, skipped = [], []
         for entry in _walk(path, notices):
-            if _is_case_file(entry):
+            if _is_case_file(entry, any_suffix):
                 taken.append(entry)
             else:
                 skipped.append(str(entry.relative_to(path)))
@@ -50,10 +50,10 @@ def _walk(folder: Path, notices: list[str]) -> Iterator[Path]:
             yield entry
 
 
-def _is_case_file(path: Path) -> bool:
+def _is_case_file(path: Path, any_suffix: bool) -> bool:
     name = path.name.lower()
     return (
-        name.removesuffix(".gz").endswith(SUFFIXES)
+        (any_suffix or name.removesuffix(".gz").endswith(SUFFIXES))
         and not name.startswith("~$")
         and ".review" not in name
         and os.path.isfile(path)  # noqa: PTH113

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from reviewer.model.fields import field_path
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.limits import RECORD_BYTES
 from reviewer.model.record import Record
@@ -132,6 +133,10 @@ def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
     if isinstance(results, dict) and isinstance(results.get("results"), list):
         content.log = "promptfoo" if "version" in results else None
         return ("results", "results")
+    if (each := content.options.each) and (
+        each in ("@", *document) or field_path(each).roots & document.keys()
+    ):
+        return ()
     lists = [key for key, value in document.items() if _holds_records(key, value)]
     if not lists and (path := _one_level_down(document, content)):
         content.notices.append(f"The records are those under “{'.'.join(path)}”.")

@@ -13,6 +13,7 @@ from reviewer.readers import (
     logs,
     rule_sheet,
     text,
+    whole,
     yaml_document,
 )
 from reviewer.readers.content import Content
@@ -52,6 +53,7 @@ TEXTUAL = {
     "rule-sheet": Format("Rule sheet", rule_sheet),
     "csv": Format("CSV or TSV", delimited, delimited.SUFFIXES),
     "text": Format("Plain text", text, (".txt",)),
+    "whole": Format("The whole file as one case", whole),
 }
 LOGS = {
     "inspect": Log("Inspect AI log", inspect_ai.is_sample, inspect_ai.sample_entry),

@@ -29,7 +29,7 @@ COMMON_COLUMNS = CASE_FIELDS | {"id", "prompt", "output", "response", "answer", 
 
 def mapped_names(options: ReadOptions) -> set[str]:
     """The keys or columns at which the user's paths begin."""
-    paths = options.paths.values()
+    paths = [*options.paths.values(), *filter(None, [options.each, options.on])]
     return {*paths, *(re.split(r"[.\[]", path)[0].strip('"') for path in paths)}
 
 

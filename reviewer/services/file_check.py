@@ -8,6 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case, CaseBatch
+from reviewer.model.context import context_of
 from reviewer.model.item import Item
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.read_options import ReadOptions, Source
@@ -55,7 +56,7 @@ class FileCheck:
 
     def count(self, source: Source, name: str, *, parallel: bool = False) -> None:
         """Add a file to the summary, which is quicker than listing its items."""
-        with open_cases(source, self._reading) as stream:
+        with open_cases(source, self._reading, None, self._on_progress) as stream:
             self._add_repair_causes(stream)
             total = Summary()
             for summary in stream.chunks(
@@ -69,14 +70,16 @@ class FileCheck:
             self.reports.append(stream.report(name))
 
     def items(self, source: Source, name: str) -> Iterator[Item]:
-        with open_cases(source, self._reading) as stream:
+        with open_cases(source, self._reading, None, self._on_progress) as stream:
             self._add_repair_causes(stream)
             before = self.summary.cases
             for chunk in stream.chunks(list[CaseBatch]):
                 self.summary.add(_summarise(self._repairs, name, chunk))
                 for batch in chunk:
                     for case, key in zip(batch, batch.case_keys(), strict=True):
-                        yield Item.of(case, before + case.position, name, key)
+                        item = Item.of(case, before + case.position, name, key)
+                        context = context_of(case.record, stream.plan.reading, case.input)
+                        yield item if context is None else replace(item, context=context)
                 self._on_progress(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.reports.append(stream.report(name))
 

@@ -1,6 +1,7 @@
 """Bringing files into a workspace, evaluating them again, and removing them."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,11 +18,12 @@ from reviewer.model.run import Run
 from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
+from reviewer.pipeline.field_hints import shape_of
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
 from reviewer.services import workspaces
 from reviewer.services.user_data import saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import files, records, reloading, run_writer
+from reviewer.store import files, records, reloading, run_writer, shapes
 from reviewer.store.database import Database
 from reviewer.store.results import encode_cases
 
@@ -86,12 +88,72 @@ def load(
         stored = replace(base, evaluator=rule, per_record=False)
     name = old.name if old else sources.short_name(source, partial(files.run_named, db))
     stamp = sources.stamp_of(path)
+    if old and stored and stamp == old.stamp and _has_lost_its_join(stored, reading):
+        return _evaluate_what_was_joined(ws, old, stored, reading, on_progress)
+    recall = partial(_last_of_shape, db)
     with (
-        sources.open_cases(source, reading, stored) as stream,
+        sources.open_cases(source, reading, stored, on_progress, recall) as stream,
         run_writer.new_run(db, name, path, stream.plan) as run,
     ):
         _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
         return run.finish(stream.report(name), stamp)
+
+
+def _has_lost_its_join(stored: Plan, given: ReadOptions) -> bool:
+    """Whether the joined file is gone, and nothing that is given needs the files read again."""
+    is_same = given == ReadOptions(given.evaluator, given.paths, given.constants)
+    return bool(is_same and (join := stored.reading.join) and not os.path.lexists(join))
+
+
+def _evaluate_what_was_joined(
+    ws: OpenWorkspace, old: Run, stored: Plan, given: ReadOptions, on_progress: ProgressCallback
+) -> Report:
+    sample = take_sample(records.of_run(ws.db, old))
+    plan = sources.plan_for_stored(old.name, sample, given, stored)
+    report = evaluate_again(ws, old.file, plan, on_progress)
+    notice = f"{stored.reading.join} is gone, so what the workspace joined from it was used."
+    return replace(report, warnings=[*report.warnings, notice])
+
+
+def _runs_of_shape(db: Database, shape: str) -> Iterator[tuple[Run, Plan]]:
+    """With the latest first."""
+    for run in shapes.candidates(db, shape):
+        if (plan := files.plan_of(db, run.id)) and _shape_of(db, run, plan) == shape:
+            yield run, plan
+
+
+def _shape_of(db: Database, run: Run, plan: Plan) -> str | None:
+    return shape_of(take_sample(records.of_run(db, run))) if plan.shape is None else plan.shape
+
+
+def _last_of_shape(db: Database, shape: str) -> tuple[str, Plan] | None:
+    return next(((run.name, plan) for run, plan in _runs_of_shape(db, shape)), None)
+
+
+def files_alike(ws: OpenWorkspace, file: int) -> list[Run]:
+    """The workspace's other files that have the same fields, in their order."""
+    db = ws.db
+    run = run_with_records(db, file)
+    shape = (plan := files.plan_of(db, run.id)) and _shape_of(db, run, plan)
+    others = [other for other, _ in _runs_of_shape(db, shape)] if shape else []
+    return sorted((other for other in others if other.file != file), key=lambda other: other.file)
+
+
+def apply_to_alike(
+    ws: OpenWorkspace, name: str, on_progress: ProgressCallback = no_progress
+) -> list[Report]:
+    """Give a file's evaluator and options to the other files of its shape that lack them."""
+    db, reports = ws.db, []
+    named = files.run_named(db, name) or files_named(ws, name)[0]
+    model = files.plan_of(db, named.id)
+    for run in files_alike(ws, named.file):
+        if model and (own := files.plan_of(db, run.id)):
+            kept = {name: getattr(own.reading, name) for name in ("encoding", "sheet", "format")}
+            plan = replace(own, reading=replace(model.reading, **kept), evaluator=model.evaluator)
+            plan = replace(plan, per_record=model.per_record, fits_unnamed=model.fits_unnamed)
+            if plan != own:
+                reports.append(evaluate_again(ws, run.file, plan, on_progress))
+    return reports
 
 
 def _stored_rule(db: Database, name: str | None) -> JsonObject | None:
@@ -103,9 +165,17 @@ def _stored_rule(db: Database, name: str | None) -> JsonObject | None:
 def evaluate_again(
     ws: OpenWorkspace, file: int, plan: Plan, on_progress: ProgressCallback = no_progress
 ) -> Report:
-    """Run another evaluator or mapping over the records that the workspace holds."""
+    """Run another evaluator or mapping over the records that the workspace holds.
+
+    Those were split, joined and chosen already, so a change to that reads the file again.
+    """
     db = ws.db
     old = run_with_records(db, file)
+    earlier = files.plan_of(db, old.id)
+    if earlier and earlier.reading.reshaping != plan.reading.reshaping:
+        if old.path is None:
+            raise RefusedError(f"{old.name} is not a file, so it cannot be read in another way.")
+        return load(ws, Source(str(old.path), old.path), ReadOptions(), on_progress, plan=plan)
     stored = records.of_run(db, old)
     stream = CaseStream(old.name, plan, take_sample(stored), stored)
     with run_writer.new_run(db, old.name, old.path, plan, again=old) as run:
@@ -113,7 +183,7 @@ def evaluate_again(
         _store_cases(db, run, stream, doing, on_progress, lambda: stream.done / old.span)
         report = stream.report(old.name)
         if read := files.report_of(db, old.id):
-            report = stream.updated_report(read, files.plan_of(db, old.id))
+            report = stream.updated_report(read, earlier)
         return run.finish(report, old.stamp)
 
 
@@ -177,9 +247,9 @@ def changed_on_disk(ws: OpenWorkspace) -> list[Run]:
 
 
 def is_up_to_date(ws: OpenWorkspace, run: Run, reading: ReadOptions) -> bool:
-    """Whether reading the file again would change nothing. A rule file may have been edited."""
+    """Whether reading the file again would change nothing. A rule or joined file may be newer."""
     plan = files.plan_of(ws.db, run.id)
-    if plan is None or sources.stamp_of(run.path) != run.stamp:
+    if plan is None or plan.reading.join or sources.stamp_of(run.path) != run.stamp:
         return False
     is_same = reading == plan.reading and reading.evaluator in (None, plan.evaluator["name"])
     return reading == ReadOptions() or is_same

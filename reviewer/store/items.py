@@ -1,10 +1,12 @@
 """Stored cases, read back by row id: alone, with their decisions, or as rows of the table."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from reviewer.model.case import QUEUE_REASONS, Case
+from reviewer.model.context import context_of
 from reviewer.model.history import (
     FLAG_HASH,
     DecisionHistory,
@@ -29,7 +31,7 @@ from reviewer.store.encoding import (
     next_size,
     text,
 )
-from reviewer.store.files import all_runs
+from reviewer.store.files import all_runs, plan_of
 from reviewer.store.row_ids import position_of, row_id, run_of, run_sql, same_position_sql
 
 # Python 3.11 is slow to look up an enum member.
@@ -82,13 +84,18 @@ def item(db: Database, id: int) -> Item | None:
 def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
     """Each id that still exists, with its item."""
     runs = {run.id: run for run in all_runs(db)}
+    plan = cache(partial(plan_of, db))
     done, size = 0, 16
     while some := ids[done : done + size]:
         found = read_cases(db, some)
         history = events.histories(db, (key for _, key, _ in found.values()))
         for id in filter(found.__contains__, some):
             case, key, result_hash = found[id]
-            yield id, _item(case, key, result_hash, runs[run_of(id)], history.get(key))
+            item = _item(case, key, result_hash, runs[run_of(id)], history.get(key))
+            if how := plan(run_of(id)):  # a case from an export brings its context along
+                context = context_of(case.record, how.reading, case.input)
+                item = item if context == item.context else replace(item, context=context)
+            yield id, item
         done += size
         size = next_size(size, sum(len(case.record.raw) for case, _, _ in found.values()))
 

@@ -28,6 +28,8 @@ class Rule(Evaluator):
         self.output_fields = tuple(
             f"{check.name}.{path}" for check in checks for path in ("ok", *check.outputs)
         )
+        sources = (check.values.get("phrases-from") for check in checks)
+        self.list_fields = frozenset(filter(None, sources))
         self.needs_repair = frozenset(
             f"{name}.{check.name}.{code}" for check in checks for code in check.needs_repair
         )

@@ -80,7 +80,7 @@ class OpenController(Controller):
             raise RefusedError("One workspace can be open at a time. Choose one of these.")
         if named.workspaces and not self.open_workspace(named.workspaces[0]):
             return
-        found, passed_over = sources.sources_of(named.cases)
+        found, passed_over = sources.sources_of(named.cases, reading)
         if found:
             is_apart = (apart or self._is_on_examples()) and not named.workspaces
             self._add([_readable_by_worker(each) for each in found], reading, apart=is_apart)

@@ -18,10 +18,10 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.case import Case
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
-from reviewer.model.item import label_of
+from reviewer.model.item import columns_of, label_of
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.read_options import Plan, ReadOptions, Source
-from reviewer.model.record import Record, Shape, raw_text
+from reviewer.model.record import Record, raw_text
 from reviewer.model.result import Outcome
 from reviewer.model.words import count
 from reviewer.pipeline import plans, sources
@@ -208,11 +208,13 @@ class MappingDialog(Dialog):
     @property
     def plan(self) -> Plan:
         rows, evaluator = self._rows.items(), self._evaluator.value
+        context = sources.only_context(self._reading)
         reading = replace(
             self._container.applied_to(self._reading),
             evaluator=None,
-            paths={name: path for name, each in rows if (path := each.path)},
-            constants={name: text for name, each in rows if (text := each.constant) is not None},
+            paths=context.paths | {name: path for name, each in rows if (path := each.path)},
+            constants=context.constants
+            | {name: text for name, each in rows if (text := each.constant) is not None},
         )
         plan = self._stored or Plan(reading, {}, opened_with=evaluator.name)
         is_same = plan.per_record and evaluator.name == plan.evaluator["name"]
@@ -252,7 +254,7 @@ class MappingDialog(Dialog):
         self._accept.setEnabled(False)
         self._previewing.cancel()
         if isinstance(source, Source):
-            self._sampling.request(lambda _: sources.sample_of(source, reading))
+            self._sampling.request(partial(sources.sample_of, source, reading))
         else:
             self._sampling.request(source)
         self._sampling.wait_briefly(0.1)
@@ -324,6 +326,6 @@ class MappingDialog(Dialog):
 
 
 def _as_found(record: Record) -> str:
-    if record.shape is Shape.ROW and record.value:
-        return "  ·  ".join(f"{header}: {cell[:60]}" for header, cell in record.value.items())[:400]
+    if columns := columns_of(record):
+        return "  ·  ".join(f"{header}: {cell[:60]}" for header, cell in columns.items())[:400]
     return raw_text(record.raw[:400])

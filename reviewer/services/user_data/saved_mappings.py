@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from xxhash import xxh3_64_hexdigest
 
-from reviewer.model.jsonvalue import dumps
 from reviewer.model.read_options import Plan, ReadOptions
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import Record
 from reviewer.pipeline import plans
+from reviewer.pipeline.field_hints import shape_of
 from reviewer.services.user_data import settings
 
 _MOST = 50
@@ -16,7 +15,7 @@ _MOST = 50
 
 def remember(sample: Sequence[Record], plan: Plan) -> None:
     """Records with no named fields have no shape to be known by."""
-    if shape := _shape(sample):
+    if shape := shape_of(sample):
         # Sheet and encoding belong to the one file.
         reading = ReadOptions(None, plan.reading.paths, plan.reading.constants)
         others = [each for each in _known().items() if each[0] != shape][1 - _MOST :]
@@ -24,19 +23,9 @@ def remember(sample: Sequence[Record], plan: Plan) -> None:
 
 
 def recall(sample: Sequence[Record]) -> Plan | None:
-    plan = _known().get(_shape(sample) or "")
+    plan = _known().get(shape_of(sample) or "")
     return plan if plan and plans.fits(plan, sample) else None
 
 
 def _known() -> dict[str, Plan]:
     return settings.get("shapes", dict[str, Plan], {})
-
-
-def _shape(sample: Sequence[Record]) -> str | None:
-    names = {
-        name.strip().casefold() if record.shape is Shape.ROW else name
-        for record in sample
-        if isinstance(record.value, dict)
-        for name in record.value
-    }
-    return xxh3_64_hexdigest(dumps(sorted(names))) if names else None

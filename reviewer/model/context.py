@@ -1,0 +1,116 @@
+"""What stands beside an answer: its prompt, model and target, and its conversation."""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reviewer.model.fields import ABSENT, ELEMENT, PARENT, field_path, member, opened
+from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads_own
+from reviewer.model.read_options import ReadOptions
+from reviewer.model.record import Fact, Record, Shape
+
+CONTEXT_NAMES = ("prompt", "model", "target")
+# Where a chat, or a provider's batch request, has its messages.
+_CONVERSATIONS = (
+    "messages",
+    "conversations",
+    "body.messages",
+    "params.messages",
+    "prompt",
+    "input",
+)
+_REQUEST_MODELS = ("body.model", "params.model")
+_MAY_HAVE_CONTEXT = re.compile(rb'"(?:prompt|model|target)"')
+_ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "developer": "system"}
+_JSON = Shape.JSON  # Python 3.11 is slow to look up a member
+
+
+class Turn(NamedTuple):
+    role: str  # system, user, assistant or tool, or else the file's own word
+    text: str | None  # None where it holds only a tool call, a picture or the like
+
+
+def turn_of(message: Json) -> Turn | None:
+    """A chat message, or ShareGPT's form of one. None for any other value."""
+    if not isinstance(message, dict):
+        return None
+    role, key = (
+        (message["role"], "content") if "role" in message else (message.get("from"), "value")
+    )
+    if not isinstance(role, str) or key not in message:
+        return None
+    content = message[key]
+    if isinstance(content, list):
+        parts = (part for part in content if isinstance(part, dict))
+        texts = [p.get("text") for p in parts if str(p.get("type", "text")).endswith("text")]
+        content = "".join(text for text in texts if isinstance(text, str)) if texts else None
+    return Turn(_ROLES.get(role, role), content if isinstance(content, str) else None)
+
+
+def _turns_in(value: Json) -> list[Turn]:
+    messages = opened(value)
+    turns = list(map(turn_of, messages)) if isinstance(messages, list) else []
+    return list(filter(None, turns)) if all(turns) else []
+
+
+def turns_of(record: Record, reading: ReadOptions) -> list[Turn]:
+    """The record's conversation. For one turn of a split one, the turns up to and including it."""
+    own = record.value if isinstance(record.value, dict) else {}
+    if reading.each and turn_of(own) and isinstance(own.get(ELEMENT), int):
+        parent = Record(None, b"", own.get(PARENT))
+        return _turns_in(field_path(reading.each).of(parent))[: own[ELEMENT]]
+    if record.facts and (turns := _turns_in(record.facts.get(Fact.TURNS))):
+        return turns
+    paths = filter(None, (reading.paths.get("prompt"), *_CONVERSATIONS))
+    return next(filter(None, (_turns_in(field_path(path).of(record)) for path in paths)), [])
+
+
+def context_of(record: Record, reading: ReadOptions, read: Container[str]) -> JsonObject | None:
+    """Prompt, model and target as text: as mapped, as the log says, or from fields so named.
+
+    `read` has the names that the evaluator reads, which are its input and not context.
+    """
+    is_mapped = any(name in reading.paths or name in reading.constants for name in CONTEXT_NAMES)
+    if record.shape is _JSON:
+        if not (is_mapped or _MAY_HAVE_CONTEXT.search(record.raw)):
+            return record.context
+        if record.value is None and record.fault is None:
+            record = replace(record, value=loads_own(record.raw))
+    context = dict(record.context or {})
+    for name in CONTEXT_NAMES:
+        if name in read:
+            continue
+        if name in reading.constants:
+            value = reading.constants[name]
+        elif name in reading.paths:
+            value = field_path(reading.paths[name]).of(record)
+        else:
+            value = context.get(name) or _unasked(record, reading, name)
+        if value is ABSENT or value is None or value == "":
+            context.pop(name, None)
+        else:
+            context[name] = _readable(value)
+    return context or None
+
+
+def _unasked(record: Record, reading: ReadOptions, name: str) -> Json:
+    value = member(record, name)
+    if value is not ABSENT or not (reading.each or reading.join):
+        return value
+    if name == "prompt":
+        asked = [turn.text for turn in turns_of(record, reading)[::-1] if turn.role == "user"]
+        if asked:
+            return asked[0]
+    paths = [f"{PARENT}.{name}", *(_REQUEST_MODELS if name == "model" else ())]
+    return next((v for path in paths if (v := field_path(path).of(record)) is not ABSENT), None)
+
+
+def _readable(value: Json) -> str:
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        return value[0]
+    turns = _turns_in(value)
+    if len(turns) == 1 and turns[0].text:
+        return turns[0].text
+    return "\n\n".join(f"{role}: {text or ''}" for role, text in turns) or as_text(value)

@@ -1,0 +1,46 @@
+"""What a person needs beside a case's input to judge it."""
+
+from typing import NamedTuple
+
+from reviewer.model.context import Turn, turns_of
+from reviewer.model.fields import member
+from reviewer.model.item import Item
+from reviewer.model.read_options import ReadOptions
+from reviewer.model.record import Record
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import files, items, records
+from reviewer.store.row_ids import run_of
+
+_ANSWER_FIELDS = ("response", "output", "completion", "reply", "answer")
+
+
+class CaseContext(NamedTuple):
+    prompt: str | None
+    model: str | None
+    target: str | None
+    turns: list[Turn]
+    answer: str | None  # None where the input shows it already, or the record has none
+    answer_field: str | None  # where it was found, unless a log's reader found it
+
+
+def context_at(ws: OpenWorkspace, row: int) -> CaseContext | None:
+    """None if the case has been replaced or removed."""
+    with ws.db.reading():
+        item, record = items.item(ws.db, row), records.of_case(ws.db, row)
+        plan = files.plan_of(ws.db, run_of(row))
+    if item is None or record is None:
+        return None
+    known = item.context or {}
+    turns = turns_of(record, plan.reading if plan else ReadOptions())
+    named = known.get("prompt"), known.get("model"), known.get("target")
+    return CaseContext(*named, turns, *_answer_beside(item, record))
+
+
+def _answer_beside(item: Item, record: Record) -> tuple[str | None, str | None]:
+    target = (item.context or {}).get("target")
+    found = [(record.answer, None), *((member(record, name), name) for name in _ANSWER_FIELDS)]
+    for text, name in found:
+        # Many data sets call their reference `answer`.
+        if isinstance(text, str) and not (name == "answer" and text == target):
+            return (None, None) if text in item.input.values() else (text, name)
+    return None, None
