@@ -17,7 +17,7 @@ from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.readers import FORMATS
-from reviewer.services import browse, exports, imports, merges, review, undo_stack
+from reviewer.services import browse, exports, imports, merges, restores, review, undo_stack
 from reviewer.services.file_check import FileCheck
 from reviewer.services.selection import Selector
 from reviewer.services.workspaces import OpenWorkspace
@@ -175,6 +175,22 @@ class Workspace:
     def merge(self, *exports: AnyPath) -> str:
         """Take in colleagues' exports as one step. Says what came of it."""
         return str(merges.merge(self._ws, [Path(export) for export in exports]))
+
+    def count_missing(self) -> int:
+        """For how many cases its backups have decisions that it lacks."""
+        return restores.count_missing(self._ws)
+
+    def dismiss_missing(self) -> str:
+        """Stop counting what it lacks. `restore` still brings that back."""
+        return restores.dismiss(self._ws)
+
+    def restore(self, origin: AnyPath | None = None, *, undone: bool = False) -> str:
+        """Bring back what it lacks from its backups, or from `origin`, as one step.
+
+        `origin` is a backup file, or the path of a lost or damaged workspace. Merges and restores
+        that were undone come back only with `undone`.
+        """
+        return restores.restore(self._ws, None if origin is None else Path(origin), undone=undone)
 
 
 def _read_options(

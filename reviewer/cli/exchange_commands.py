@@ -1,14 +1,16 @@
 """Commands that take decisions out of a workspace and bring them back in."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
+from reviewer.model.errors import ReviewerError
 from reviewer.model.query import Query, View
-from reviewer.services import backups, exports, merges
+from reviewer.services import backup_folders, exports, merges, restores
 from reviewer.services.workspaces import OpenWorkspace, open_or_create
 from reviewer.writers import WRITERS
 
@@ -67,9 +69,16 @@ def merge(files: Sequence[Path], workspace: Path, reviewer: str | None) -> None:
     help="A backup file, or the path of a lost or damaged workspace. Default: WS.",
 )
 @click.option("--list", "only_list", is_flag=True, help="Show the backups, and restore nothing.")
+@click.option("--undone", is_flag=True, help="Include merges and restores that were undone.")
+@click.option("--dismiss", is_flag=True, help="Restore nothing, and stop warning of what WS lacks.")
 @options.reviewer
 def restore(
-    workspace: Path | None, origin: Path | None, only_list: bool, reviewer: str | None
+    workspace: Path | None,
+    origin: Path | None,
+    only_list: bool,
+    undone: bool,
+    dismiss: bool,
+    reviewer: str | None,
 ) -> None:
     """Bring decisions back from the automatic backups.
 
@@ -80,13 +89,28 @@ def restore(
       reviewer restore -w rescued.review --from week.review
     """
     if only_list:
-        found = backups.available(origin or workspace)
+        found = backup_folders.available(origin or workspace)
         terminal.table([(f"{b.at:%Y-%m-%d %H:%M}", str(b.workspace), str(b.file)) for b in found])
         if not found:
             terminal.echo_stderr("There are no backups.")
         return
     if workspace is None:
         raise click.UsageError("Name the workspace to restore to with -w, or use --list.")
+    if dismiss:
+        if origin or undone:
+            raise click.UsageError("--dismiss restores nothing, so it takes no --from or --undone.")
+        with OpenWorkspace(workspace) as ws:
+            echo(restores.dismiss(ws))
+        return
     with open_or_create(workspace, reviewer) as ws, terminal.progress() as on_progress:
-        restored = merges.restore(ws, origin, on_progress)
+        restored = restores.restore(ws, origin, on_progress, undone=undone)
     echo(restored)
+
+
+def warn_of_missing(ws: OpenWorkspace) -> None:
+    with suppress(ReviewerError):  # a backup that cannot be read must not stop other work
+        if cases := restores.count_missing(ws):
+            terminal.echo_stderr(
+                f"Warning: {restores.describe_missing(ws, cases)} Bring them back with "
+                "`reviewer restore -w` and this file, or add --dismiss to do without."
+            )

@@ -25,6 +25,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.read_options import Launch, ReadOptions
 from reviewer.model.version import __version__
 from reviewer.pipeline import worker_pool
+from reviewer.services import workspaces
 
 OpenWindow = Callable[[Launch], int]
 
@@ -51,7 +52,8 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="Reviewer", message="%(prog)s %(version)s")
-def commands() -> None:
+@click.pass_context
+def commands(context: click.Context) -> None:
     """Check machine-written text against exact rules, and triage what fails.
 
     Without a command, `reviewer [FILE...] [-w WS]` opens the window, as `reviewer open` does.
@@ -64,6 +66,8 @@ def commands() -> None:
 
     Exit status: 0 done; 1 a failed check or a regression; 2 a wrong call or an unusable file.
     """
+    if context.invoked_subcommand not in ("open", "restore"):
+        context.with_resource(workspaces.on_opening(exchange_commands.warn_of_missing))
 
 
 @click.command("open")

@@ -1,28 +1,27 @@
 """Copies of every reviewed case with its history, kept in the user's data folder.
 
-A generation is a JSON Lines file that grows as decisions are made, so a backup costs as much
-as the change and not as much as the workspace.
+A generation is a JSON Lines file that only grows. A case is written as an item when it is first
+reviewed, and again if its result has changed. Any other line adds one event to it, or withdraws
+one. A new generation starts as a copy of the last, so it has all that the older ones have.
 """
 
 import shutil
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
-from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
-
-from reviewer.model.errors import RefusedError, StorageError, UnusableFileError
-from reviewer.model.jsonvalue import Json, dumps, loads_own
-from reviewer.model.progress import ProgressCallback, each, in_parts, no_progress
-from reviewer.services.user_data import folders
-from reviewer.store import events, files, items, locks, review_queue, row_ids
+from reviewer.model.errors import StorageError
+from reviewer.model.jsonvalue import dumps
+from reviewer.model.progress import Progress, ProgressCallback, no_progress
+from reviewer.services import backup_folders, backup_reader
+from reviewer.services.backup_folders import FolderState, generations
+from reviewer.store import backup_index, events, files, items, location, locks, row_ids
+from reviewer.store.backup_index import BackupIndex, StoredEvent
+from reviewer.store.connections import size_of
 from reviewer.store.database import Database
-from reviewer.store.events import Watermark
+from reviewer.store.encoding import chunks, text
 from reviewer.writers.atomic import replacing
 
 GENERATIONS = 5
@@ -30,21 +29,13 @@ GENERATION_SPAN = timedelta(hours=1)
 _STAMP = "%Y%m%d-%H%M%S-%f"
 
 
-class _State(Struct):
-    workspace: str
-    reached: Watermark
-
-
-class Backup(NamedTuple):
-    file: Path
-    workspace: Path
-    at: datetime
-
-
 def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
     """Add what has been decided since the last call. Raises StorageError."""
-    folder = _folder_of(db)
-    if not _generations(folder) and not events.watermark(db).events:
+    folder = backup_folders.path_for(db)
+    if (state := backup_folders.read_state(folder)) and state.workspace != str(db.path):
+        backup_folders.follow_workspace(db)  # a copy may have been opened beside this one
+        folder = backup_folders.path_for(db)
+    if not (generations(folder) or events.latest(db) or backup_index.count_withdrawals(db)):
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -54,93 +45,83 @@ def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
         raise StorageError(f"No backup could be made in {folder}: {error.strerror}.") from error
 
 
+def follows_on(db: Database, state: FolderState) -> bool:
+    """Whether a workspace has only gained events since. An older copy of it has not."""
+    return events.watermark(db, state.reached.seq) == state.reached
+
+
 def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
-    reached, state, generations = events.watermark(db), _state(folder), _generations(folder)
-    since = state.reached if state and generations else Watermark(0, 0)
-    if reached == since:
-        return
-    if events.watermark(db, since.seq) != since:  # an undone merge, or an older copy
-        since = Watermark(0, 0)
-    latest = generations[-1] if since.seq else None
+    state, found = backup_folders.read_state(folder), generations(folder)
+    reached, withdrawals = events.watermark(db), backup_index.count_withdrawals(db)
+    is_whole = state and found and found[-1].name == state.latest
+    is_whole = is_whole and state and size_of(found[-1]) >= state.size
+    with ExitStack() as resources:
+        if state and is_whole and state.withdrawals == withdrawals and follows_on(db, state):
+            if reached == state.reached:
+                return
+            lines = _event_lines(db, state.reached.seq, None, on_progress)
+            may_have_more = state.may_have_more
+        else:  # compare with what the backup has, so that nothing is written twice
+            reading = backup_reader.reading(found[-1:], lambda _: on_progress(Progress("", 0, 1.0)))
+            index = resources.enter_context(reading).index
+            lines = chain(
+                _withdrawal_lines(db, index),
+                _event_lines(db, 0, index if found else None, on_progress),
+            )
+            may_have_more = bool(found)
+        latest = _write(folder, found, lines)
+    where = str(db.path), reached, location.identity(db), withdrawals, latest.name
+    backup_folders.write_state(folder, FolderState(*where, size_of(latest), may_have_more))
+    if latest not in found:
+        for old in generations(folder)[:-GENERATIONS]:
+            if backup_reader.is_covered(old, latest):  # or else it has the last copy of something
+                old.unlink(missing_ok=True)
+
+
+def _write(folder: Path, found: list[Path], lines: Iterable[bytes]) -> Path:
     now = datetime.now(UTC)
-    if latest and latest.stem > (now - GENERATION_SPAN).strftime(_STAMP):
-        with latest.open("ab") as file:
+    if found and found[-1].stem > (now - GENERATION_SPAN).strftime(_STAMP):
+        with found[-1].open("ab") as file:
             file.write(b"\n")  # so that a line torn by a crash stays alone
-            file.writelines(_lines(db, since.seq, on_progress))
-    else:
-        # It must sort last even if the clock was put back, and appear whole or not at all.
-        name = max([now.strftime(_STAMP), *(f"{last.stem}0" for last in generations[-1:])])
-        with replacing(folder / f"{name}.jsonl") as new:
-            if latest:
-                with latest.open("rb") as last:
-                    shutil.copyfileobj(last, new)
-                new.write(b"\n")
-            new.writelines(_lines(db, since.seq, on_progress))
-    with replacing(folder / "state.json", durable=False) as new:
-        new.write(dumps(msgspec.to_builtins(_State(str(db.path), reached))))
-    for old in _generations(folder)[:-GENERATIONS]:
-        old.unlink(missing_ok=True)
+            file.writelines(lines)
+        return found[-1]
+    # It must sort last even if the clock was put back, and appear whole or not at all.
+    name = max([now.strftime(_STAMP), *(f"{last.stem}0" for last in found[-1:])])
+    with replacing(folder / f"{name}.jsonl") as new:
+        if found:
+            with found[-1].open("rb") as last:
+                shutil.copyfileobj(last, new)
+            new.write(b"\n")
+        new.writelines(lines)
+    return folder / f"{name}.jsonl"
 
 
-def _lines(db: Database, seq: int, on_progress: ProgressCallback) -> Iterator[bytes]:
+def _withdrawal_lines(db: Database, index: BackupIndex) -> Iterator[bytes]:
+    for key, id, seq in filter(index.withdraw, backup_index.withdrawals(db)):
+        yield dumps({"key": key.hex(), "withdrawn": text(id), "seq": seq}) + b"\n"
+
+
+def _event_lines(
+    db: Database, after: int, index: BackupIndex | None, on_progress: ProgressCallback
+) -> Iterator[bytes]:
+    """The events after one, without those that the `index` has."""
     described = set()
-    parts = in_parts(review_queue.rows_changed_since(db, seq), on_progress, "Backing up")
-    for id, item in chain.from_iterable(items.items(db, ids) for ids in parts):
-        line = item.to_json()
-        if (run := (row_ids.run_of(id), item.evaluator)) not in described:
-            described.add(run)
-            line["definition"] = files.definition_of_row(db, id)
-        yield dumps(line) + b"\n"
+    for some in backup_index.events_after(db, after):
+        new = [event for event in some if not (index and index.has_event(event))]
+        keys = {event.key for event in new if event.has_new_result}
+        keys.update(event.key for event in some if index and not index.has_case(event.key))
+        rows = backup_index.rows_of(db, keys) if keys else {}
+        for ids in chunks(sorted(rows.values()), 2000):
+            on_progress(Progress("Backing up", 0, 1.0))
+            for id, item in items.items(db, ids):
+                line = item.to_json()
+                if (run := (row_ids.run_of(id), item.evaluator)) not in described:
+                    described.add(run)
+                    line["definition"] = files.definition_of_row(db, id)
+                yield dumps(line) + b"\n"
+        yield from (_event_line(db, event) for event in new if event.key not in rows)
 
 
-def _folder_of(db: Database) -> Path:
-    # A copy of a workspace has its identity, and a new one may have its path.
-    identity = xxh3_64_hexdigest(dumps([files.workspace_uuid(db), str(db.path)]))
-    return folders.data_folder() / "backups" / f"{db.path.stem[:40]}-{identity}"
-
-
-def _generations(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.jsonl"))
-
-
-def _state(folder: Path) -> _State | None:
-    try:
-        return msgspec.convert(loads_own((folder / "state.json").read_bytes()), _State)
-    except (OSError, ValueError):
-        return None
-
-
-def available(workspace: Path | None = None) -> list[Backup]:
-    """The newest first."""
-    found = []
-    for folder in (folders.data_folder() / "backups").glob("*"):
-        state = _state(folder)
-        if state and (workspace is None or state.workspace == str(workspace.resolve())):
-            for file in _generations(folder):
-                with suppress(OSError):
-                    at = datetime.fromtimestamp(file.stat().st_mtime).astimezone()
-                    found.append(Backup(file, Path(state.workspace), at))
-    return sorted(found, key=lambda backup: (backup.at, backup.file), reverse=True)
-
-
-def newest(workspace: Path, current: Database | None = None) -> Backup:
-    """Where a new workspace has taken a lost one's path, the lost one's backup is meant."""
-    backups = available(workspace)
-    if not backups:
-        raise RefusedError(f"There is no backup of {workspace}.")
-    own = current and _folder_of(current)
-    return next((backup for backup in backups if backup.file.parent != own), backups[0])
-
-
-def read_lines(path: Path, on_progress: ProgressCallback) -> Iterator[Json]:
-    """The items of a backup, without lines that a crash tore."""
-    try:
-        with path.open("rb") as file:
-            for line in each(file.readlines(), on_progress):
-                try:
-                    item = loads_own(line)
-                except (ValueError, RecursionError):  # blank, or torn and then written again
-                    continue
-                yield item
-    except OSError as error:
-        raise UnusableFileError(f"{path}: {error.strerror}.") from error
+def _event_line(db: Database, event: StoredEvent) -> bytes:
+    body = backup_index.body_of(db, event)
+    return b'{"key":"%s","history":[%s]}\n' % (event.key.hex().encode(), body)

@@ -1,18 +1,17 @@
 """Merging exports: the union of their events, and the cases that the workspace lacks."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.evaluators import rebuild
 from reviewer.model.agreement import Agreement, agreements
-from reviewer.model.errors import RefusedError, ReviewerError
+from reviewer.model.errors import ReviewerError
 from reviewer.model.history import DecisionHistory, State
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.words import count, listed
-from reviewer.services import backups
 from reviewer.services.export_reader import ExportedItem, one_for_each_key, parse_items, read_export
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import events, files, merge_log, review_queue
@@ -46,22 +45,12 @@ def merge(
     return merged
 
 
-def restore(
-    ws: OpenWorkspace, origin: Path | None = None, on_progress: ProgressCallback = no_progress
-) -> str:
-    """Merge a backup file, or the newest backup of a workspace: by default, of this one."""
-    origin = origin or ws.path
-    file = origin if origin.suffix == ".jsonl" else backups.newest(origin, ws.db).file
-    reading, merging = stages(on_progress, 1, 3, doing="Restoring")
-    latest = one_for_each_key(parse_items(str(file), backups.read_lines(file, reading)))
-    if not latest:
-        raise RefusedError(f"{file}: this backup holds no cases.")
-    merged = _merge(ws, [latest], ["a backup"], merging)
+def merge_items(
+    ws: OpenWorkspace, items: Iterable[ExportedItem], name: str, on_progress: ProgressCallback
+) -> MergeResult:
+    merged = _merge(ws, [list(items)], [name], on_progress)
     ws.after_step(merged.events, on_progress)
-    if not merged.cases and not merged.events:
-        return f"{ws.path.name} already has everything in this backup."
-    reviewed = count(len(latest), "reviewed case")
-    return f"Restored the history of {reviewed}. Open their files again to see the other cases."
+    return merged
 
 
 def _merge(

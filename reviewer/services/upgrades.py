@@ -29,9 +29,9 @@ def complete(db: Database) -> None:
                 _complete_checks(db, id, evaluator, definitions[evaluator])
             unsigned = "id BETWEEN ? AND ? AND state = 'decided' AND reviewer ISNULL"
             if keys := {key for _, key, _ in review_queue.where(db, unsigned, *id_range(id))}:
-                with db.writing(durable=False):
+                with db.writing(durable=False, derived=True):
                     review_queue.refresh(db, keys)
-        with db.writing(durable=False):
+        with db.writing(durable=False, derived=True):
             patterns.mark_complete(db, id)
 
 
@@ -44,9 +44,9 @@ def _complete_checks(db: Database, run: int, id: int, definition: JsonObject) ->
     for some in chunks(patterns.faulty_without_checks(db, run, id)):
         cases = items.read_cases(db, some).items()
         results = [(row, _with_checks(case, evaluator, names)) for row, (case, _, _) in cases]
-        with db.writing(durable=False):
+        with db.writing(durable=False, derived=True):
             patterns.complete_rows(db, results)
-    with db.writing(durable=False):
+    with db.writing(durable=False, derived=True):
         patterns.complete_clear_rows(db, run, id, names)
 
 

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,13 +13,14 @@ from xxhash import xxh3_64_hexdigest
 from reviewer.model.changes import Author, utc_now
 from reviewer.model.errors import StorageError
 from reviewer.model.progress import ProgressCallback, no_progress
-from reviewer.services import backups, upgrades
+from reviewer.services import backup_folders, backups, upgrades
 from reviewer.services.user_data import folders, settings
-from reviewer.store import files, run_writer
+from reviewer.store import files, location, run_writer
 from reviewer.store.database import Database
 
 SUFFIX = ".review"
 _PAGE_BYTES = 8192
+_on_opening = ContextVar[Callable[["OpenWorkspace"], None] | None]("on_opening", default=None)
 
 
 class WorkspaceRef(NamedTuple):
@@ -58,6 +60,10 @@ class OpenWorkspace:
             with suppress(StorageError):  # as where it is read-only
                 upgrades.complete(self.db)
                 run_writer.retire_abandoned(self.db)
+            with suppress(StorageError):
+                backup_folders.follow_workspace(self.db)
+            if callback := _on_opening.get():
+                callback(self)
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +87,7 @@ class OpenWorkspace:
 
     @property
     def identity(self) -> str:
-        return files.workspace_uuid(self.db)
+        return location.identity(self.db)
 
     @property
     def is_read_only(self) -> bool:
@@ -128,7 +134,20 @@ class OpenWorkspace:
         return due
 
     def back_up(self, on_progress: ProgressCallback = no_progress) -> None:
-        backups.update(self.db, on_progress)
+        """Also makes the file whole, so that a crash followed by a move loses nothing."""
+        if not self.is_read_only:
+            self.db.flush()
+            backups.update(self.db, on_progress)
+
+
+@contextmanager
+def on_opening(callback: Callable[[OpenWorkspace], None]) -> Iterator[None]:
+    """Lets a front end look at every workspace that any of its commands opens."""
+    token = _on_opening.set(callback)
+    try:
+        yield
+    finally:
+        _on_opening.reset(token)
 
 
 @contextmanager

@@ -3,16 +3,16 @@
 import functools
 import json
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import apsw
 
 from reviewer.model.errors import CancelledError, DamagedError, StorageError
-from reviewer.store import locks, schema
+from reviewer.store import connections, locks, schema, write_ahead_log
+from reviewer.store.connections import Fingerprint, fingerprint, inode_of, log_of, size_of
 from reviewer.store.locks import OpenLocks, uri_of, wait_for_lock
 
 P = ParamSpec("P")
@@ -21,7 +21,7 @@ T = TypeVar("T")
 _ROWS_PER_INSERT = 64
 _CACHE_KIB, _STEP_CACHE_KIB = 8000, 32_000
 _CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
-_CHECKPOINT_EVERY_PAGES, _LONGEST_LOG_PAGES = 400, 4000
+_UNWRITABLE = apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError
 _PROBLEMS = {
     apsw.BusyError: "another program has it locked",
     apsw.LockedError: "another program has it locked",
@@ -47,7 +47,9 @@ class Database:
         self._cache: dict[object, tuple[tuple[int, int], object]] = {}
         self._open_locks: OpenLocks | None = None
         self._log: int | None = None
-        self._checkpointer = _Checkpointer(uri_of(self.path))
+        self._checkpointer = write_ahead_log.Checkpointer(uri_of(self.path))
+        self._seen: Fingerprint | None = None  # only of a snapshot, which sees no later commit
+        self._version_offset = 0
         if not create and not os.path.exists(self.path):  # noqa: PTH110
             raise StorageError(f"{path}: there is no such workspace.")
         self._is_remote = locks.is_remote(self.path.parent)
@@ -56,18 +58,9 @@ class Database:
                 f"{path}: this network folder does not share locks between machines, so decisions "
                 "could be lost there. Keep the workspace on a local disk, and share exports."
             )
-        with self._explained():
-            self.connection = self._connect(create)
-            try:
-                self._open_locks = OpenLocks.join(self.path)
-                self._prepare(create)
-                if self._has_log:
-                    self.value("PRAGMA user_version")  # a new log's files appear at the first read
-                    self._open_locks.hold(self.path)
-                    self._log = _inode(Path(f"{self.path}-wal"))
-            except BaseException:
-                self.close()
-                raise
+        if not checked:
+            write_ahead_log.match(self.path)
+        self._open(create)
 
     def __enter__(self) -> Self:
         return self
@@ -78,22 +71,45 @@ class Database:
     def close(self) -> None:
         self._checkpointer.wait()
         held, self._open_locks = self._open_locks, None
-        if held:
-            held.leave(lambda: self.connection.close(True))
-        else:
-            self.connection.close(True)
+        if not held:
+            self._connection.close(True)
+            return
+        # SQLite would leave the log of a renamed file under the old name.
+        was_renamed = self._log and inode_of(self.path) != self._opened
+        if was_renamed and self.flush() and not os.path.lexists(self.path):
+            write_ahead_log.remove(self.path)
+        self._log = None
+        held.leave(lambda: self._connection.close(True))
+
+    def flush(self) -> bool:
+        """Make the file whole without its log, so that it can be moved or copied alone."""
+        self._checkpointer.wait()
+        return bool(self._log) and write_ahead_log.empty(self._connection)
+
+    @property
+    def connection(self) -> apsw.Connection:
+        """Do not keep it: a snapshot is replaced once someone has changed the workspace."""
+        if self._seen and not self._connection.in_transaction:
+            now = fingerprint(self.path)
+            if now != self._seen and now[0]:
+                self._reopen()
+        return self._connection
 
     @property
     def is_read_only(self) -> bool:
-        return self.connection.readonly("main")
+        return self._seen is not None or self._connection.readonly("main")
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
+        connection = self.connection
         try:
-            return self.connection.execute(sql, values).fetchall()
+            return connection.execute(sql, values).fetchall()
         except apsw.Error as error:
             raise self._explain(error) from error
         except (UnicodeDecodeError, json.JSONDecodeError) as error:
             raise self.damaged() from error
+        finally:
+            if self._seen and sql not in ("BEGIN", "COMMIT", "ROLLBACK"):
+                self._refuse_if_torn()
 
     def value(self, sql: str, *values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -106,11 +122,11 @@ class Database:
     def run(self, sql: str, *values: Any) -> int:
         """Returns how many rows the last statement changed."""
         self.rows(sql, *values)
-        return self.connection.changes()
+        return self._connection.changes()
 
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explained():
-            self.connection.executemany(sql, rows)
+            self._connection.executemany(sql, rows)
 
     def insert(self, table: str, width: int, values: Sequence[Any], row: str = "") -> None:
         """Insert rows given end to end. Many to a statement is twice as fast as one.
@@ -126,26 +142,40 @@ class Database:
             self.run_each(f"INSERT OR FAIL INTO {table} VALUES {row}", rest)
 
     @contextmanager
-    def writing(self, *, durable: bool = True) -> Iterator[None]:
-        """All or nothing. When durable, it is on the disk before the outermost one returns."""
+    def writing(self, *, durable: bool = True, derived: bool = False) -> Iterator[None]:
+        """All or nothing. When durable, it is on the disk before the outermost one returns.
+
+        What is `derived` from stored data may also be written to the private copy through which
+        an older workspace is read, where that cannot be migrated itself.
+        """
         if self._is_writing:
             yield
             return
+        if self._seen and not (derived and self._is_private):
+            if not self._connection.in_transaction:
+                self._reopen()  # there may be room again
+            if self._seen:
+                raise StorageError(self._why_unwritable)
         # Without a write-ahead log, anything less than FULL risks the file on a power cut.
         self.run(f"PRAGMA synchronous = {'NORMAL' if self._has_log and not durable else 'FULL'}")
+        if durable:  # or pages of a file that a copy has overwritten would be written back
+            self._connection.release_memory()
         self.run("BEGIN IMMEDIATE")
         try:
             self._is_writing = True
             if durable:  # a bulk step reaches all over the indexes; an import only appends
                 self.run(f"PRAGMA cache_size = -{_STEP_CACHE_KIB}")
             self._refuse_if_changed()
+            changes = self._connection.total_changes()
             yield
+            if self._connection.total_changes() != changes:
+                self.run(write_ahead_log.STAMP_COMMIT)
             self.run("COMMIT")
             if not durable:
                 self._checkpointer.keep_log_short()
         finally:
             self._is_writing = False
-            if self.connection.in_transaction:
+            if self._connection.in_transaction:
                 self.run("ROLLBACK")
             if durable:
                 self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -153,14 +183,14 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Every query inside sees the workspace as it was at one moment."""
-        if self.connection.in_transaction:
+        if self._connection.in_transaction:
             yield
             return
         self.run("BEGIN")
         try:
             yield
         finally:
-            if self.connection.in_transaction:
+            if self._connection.in_transaction:
                 self.run("COMMIT")
 
     @contextmanager
@@ -172,17 +202,17 @@ class Database:
         try:
             yield
         finally:
-            self.connection.set_progress_handler(None)
+            self._connection.set_progress_handler(None)
 
     def data_version(self) -> int:
         """Changes whenever another connection commits."""
-        return int(self.value("PRAGMA data_version"))
+        return int(self.value("PRAGMA data_version")) + self._version_offset
 
     def cached(self, read: Callable[[Self], T]) -> T:
         """What `read` returns, read again only after the workspace has changed."""
         if self._is_writing:  # a rollback would go unnoticed
             return read(self)
-        moment = self.data_version(), self.connection.total_changes()
+        moment = self.data_version(), self._connection.total_changes()
         if self._cache.get(read, (None,))[0] != moment:
             self._cache[read] = moment, read(self)
         return cast(T, self._cache[read][1])
@@ -191,9 +221,10 @@ class Database:
         """Raise if something happened to the open file that would lose the next commit."""
         if self._identity() != self._opened:
             raise StorageError(
-                f"{self.path}: it was moved or deleted while it was open. Nothing was saved."
+                f"{self.path}: it was moved or deleted while it was open. Nothing was saved. "
+                "Earlier decisions are kept: open it where it is, or restore its backup."
             )
-        if self._log and self._log != _inode(Path(f"{self.path}-wal")):
+        if self._log and self._log != inode_of(log_of(self.path)):
             raise StorageError(
                 f"{self.path}: its -wal file was removed while it was open. Nothing was saved. "
                 "Close it and open it again, then restore its backup if decisions are missing."
@@ -206,30 +237,90 @@ class Database:
         self._refuse_if_newer(self.value("PRAGMA user_version"))
 
     def _identity(self) -> int | None:
-        inode = _inode(self.path)
+        inode = inode_of(self.path)
         return inode and (0 if self._is_remote else inode)  # network inodes can change
 
-    def _connect(self, create: bool) -> apsw.Connection:
-        flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
-        query = ""
+    def _open(self, create: bool) -> None:
+        self._seen, self._is_private, self._has_log = None, False, False
+        self._why_unwritable = str(self._explain(apsw.ReadOnlyError()))
         is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
         is_whole = not any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
-        if self.path.exists() and not is_writable and is_whole:
-            # Create no log here: it could not be written, and would lock out the file's owner.
-            flags, query = apsw.SQLITE_OPEN_READONLY, "?immutable=1"
-        connection = apsw.Connection(uri_of(self.path) + query, flags | apsw.SQLITE_OPEN_URI)
-        connection.set_busy_handler(wait_for_lock)
-        return connection
+        # Create no log for a read-only file: it would lock out the file's owner.
+        if is_writable or not is_whole or not self.path.exists():
+            try:
+                return self._open_shared(create)
+            except StorageError as error:
+                is_readable = size_of(self.path) and not size_of(Path(f"{self.path}-journal"))
+                if not (is_readable and isinstance(error.__cause__, _UNWRITABLE)):
+                    raise
+                self._why_unwritable = str(error)
+        return self._open_snapshot(create)
+
+    def _open_shared(self, create: bool) -> None:
+        flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
+        with self._explained():
+            self._connection = connections.connect(self.path, flags)
+            try:
+                self._open_locks = OpenLocks.join(self.path)
+                version = self._inspect(create)
+                self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
+                if version == 0:
+                    self.run("PRAGMA page_size = 8192")
+                self._has_log = self._choose_journal()
+                if version < len(schema.MIGRATIONS):
+                    with self.writing():
+                        self._version(create)  # another program may have come first
+                        connections.migrate(self._connection)
+                if self._has_log:
+                    self.value("PRAGMA user_version")  # a new log's files appear at the first read
+                    self._open_locks.hold(self.path)
+                    self._log = inode_of(log_of(self.path))
+            except BaseException:
+                self.close()
+                raise
+
+    def _open_snapshot(self, create: bool) -> None:
+        seen, self._has_log = fingerprint(self.path), False
+        with self._explained():
+            self._connection = connections.snapshot(self.path)
+            try:
+                version = self._inspect(create)
+                if version == 0:
+                    raise StorageError(self._why_unwritable)
+                if version < len(schema.MIGRATIONS):
+                    copy = connections.private_copy(self.path, self._connection, seen)
+                    self._connection.close(True)
+                    self._connection, self._is_private = copy, True
+                if os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
+                    self.run("PRAGMA temp_store = MEMORY")  # so the disk is full
+            except BaseException:
+                self.close()
+                raise
+        self._seen = seen
+
+    def _reopen(self) -> None:
+        self._version_offset += 1 << 32
+        before = self._connection, self._seen, self._is_private
+        try:
+            self._open(create=False)
+        except BaseException:
+            self._connection, self._seen, self._is_private = before
+            raise
+        before[0].close(True)
+
+    def _refuse_if_torn(self) -> None:
+        """A snapshot holds no lock, so a writer can change pages that it has yet to read."""
+        now = fingerprint(self.path)[0]
+        if self._seen and not self._is_private and now not in (None, self._seen[0]):
+            raise StorageError(f"{self.path}: it changed while it was being read. Try again.")
 
     def _has_unmerged_log(self) -> bool:
-        try:
-            return Path(f"{self.path}-wal").stat().st_size > 0
-        except OSError:
-            return False
+        return size_of(log_of(self.path)) > 0
 
-    def _prepare(self, create: bool) -> None:
+    def _inspect(self, create: bool) -> int:
+        """Returns the format version of a file that is sound, and ours."""
         # Closing would merge a left-over log into the file, but a refused file must not change.
-        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
+        self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON")
         self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
         version, self._opened = self._version(create), self._identity()
@@ -237,16 +328,7 @@ class Database:
         is_due = size <= _CHECKED_WHOLE_UP_TO_BYTES and not self._is_checked
         if is_due and self.value("PRAGMA quick_check(1)") != "ok":
             raise self.damaged()
-        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
-        if version == 0:
-            self.run("PRAGMA page_size = 8192")
-        self._has_log = self._choose_journal()
-        if version < len(schema.MIGRATIONS):
-            with self.writing():
-                for statements in schema.MIGRATIONS[self._version(create) :]:
-                    self.run(statements)
-                self.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-                self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+        return version
 
     def _version(self, create: bool) -> int:
         [(application, version, tables)] = self.rows(
@@ -273,13 +355,13 @@ class Database:
             if mode == wanted or self.is_read_only:
                 break
             try:
-                mode = self.connection.pragma("journal_mode", wanted)
+                mode = self._connection.pragma("journal_mode", wanted)
                 break
             except apsw.BusyError:  # SQLite does not wait by itself to change the journal
                 if not wait_for_lock(attempt):
                     raise
         self.run("PRAGMA journal_size_limit = 50000000")
-        self.connection.set_wal_hook(self._checkpointer.after_commit)
+        self._connection.set_wal_hook(self._checkpointer.after_commit)
         return bool(mode == "wal")
 
     @contextmanager
@@ -305,63 +387,22 @@ class Database:
     def _has_hidden_damage(self) -> bool:
         """A changed byte in a column's name or in stored JSON passes SQLite's own checks."""
         sql = "SELECT CAST(sql AS BLOB) FROM sqlite_schema"
-        version = self.connection.pragma("user_version")
+        version = self._connection.pragma("user_version")
         with closing(apsw.Connection(":memory:")) as sound:
             for statements in schema.MIGRATIONS[:version]:
                 sound.execute(statements).fetchall()
-            if not set(sound.execute(sql)) <= set(self.connection.execute(sql)):
+            if not set(sound.execute(sql)) <= set(self._connection.execute(sql)):
                 return True
         is_json = "json_valid(CAST(input AS TEXT)) AND json_valid(CAST(output AS TEXT))"
         return bool(version and self.value(f"SELECT 1 FROM results WHERE NOT ({is_json}) LIMIT 1"))
 
     def damaged(self) -> DamagedError:
-        self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
+        self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
         return DamagedError(
             f"{self.path}: this file is damaged, or is not a Reviewer workspace. It was left as it "
             "is. Its decisions can be restored from a backup into a new workspace: in the window, "
             "or with `reviewer restore -w NEW --from` and this file."
         )
-
-
-class _Checkpointer:
-    """Moves the write-ahead log into the workspace from a thread, so that no commit waits."""
-
-    def __init__(self, uri: str) -> None:
-        self._uri = uri
-        self._thread: threading.Thread | None = None
-        self._pages = self._pages_at_start = 0
-
-    def after_commit(self, _connection: apsw.Connection, _name: str, pages: int) -> int:
-        if pages < self._pages:  # the log has started again
-            self._pages_at_start = 0
-        self._pages = pages
-        is_busy = self._thread is not None and self._thread.is_alive()
-        if pages - self._pages_at_start >= _CHECKPOINT_EVERY_PAGES and not is_busy:
-            self._start()
-        return apsw.SQLITE_OK
-
-    def keep_log_short(self) -> None:
-        """For a writer that never pauses: the log starts again only once all of it is moved."""
-        if self._pages >= _LONGEST_LOG_PAGES:
-            self.wait()
-            self._start()
-            self.wait()
-
-    def wait(self) -> None:
-        if self._thread:
-            self._thread.join()
-
-    def _start(self) -> None:
-        self._pages_at_start = self._pages
-        self._thread = threading.Thread(target=self._checkpoint, name="checkpoint")
-        self._thread.start()
-
-    def _checkpoint(self) -> None:
-        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
-        # What cannot be moved now stays safe in the log. PASSIVE holds up no reader or writer.
-        with suppress(apsw.Error), closing(apsw.Connection(self._uri, flags)) as connection:
-            connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, True)
-            connection.execute("PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenate[Database, P], T]:
@@ -375,13 +416,6 @@ def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenat
             raise db.damaged() from error
 
     return guarded
-
-
-def _inode(path: Path) -> int | None:
-    try:
-        return path.stat().st_ino
-    except OSError:
-        return None
 
 
 def marks(count: int) -> str:

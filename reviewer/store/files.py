@@ -11,6 +11,7 @@ from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.read_options import Plan
 from reviewer.model.report import Report
 from reviewer.model.run import Run, RunState
+from reviewer.store import location
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import blob, text
 
@@ -144,12 +145,8 @@ def has_path(db: Database, path: Path) -> bool:
 
 
 def source_paths(db: Database) -> list[Path]:
-    paths = db.column("SELECT path FROM files WHERE path NOTNULL")
-    return [Path(os.fsdecode(path)) for path in paths]
-
-
-def workspace_uuid(db: Database) -> str:
-    return str(db.value("SELECT uuid FROM workspace"))
+    """Where the sources were read, and where they are if they have moved with the workspace."""
+    return [*location.sources(db).values(), *location.moved_sources(db).values()]
 
 
 @decoding

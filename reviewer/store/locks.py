@@ -25,11 +25,18 @@ _IS_LINUX = sys.platform == "linux"
 _mutex = threading.Lock()
 _open_locks: dict[tuple[int, int], "OpenLocks"] = {}
 
-_REMOTE = re.compile(
-    r"nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|9p|ceph|lustre|gpfs|vboxsf|virtiofs|drvfs"
-    r"|fuse\.(sshfs|glusterfs|rclone|gvfsd-fuse|s3fs|vmhgfs-fuse)"
+# Any program can serve a FUSE mount, and WebDAV and bucket mounts do not name themselves. So only
+# those known to lie on a local disk count as local; `fuseblk` always does.
+_LOCAL_FUSE = (
+    "bindfs|cryfs|encfs|fuse-overlayfs|gocryptfs|mergerfs|ntfs-3g|securefs|unionfs(-fuse)?"
 )
-_NO_SHARED_LOCKS = re.compile(r"webdav|davfs|vboxsf|fuse\.(sshfs|rclone|gvfsd-fuse|s3fs)")
+_FUSE = rf"(osx|mac)?fuse(fs)?|fuse\.(?!({_LOCAL_FUSE})$).*"
+_REMOTE = re.compile(
+    rf"nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|9p|ceph|lustre|gpfs|vboxsf|virtiofs|drvfs|{_FUSE}"
+)
+_NO_SHARED_LOCKS = re.compile(
+    rf"webdav|davfs|vboxsf|(?!fuse\.(glusterfs|ceph|ceph-fuse|vmhgfs-fuse)$)({_FUSE})"
+)
 _LOCAL_LOCKS = {"nolock", "nolocks", "locallocks", "nobrl", "local_lock=all", "local_lock=posix"}
 _DRIVE_REMOTE = 4
 MOUNT_TABLE = Path("/proc/self/mounts")

@@ -196,17 +196,6 @@ def _enqueue(db: Database, ids: Sequence[int]) -> None:
         add(db, [value for row in rows for value in row])
 
 
-def rows_changed_since(db: Database, seq: int) -> list[int]:
-    """One row for each key with an event after `seq`."""
-    changed = events.keys_since(db, seq)
-    sql = f"""SELECT key, max(id) FROM queue WHERE id IN {IDS}
-        AND {run_sql("id")} IN (SELECT id FROM runs WHERE state <> 'discarded') GROUP BY key"""
-    rows: dict[bytes, int] = dict(db.rows(sql, id_list(ids_with(db, changed))))
-    # Only a case that has left the queue, as by losing its flag, needs the slower search.
-    rows.update((key, id) for id, key in key_search.rows_with(db, changed - rows.keys()))
-    return sorted(rows.values())
-
-
 @decoding
 def counts(db: Database, file: int | None = None) -> Counts:
     """How many cases there are of each kind, read from `tally`."""

@@ -77,6 +77,22 @@ CREATE TABLE shelved (merge INTEGER NOT NULL, key BLOB NOT NULL, step INTEGER NO
 """
 
 _VERSION_2 = """
+-- Where it was last opened, and what tells it from the file that it was copied from.
+ALTER TABLE workspace ADD COLUMN home BLOB;
+ALTER TABLE workspace ADD COLUMN copy TEXT NOT NULL DEFAULT '';
+CREATE TABLE commits (latest BLOB NOT NULL, previous BLOB NOT NULL);  -- see write_ahead_log.py
+INSERT INTO commits VALUES (randomblob(16), randomblob(16));
+-- The events that undoing a merge deleted, which a restore must not bring back.
+CREATE TABLE withdrawn (key BLOB NOT NULL, event BLOB NOT NULL, seq INTEGER NOT NULL);
+INSERT INTO withdrawn SELECT m.key, CAST(e.value ->> 'event' AS BLOB), 0
+    FROM steps JOIN merged m ON m.step = steps.id, json_each(CAST(item AS TEXT), '$.history') e
+    WHERE state <> 'done';
+INSERT INTO withdrawn SELECT key, CAST(CAST(body AS TEXT) ->> 'event' AS BLOB), 0 FROM shelved;
+CREATE TRIGGER events_delete AFTER DELETE ON events BEGIN
+    INSERT INTO withdrawn
+    VALUES (old.key, CAST(CAST(old.body AS TEXT) ->> 'event' AS BLOB), old.seq);
+END;
+
 CREATE TABLE patterns (id INTEGER PRIMARY KEY, body BLOB NOT NULL UNIQUE);  -- see patterns.py
 ALTER TABLE results ADD COLUMN pattern INTEGER;
 -- Of the decision in force. Like the state, they follow from `events`.

@@ -13,7 +13,7 @@ from reviewer.model.history import Verdict
 from reviewer.model.progress import no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.pipeline import case_stream
-from reviewer.services import browse, imports, merges, review, undo_stack
+from reviewer.services import browse, imports, merges, restores, review, undo_stack
 from reviewer.store import files
 from tests.support import CLEAR, Site, assert_sound, write_records
 
@@ -76,7 +76,7 @@ class Scenario:
         merges.merge(self.ws, [self.folder / "queue.json"], on_progress)
 
     def restore(self, on_progress):
-        merges.restore(self.ws, self.folder / "a.review", on_progress)
+        restores.restore(self.ws, self.folder / "a.review", on_progress)
 
 
 STEPS = [

@@ -4,7 +4,12 @@ import pytest
 
 @pytest.fixture
 def connections(monkeypatch):
-    """Every SQLite connection opened from here on, for limits and settings that no file shows."""
+    """Every writing connection opened from here on, for limits and settings that no file shows."""
     opened = []
-    monkeypatch.setattr(apsw, "connection_hooks", [opened.append])
+
+    def note(connection):
+        if not connection.readonly("main"):
+            opened.append(connection)
+
+    monkeypatch.setattr(apsw, "connection_hooks", [note])
     return opened

@@ -205,7 +205,7 @@ def mount(tmp_path_factory, monkeypatch):
 
 
 @only_linux
-@pytest.mark.parametrize("kind", ["nfs4", "cifs"])
+@pytest.mark.parametrize("kind", ["nfs4", "cifs", "fuse.glusterfs"])
 def test_a_network_folder_gets_no_write_ahead_log(path, mount, connections, kind):
     mount(path.parent, kind, "rw")
     with Workspace(path) as one, Workspace(path) as other:
@@ -217,7 +217,9 @@ def test_a_network_folder_gets_no_write_ahead_log(path, mount, connections, kind
 
 @only_linux
 @pytest.mark.parametrize(
-    ("kind", "options"), [("nfs", "rw,nolock"), ("cifs", "rw,nobrl"), ("fuse.sshfs", "rw")]
+    ("kind", "options"),
+    [("nfs", "rw,nolock"), ("cifs", "rw,nobrl")]
+    + [(kind, "rw") for kind in ("fuse", "fuse.sshfs", "fuse.gcsfuse", "fuse.never-heard-of")],
 )
 def test_a_network_folder_without_shared_locks_is_refused(tmp_path, mount, kind, options):
     (share := tmp_path / "our share").mkdir()
@@ -226,6 +228,15 @@ def test_a_network_folder_without_shared_locks_is_refused(tmp_path, mount, kind,
         Workspace(share / "a.review")
     assert list(share.iterdir()) == []
     Workspace(tmp_path / "our share too.review").close()
+
+
+@only_linux
+@pytest.mark.parametrize("kind", ["fuseblk", "fuse.gocryptfs", "fuse.fuse-overlayfs"])
+def test_a_local_disk_behind_fuse_is_local(path, mount, connections, kind):
+    mount(path.parent, kind, "rw")
+    with Workspace(path) as workspace:
+        workspace.decide("accept", id="c1")
+        assert path.with_name("a.review-wal").exists()
 
 
 def test_a_decision_is_synced_even_after_an_import(path, connections):

@@ -13,11 +13,12 @@ from reviewer.gui.dialogs.export import ExportDialog, ExportSource
 from reviewer.gui.dialogs.restore import RestoreDialog
 from reviewer.gui.messages import ERROR_TOPIC
 from reviewer.gui.widgets import questions
+from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
-from reviewer.services import comparisons, exports, merges, workspaces
-from reviewer.services.backups import Backup
+from reviewer.services import comparisons, exports, merges, restores, workspaces
+from reviewer.services.backup_folders import Backup
 from reviewer.services.merges import MergeResult
 from reviewer.services.user_data import recent
 
@@ -34,6 +35,9 @@ class ExchangeController(Controller):
         actions.bind(Command.MERGE, self._choose_exports)
         actions.bind(Command.COMPARE, self._compare)
         actions.bind(Command.RESTORE, self.choose_backup)
+        self._comparing = LatestRequest(self, self._offer_missing)
+        state.switched.connect(self._look_for_missing)
+        context.session.closing.connect(self._comparing.stop)
 
     def merge(self, paths: Sequence[Path]) -> None:
         session = self._session
@@ -43,7 +47,7 @@ class ExchangeController(Controller):
 
     def choose_backup(self, workspace: Path | None = None) -> None:
         dialog = RestoreDialog(self._window, workspace or self._session.path)
-        questions.show(dialog, self._actions.guarded(lambda: self._restore(dialog.backup)))
+        questions.show(dialog, self._actions.guarded(lambda: self._restore(*dialog.choice)))
 
     def show_error(self, error: ReviewerError) -> None:
         """Offers Restore if the workspace is damaged or was deleted."""
@@ -104,17 +108,43 @@ class ExchangeController(Controller):
         dialog.files_wanted.connect(self.files_wanted)
         questions.show(dialog)
 
-    def _restore(self, backup: Backup) -> None:
-        session, state = self._session, self._state
+    def _look_for_missing(self) -> None:
+        self._messages.dismiss("missing")
+        if self._session.is_open:
+            self._comparing.request(self._session.for_thread(restores.count_missing))
+
+    def _offer_missing(self, cases: int) -> None:
+        if not cases:
+            return
+        ws, guarded = self._session.ws, self._actions.guarded
+        offers = [
+            ("Bring them back", guarded(partial(self._start_restore, None))),
+            ("Do without", guarded(self._dismiss_missing)),
+        ]
+        text = restores.describe_missing(ws, cases)
+        self._messages.notify("missing", text, "warn", [] if ws.is_read_only else offers)
+
+    def _dismiss_missing(self) -> None:
+        self._messages.show_status(self._session.write("Saving", restores.dismiss))
+        self._messages.dismiss("missing")
+
+    def _restore(self, backup: Backup, is_newest: bool) -> None:
+        session = self._session
         try:
             session.open(backup.workspace, create=True)
         except StorageError:  # a damaged workspace is never overwritten
             beside = workspaces.default_for([], f"{backup.workspace.stem} restored")
             session.open(beside, create=True)
+        self._start_restore(backup.workspace if is_newest else backup.file)
+
+    def _start_restore(self, origin: Path | None) -> None:
+        session, state = self._session, self._state
+        self._comparing.cancel()
 
         def restored(summary: str) -> None:
+            self._look_for_missing()
             self._messages.notify("restore", f"{summary} The workspace is {session.ws.path}")
             state.set_query(Query(View.QUEUE if state.runs else View.GONE), stay=False)
 
-        work = partial(merges.restore, origin=backup.file)
+        work = partial(restores.restore, origin=origin)
         session.start_job("Restoring", work, restored)

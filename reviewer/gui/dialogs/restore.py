@@ -10,12 +10,13 @@ from reviewer.gui.widgets.controls import short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import plain_label
 from reviewer.model.display import one_line
-from reviewer.services import backups
+from reviewer.services import backup_folders
 
 _HOW = (
     "A backup has every reviewed case with its history. Restoring adds what its workspace lacks, "
     "and takes nothing away. A deleted workspace is made again; a damaged one is left as it is, "
-    "and a new one takes its decisions."
+    "and a new one takes its decisions. A workspace's newest backup brings back all that is "
+    "missing."
 )
 _NONE = "There is no backup yet. One is made by itself a moment after each decision."
 
@@ -23,7 +24,7 @@ _NONE = "There is no backup yet. One is made by itself a moment after each decis
 class RestoreDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Path | None) -> None:
         super().__init__(parent, "Restore from a backup")
-        self._backups = backups.available()
+        self._backups = backup_folders.available()
         self._list = short_table(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
@@ -41,5 +42,7 @@ class RestoreDialog(Dialog):
         )
 
     @property
-    def backup(self) -> backups.Backup:
-        return self._backups[self._list.currentIndex().row()]
+    def choice(self) -> tuple[backup_folders.Backup, bool]:
+        """The backup, and whether it is its workspace's newest, which stands for them all."""
+        chosen = self._backups[self._list.currentIndex().row()]
+        return chosen, chosen == next(b for b in self._backups if b.workspace == chosen.workspace)

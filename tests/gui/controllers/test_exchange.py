@@ -1,5 +1,5 @@
 import reviewer
-from reviewer.services import backups
+from reviewer.services import backup_folders
 from tests.support import CLEAR, NESTED, OTHER_VERB, write_lines
 
 
@@ -37,7 +37,7 @@ def test_quitting_waits_for_an_export(user, tmp_path):
 
 def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
     user.press("R", "A")
-    user.until(backups.available)
+    user.until(backup_folders.available)
     user.press("E")
     user.session.path.unlink()
     user.press("R")
@@ -100,7 +100,7 @@ def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
     user = launch(monday)
     path = user.session.path
     user.press("R")
-    user.until(backups.available)
+    user.until(backup_folders.available)
     user.press("A")
     user.leave()
     path.unlink()
@@ -123,3 +123,20 @@ def test_a_damaged_workspace_is_left_alone_and_restored_beside(launch, monday):
     again.click("Restore")
     again.press("Return")
     assert (again.verdicts(), path.read_bytes()) == ({"v1": "reject"}, damaged)
+
+
+def test_decisions_that_an_older_copy_lacks_are_offered_back(launch, monday):
+    user = launch(monday)
+    path = user.session.path
+    user.press("R")
+    user.leave()
+    older = path.read_bytes()
+    user = launch(path)
+    user.press("A")
+    user.leave()
+    path.write_bytes(older)
+    user = launch(path)
+    user.until(lambda: "lacks decisions on 1 case" in user.notices)
+    user.click("Bring them back")
+    assert sorted(user.verdicts().values()) == ["accept", "reject"]
+    assert "lacks" not in user.notices
