@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import actions, data, programs, window
+from tests.benchmarks import actions, backups, data, programs, window
 
 SPEECH = "reported-speech"
 SMALL = 1000
@@ -133,6 +133,7 @@ PARTS = {
     "json-array": partial(other_format, ".json"),
     "long-answers": long_answers,
     "folder": many_files,
+    "backups": backups.measure,
     "tenfold": tenfold,
 }
 
