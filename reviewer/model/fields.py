@@ -20,6 +20,8 @@ VALUE = "value"  # the name of a record, or of an element, that is not an object
 _DEEPEST = 6
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_STEP = re.compile(r"([^.\[\]]+)|\[(-?[0-9]{1,9})\]")
+_PLAIN_STEPS = re.compile(r"[^.\[\]]+(\.[^.\[\]]+|\[-?[0-9]{1,9}\])+")
 # The nodes of a JMESPath whose later children read what the first one gave, and not the record.
 _CHAINS = {
     *("subexpression", "index_expression", "pipe"),
@@ -34,13 +36,16 @@ class FieldPath:
         import jmespath
 
         self.path = path
-        self.error: str | None = None  # why it is not a JMESPath, and so can only be a key
+        self.error: str | None = None  # why it is not a JMESPath
         self.roots: frozenset[str] = frozenset()  # the record's own keys that the JMESPath reads
         self._steps: list[str | int] | None = None
         try:
             self._tree = jmespath.compile(path).parsed
         except (jmespath.exceptions.JMESPathError, RecursionError) as error:
             self.error = str(error).splitlines()[0].removesuffix(":")
+            if _PLAIN_STEPS.fullmatch(path):  # as 6b.answer, whose first key needs quotes
+                self._steps = [key or int(index) for key, index in _STEP.findall(path)]
+                self.roots = frozenset([str(self._steps[0])])
         else:
             self._steps, self.roots = _steps(self._tree), frozenset(_roots(self._tree))
 
@@ -51,7 +56,7 @@ class FieldPath:
 
     def follow(self, records: Sequence[Record]) -> list[Json]:
         """What the JMESPath gives for each record, with `ABSENT` for null."""
-        if self.error:
+        if self.error and self._steps is None:
             return [ABSENT] * len(records)
         row = Shape.ROW
         values = [

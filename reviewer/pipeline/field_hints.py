@@ -81,11 +81,15 @@ def describe_fields(sample: Sequence[Record], wanted: Iterable[str] = ()) -> str
     paths = [path for path in sample_fields(sample) if path != "@"]
     if len(paths) > _NAMED:
         near = [path for name in wanted for path in nearest(name, paths)]
-        shallow = sorted(paths, key=lambda path: path.count(".") + path.count("["))
-        paths = list(dict.fromkeys([*near, *likely_answers(sample)[:6], *shallow]))
+        first = sorted([*near, *likely_answers(sample)[:3]], key=_depth)
+        paths = list(dict.fromkeys([*first, *sorted(paths, key=_depth)]))
     if not paths:
         return "Its records have no named fields"
     return f"Its fields are {listed(paths, most=_NAMED)}"
+
+
+def _depth(path: str) -> int:
+    return path.count(".") + path.count("[")
 
 
 def nearest(name: str, paths: Iterable[str]) -> list[str]:

@@ -119,10 +119,14 @@ class Reshaper:
                 self._on_progress(Progress(f"Reading {self._name}", kept))
         missing = listed(f"“{name}”" for name in sorted(unseen))
         missing = missing and f"No record has {missing}; a text to compare with goes in 'quotes'. "
-        if self.left_out and not kept:
+        values = field_hints.sample_fields(sample).values() if unseen else ()
+        # A text without its quotes is null, and so equals any field that a record lacks.
+        lacks_quotes = any(name in each for name in unseen for each in values)
+        if lacks_quotes or (self.left_out and not kept):
             failure = failure and f"It could not be worked out: {failure.removesuffix('.')}. "
             found = _describe_values(sample, where.roots) + describe_fields(sample, unseen)
-            cause = f"--where “{expression}” keeps no record. {missing}{failure}{found}"
+            fault = "names a field that is not there" if lacks_quotes else "keeps no record"
+            cause = f"--where “{expression}” {fault}. {missing}{failure}{found}"
             raise self._refusal(cause, where=_with_quotes(expression, unseen, sample))
         if missing and kept:
             self._notices.append(f"--where: {missing}{describe_fields(sample, unseen)}.")

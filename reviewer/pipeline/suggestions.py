@@ -57,7 +57,7 @@ def suggest_reading(
 def _likely_evaluator(sample: Sequence[Record], reading: ReadOptions) -> str:
     """A built-in one only where the texts or the fields show it. Otherwise nothing is checked."""
     for name, sign in _SIGNS.items():
-        if any(sign.encode() in record.raw for record in sample):
+        if 3 * sum(sign.encode() in record.raw for record in sample) >= len(sample):
             return name
     fitting = plans.fitting_evaluators(sample, reading)
     is_evident = len(fitting) == 1 or not any(map(_is_bare, sample))
