@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,43 +9,12 @@ from reviewer.model.fields import ABSENT, ELEMENT, PARENT, field_path, member, o
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads_own
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Fact, Record, Shape
+from reviewer.model.turns import CHAT_KEYS, USER, Turn, turn_of, turns_of
 
 CONTEXT_NAMES = ("prompt", "model", "target")
-# Where a chat, or a provider's batch request, has its messages.
-_CONVERSATIONS = (
-    "messages",
-    "conversations",
-    "body.messages",
-    "params.messages",
-    "prompt",
-    "input",
-)
 _REQUEST_MODELS = ("body.model", "params.model")
 _MAY_HAVE_CONTEXT = re.compile(rb'"(?:prompt|model|target)"')
-_ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "developer": "system"}
 _JSON = Shape.JSON  # Python 3.11 is slow to look up a member
-
-
-class Turn(NamedTuple):
-    role: str  # system, user, assistant or tool, or else the file's own word
-    text: str | None  # None where it holds only a tool call, a picture or the like
-
-
-def turn_of(message: Json) -> Turn | None:
-    """A chat message, or ShareGPT's form of one. None for any other value."""
-    if not isinstance(message, dict):
-        return None
-    role, key = (
-        (message["role"], "content") if "role" in message else (message.get("from"), "value")
-    )
-    if not isinstance(role, str) or key not in message:
-        return None
-    content = message[key]
-    if isinstance(content, list):
-        parts = (part for part in content if isinstance(part, dict))
-        texts = [p.get("text") for p in parts if str(p.get("type", "text")).endswith("text")]
-        content = "".join(text for text in texts if isinstance(text, str)) if texts else None
-    return Turn(_ROLES.get(role, role), content if isinstance(content, str) else None)
 
 
 def _turns_in(value: Json) -> list[Turn]:
@@ -55,7 +23,7 @@ def _turns_in(value: Json) -> list[Turn]:
     return list(filter(None, turns)) if all(turns) else []
 
 
-def turns_of(record: Record, reading: ReadOptions) -> list[Turn]:
+def conversation_of(record: Record, reading: ReadOptions) -> list[Turn]:
     """The record's conversation. For one turn of a split one, the turns up to and including it."""
     own = record.value if isinstance(record.value, dict) else {}
     if reading.each and turn_of(own) and isinstance(own.get(ELEMENT), int):
@@ -63,8 +31,9 @@ def turns_of(record: Record, reading: ReadOptions) -> list[Turn]:
         return _turns_in(field_path(reading.each).of(parent))[: own[ELEMENT]]
     if record.facts and (turns := _turns_in(record.facts.get(Fact.TURNS))):
         return turns
-    paths = filter(None, (reading.paths.get("prompt"), *_CONVERSATIONS))
-    return next(filter(None, (_turns_in(field_path(path).of(record)) for path in paths)), [])
+    paths = filter(None, (reading.paths.get("prompt"), *CHAT_KEYS, "prompt", "input"))
+    elsewhere = (_turns_in(field_path(path).of(record)) for path in paths)
+    return turns_of(own) or next(filter(None, elsewhere), [])
 
 
 def context_of(record: Record, reading: ReadOptions, read: Container[str]) -> JsonObject | None:
@@ -100,7 +69,7 @@ def _unasked(record: Record, reading: ReadOptions, name: str) -> Json:
     if value is not ABSENT or not (reading.each or reading.join):
         return value
     if name == "prompt":
-        asked = [turn.text for turn in turns_of(record, reading)[::-1] if turn.role == "user"]
+        asked = [turn.text for turn in conversation_of(record, reading)[::-1] if turn.role == USER]
         if asked:
             return asked[0]
     paths = [f"{PARENT}.{name}", *(_REQUEST_MODELS if name == "model" else ())]
@@ -113,4 +82,4 @@ def _readable(value: Json) -> str:
     turns = _turns_in(value)
     if len(turns) == 1 and turns[0].text:
         return turns[0].text
-    return "\n\n".join(f"{role}: {text or ''}" for role, text in turns) or as_text(value)
+    return "\n\n".join(f"{turn.role}: {turn.text or ''}" for turn in turns) or as_text(value)

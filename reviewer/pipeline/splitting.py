@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from reviewer.model.context import turn_of
 from reviewer.model.fields import (
     ABSENT,
     ELEMENT,
@@ -17,6 +16,7 @@ from reviewer.model.fields import (
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, dumps, kind_of
 from reviewer.model.record import Record, Shape
 from reviewer.model.result import Cause
+from reviewer.model.turns import turn_of
 
 NOTHING_TO_SPLIT = "nothing-to-split"
 # Each element is stored with its outer record, so a large one would be stored many times over.

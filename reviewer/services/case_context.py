@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from reviewer.model.context import Turn, turns_of
+from reviewer.model.context import conversation_of
 from reviewer.model.fields import member
 from reviewer.model.item import Item
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Record
+from reviewer.model.turns import Turn
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, items, records
 from reviewer.store.row_ids import run_of
@@ -31,7 +32,7 @@ def context_at(ws: OpenWorkspace, row: int) -> CaseContext | None:
     if item is None or record is None:
         return None
     known = item.context or {}
-    turns = turns_of(record, plan.reading if plan else ReadOptions())
+    turns = conversation_of(record, plan.reading if plan else ReadOptions())
     named = known.get("prompt"), known.get("model"), known.get("target")
     return CaseContext(*named, turns, *_answer_beside(item, record))
 

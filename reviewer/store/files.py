@@ -145,8 +145,10 @@ def has_path(db: Database, path: Path) -> bool:
 
 
 def source_paths(db: Database) -> list[Path]:
-    """Where the sources were read, and where they are if they have moved with the workspace."""
-    return [*location.sources(db).values(), *location.moved_sources(db).values()]
+    """Where the sources were read, where they are if they have moved, and what they joined."""
+    plans = filter(None, (plan_of(db, run.id) for run in live_runs(db)))
+    joined = {Path(plan.reading.join) for plan in plans if plan.reading.join}
+    return [*location.sources(db).values(), *location.moved_sources(db).values(), *joined]
 
 
 @decoding

@@ -90,6 +90,16 @@ def mapped(cases, folder, count):
     return programs.oracle(SPEECH, file) | _check_and_import(file, folder, *options)
 
 
+def joined(cases, folder, count):
+    """Each case's partner is in a second file of as many records, in the opposite order."""
+    file, prompts = cases(SPEECH, count), folder / "prompts.jsonl"
+    with prompts.open("w") as lines:
+        for number in reversed(range(count)):
+            lines.write(f'{{"id": "case-{number}", "prompt": "Report errand {number} as told."}}\n')
+    options = "--join", prompts, "--on", "id"
+    return programs.oracle(SPEECH, file) | _check_and_import(file, folder, *options)
+
+
 def long_answers(cases, folder, count):
     file = cases("long-answers", count // 50)
     figures = programs.oracle("csv-fence", file) | _check_and_import(file, folder)
@@ -128,6 +138,7 @@ PARTS = {
     "decided": decided,
     **{n: partial(other_evaluator, n) for n in ("required-phrase", "csv-fence", "status-channel")},
     "mapped": mapped,
+    "joined": joined,
     "rule-file": rule_file,
     "csv": partial(other_format, ".csv"),
     "json-array": partial(other_format, ".json"),

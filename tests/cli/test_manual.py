@@ -20,6 +20,7 @@ COMMANDS, EXPORTS = (
     (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports")
 )
 READING = {"-e", "--map", "--set", "--encoding", "--sheet", "--read-as"}
+READING |= {"--each", "--join", "--on", "--where"}
 
 
 def blocks(page, language):
