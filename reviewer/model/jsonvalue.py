@@ -41,9 +41,9 @@ def _integer(text: str) -> int | Number:
 
 
 _decode = msgspec.json.Decoder(float_hook=Number).decode
-_decode_leniently = json.JSONDecoder(
-    parse_float=Number, parse_int=_integer, parse_constant=Number
-).decode
+_lenient = json.JSONDecoder(parse_float=Number, parse_int=_integer, parse_constant=Number)
+loads_own_at = _lenient.raw_decode
+"""As `loads_own`, for the value that starts at an index. Returns it and where it ends."""
 
 
 def loads(text: bytes | str) -> Json:
@@ -63,7 +63,7 @@ def loads_own(text: bytes | str) -> Json:
         return _decode(text)
     except (msgspec.MsgspecError, UnicodeError):
         # msgspec refuses lone surrogates and NaN, and its errors give no line and column.
-        return _decode_leniently(text if isinstance(text, str) else text.decode())
+        return _lenient.decode(text if isinstance(text, str) else text.decode())
 
 
 def is_too_deep(value: Json) -> bool:

@@ -1,11 +1,11 @@
 """Reading exports and backups, which come from elsewhere and so are checked throughout."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from operator import attrgetter
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -15,16 +15,22 @@ from msgspec.structs import replace
 
 from reviewer.evaluators import BUILT_IN, rebuild
 from reviewer.model.case import Case
+from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError, StorageError, UnusableFileError
-from reviewer.model.history import Action, Decision, Event, Verdict
-from reviewer.model.jsonvalue import Json, JsonObject, dumps_text, loads_own
-from reviewer.model.progress import Progress, ProgressCallback, each, no_progress
+from reviewer.model.history import Action, Comment, Decision, Event, Verdict
+from reviewer.model.jsonvalue import Json, JsonObject, dumps, dumps_text, loads_own
+from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.record import Record, Shape
-from reviewer.model.result import Cause, Outcome, Result
+from reviewer.model.result import Cause, CheckResult, CheckStatus, Finding, Outcome, Result
 from reviewer.readers.content import Content
+from reviewer.readers.json_stream import BrokenJsonError, JsonStream
+from reviewer.services.export_edits import ContradictionError, check_item
 from reviewer.writers.json_export import FORMAT, VERSION
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CSV_HEADER = re.compile(rb'"?case"?[,;\t]"?id\b')
 _Number = Annotated[int, Meta(ge=1, lt=1 << 39)]
 _Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]+$")]
 
@@ -49,6 +55,20 @@ class _Definition(Struct):
     options: dict[str, Any]
 
 
+class _Check(Struct):
+    name: str
+    result: CheckStatus
+    title: str | None = None
+
+
+class _Review(Struct):
+    """The keys of an `Item` that follow from its history."""
+
+    decision: Decision | None = None
+    conflict: list[Decision] = []
+    comments: list[Comment] = []
+
+
 class _Item(Struct):
     """The keys of an `Item` that a merge reads, with the limits that the store sets."""
 
@@ -67,7 +87,8 @@ class _Item(Struct):
     expected: Any
     agrees: bool | None
     history: list[dict[str, Any]]  # see `_parse_event`
-    decision: Decision | None = None
+    checks: list[_Check] = []
+    findings: tuple[Finding, ...] = ()
     gone: bool = False
     definition: _Definition | None = None
 
@@ -85,34 +106,97 @@ class ExportedItem(NamedTuple):
     json: JsonObject  # as it was read
 
 
-def read_export(path: Path, on_progress: ProgressCallback = no_progress) -> list[ExportedItem]:
+def read_export(path: Path, on_progress: ProgressCallback = no_progress) -> Iterator[ExportedItem]:
     """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
     doing = f"Reading {path.name}"
     on_progress(Progress(doing, 0))
-    data = _text_of(path)
-    if not data.strip() and path.suffix.lower() != ".jsonl":  # that may be an empty queue
-        raise UnusableFileError(f"{path}: this file is empty. Export it again.")
-    try:
+    if path.suffix == ".review":
+        raise UnusableFileError(f"{path}: this is a workspace. Export it, and merge the export.")
+    with ExitStack() as resources:
+        # It may have been gzipped, or turned into UTF-16 by PowerShell's `>`.
+        content = Content(Source(str(path), path), ReadOptions(), resources)
+        _refuse_table(content)
+
+        def chunks() -> Iterator[bytes]:
+            for chunk in content.chunks():
+                if content.notices:
+                    cause = "it was saved in an old encoding, which loses text. Export it again"
+                    raise content.error(cause)
+                on_progress(Progress(doing, 0, content.fraction()))
+                yield chunk
+
         try:
-            whole = loads_own(data) if data.strip() else []
-        except ValueError:
-            if not _is_json_lines(data):
-                raise
-            return parse_items(str(path), _lines(path, each(data.splitlines(), on_progress, doing)))
-    except (ValueError, RecursionError) as error:
-        raise UnusableFileError(
-            f"{path}: this is not a whole JSON or JSON Lines export ({error})."
-        ) from error
-    if isinstance(whole, list):
-        return parse_items(str(path), each(whole, on_progress, doing))
-    if isinstance(whole, dict) and "key" in whole:
-        return parse_items(str(path), [whole])
-    if not isinstance(whole, dict) or whole.get("format") != FORMAT:
+            yield from _read_items(path, JsonStream(chunks()), resources)
+        except BrokenJsonError as error:
+            cause = f"this is not a whole JSON or JSON Lines export ({error})"
+            raise content.error(cause, error.line) from error
+
+
+def _refuse_table(content: Content) -> None:
+    is_named = content.suffix in _TABLE_SUFFIXES
+    if content.start.startswith(_WORKBOOK_STARTS) or (
+        not content.head.lstrip().startswith((b"{", b"["))
+        and (is_named or _CSV_HEADER.match(content.head))
+    ):
+        raise content.error(
+            "this is not JSON. A CSV file, a workbook or an archive cannot be merged, since only "
+            "the JSON export has each case’s history. Ask for the JSON export"
+        )
+
+
+def _read_items(path: Path, stream: JsonStream, resources: ExitStack) -> Iterator[ExportedItem]:
+    parse = partial(parse_items, str(path), find_edits=True)
+    if not (first := stream.peek()):
+        if path.suffix.lower() != ".jsonl":  # that may be an empty queue
+            raise UnusableFileError(f"{path}: this file is empty. Export it again.")
+        return
+    if first not in "[{":
+        raise stream.error("it begins with neither “{” nor “[”")
+    if first == "[":
+        yield from parse(stream.elements())
+    else:
+        heading: JsonObject = {}
+        waiting: Iterable[Json] | None = None
+        for name in stream.keys():  # noqa: SIM118
+            if name != "items" or stream.peek() != "[":
+                heading[name] = stream.value()
+            elif waiting is not None:
+                raise stream.error("it has two lists of items")
+            elif heading.keys() >= {"format", "version", "evaluators"}:
+                _check_heading(path, heading)
+                yield from parse(stream.elements(), heading["evaluators"])
+                waiting = ()
+            else:  # a JSON tool has sorted the keys, so what the items need comes after them
+                waiting = _set_aside(path, stream.elements(), resources)
+        if "key" in heading:  # it was no heading, but the first line of JSON Lines
+            yield from parse(chain([heading], (stream.value() for _ in iter(stream.peek, ""))))
+            return
+        _check_heading(path, heading)
+        if waiting is None:
+            raise UnusableFileError(f"{path}: this export has no list of items.")
+        yield from parse(waiting, heading.get("evaluators"))
+    if stream.peek():
+        raise stream.error("more follows its end")
+
+
+def _set_aside(path: Path, items: Iterable[Json], resources: ExitStack) -> Iterator[Json]:
+    import tempfile
+
+    try:
+        file = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        file.writelines(dumps(item) + b"\n" for item in items)
+        file.seek(0)
+    except OSError as error:
+        raise StorageError(f"{path}: no temporary copy could be made: {error.strerror}.") from error
+    except RecursionError as error:
+        raise UnusableFileError(f"{path}: an item is nested too deeply.") from error
+    return map(loads_own, file)
+
+
+def _check_heading(path: Path, heading: JsonObject) -> None:
+    if heading.get("format") != FORMAT:
         raise UnusableFileError(f"{path}: this is not a Reviewer export.")
-    _check_version(str(path), whole.get("version"))
-    if not isinstance(whole.get("items"), list):
-        raise UnusableFileError(f"{path}: this export has no list of items.")
-    return parse_items(str(path), each(whole["items"], on_progress, doing), whole.get("evaluators"))
+    _check_version(str(path), heading.get("version"))
 
 
 def _check_version(name: str, version: Json) -> None:
@@ -126,73 +210,52 @@ def _check_version(name: str, version: Json) -> None:
         )
 
 
-def _text_of(path: Path) -> bytes:
-    """As UTF-8. It may have been gzipped, or turned into UTF-16 by PowerShell's `>`."""
-    if path.suffix == ".review":
-        raise UnusableFileError(f"{path}: this is a workspace. Export it, and merge the export.")
-    with ExitStack() as resources:
-        content = Content(Source(str(path), path), ReadOptions(), resources)
-        text = content.read_all()
-        if content.notices:
-            raise content.error(
-                "it was saved in an old encoding, which loses text. Export it again"
-            )
-        return bytes(text)
-
-
-def _is_json_lines(data: bytes) -> bool:
-    """Whether the first line is a whole object."""
-    first = re.match(rb"\s*\{[^\r\n]*", data)
-    try:
-        return bool(first and isinstance(loads_own(first[0]), dict))
-    except ValueError:
-        return False
-
-
-def _lines(path: Path, lines: Iterable[bytes]) -> Iterable[Json]:
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                yield loads_own(line)
-        except ValueError as error:
-            raise UnusableFileError(
-                f"{path}, line {number}: this is not JSON ({error})."
-            ) from error
-
-
-def parse_items(name: str, items: Iterable[Json], evaluators: Json = None) -> list[ExportedItem]:
+def parse_items(
+    name: str, items: Iterable[Json], evaluators: Json = None, *, find_edits: bool = False
+) -> Iterator[ExportedItem]:
     definitions = {name: evaluator.definition() for name, evaluator in BUILT_IN.items()}
-    parsed = []
     place = "evaluators"
     try:
         msgspec.convert(evaluators or [], list[_Definition])
         definitions |= {definition["name"]: definition for definition in evaluators or []}
         for number, item in enumerate(items, 1):
-            place = f"item {number:,}"
+            place = _place(number, item)
             if isinstance(item, dict) and "key" in item:  # JSON Lines has no heading to say it
                 _check_version(name, item.get("version", 1))
-            parsed.append(_parse(item, definitions))
+            parsed = _parse(item, definitions)
+            if find_edits:
+                _check_review(parsed)
+            yield parsed
+    except ContradictionError as error:
+        raise edited(name, number, item, str(error)) from error
     except (ValueError, RecursionError) as error:
         raise UnusableFileError(
             f"{name}, {place}: this is not as Reviewer exports it ({error})."
         ) from error
-    return parsed
 
 
-def one_for_each_key(items: Iterable[ExportedItem]) -> list[ExportedItem]:
-    """The last item of each key, with the events of them all."""
-    latest: dict[bytes, ExportedItem] = {}
-    events: dict[bytes, dict[str, Event]] = defaultdict(dict)
-    for item in items:
-        latest[item.key] = item
-        events[item.key].update((event.id, event) for event in item.history)
-    histories = ((item, list(events[key].values())) for key, item in latest.items())
-    return [
-        last._replace(
-            history=history, json={**last.json, "history": [*map(Event.to_json, history)]}
-        )
-        for last, history in histories
-    ]
+def edited(
+    name: str, number: int, item: JsonObject, problem: str, advice: str = ""
+) -> UnusableFileError:
+    return UnusableFileError(
+        f"{name}, {_place(number, item)}: {problem}, so one of them was edited. Nothing was merged."
+        f" Make the change in Reviewer, and export again.{advice}"
+    )
+
+
+def _place(number: int, item: Json) -> str:
+    id, case = map(item.get, ("id", "case")) if isinstance(item, dict) else (None, None)
+    if id and isinstance(id, str):
+        return f"item {number:,} (“{one_line(id, 60)}”)"
+    return f"item {number:,} (case {case})" if isinstance(case, int) else f"item {number:,}"
+
+
+def _check_review(parsed: ExportedItem) -> None:
+    item = parsed.json
+    msgspec.convert(item, _Review)
+    for decision in filter(None, [item.get("decision"), *item.get("conflict", ())]):
+        decision["at"] = _in_utc(decision["at"])
+    check_item(item, parsed.case, parsed.history, parsed.definition)
 
 
 def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> ExportedItem:
@@ -203,11 +266,12 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> ExportedItem
     if definition is None or definition["name"] != known.evaluator:
         raise ValueError(f"the definition of “{known.evaluator}” is missing")
     if (known.cause is None) != (known.outcome is Outcome.CLEAR):
-        raise ValueError("a case has a cause exactly when it is not clear")
+        raise ContradictionError("its “outcome” does not fit its “cause”")
     if known.id == "":
         raise ValueError("a missing id is null, not empty")
     shape = Shape.OTHER if known.columns is None else Shape.ROW
     raw = known.raw.encode("utf-8", "surrogateescape")
+    checks = tuple(CheckResult(check.name, check.result, check.title) for check in known.checks)
     case = Case(
         Record(known.source.line, raw, known.columns, shape, context=known.context),
         known.source.record,
@@ -215,17 +279,14 @@ def _parse(item: JsonObject, definitions: dict[str, JsonObject]) -> ExportedItem
         known.id,
         known.input,
         known.expected,
-        Result(known.output, known.outcome, known.cause),
+        Result(known.output, known.outcome, known.cause, checks, known.findings),
         known.agrees,
         _is_editable(definition),
     )
     key = case.key
     if key.hex() != known.key:
-        raise ValueError("its key does not belong to its id and input, so one of them was edited")
+        raise ContradictionError("its key does not belong to its id and input")
     history = [_parse_event(key, *numbered) for numbered in enumerate(known.history, 1)]
-    signed = attrgetter("verdict", "note", "reviewer")
-    if known.decision and signed(known.decision) not in map(signed, history):
-        raise ValueError("its decision is not in its history, so it was edited and would be lost")
     return ExportedItem(
         case, key, known.case, known.source.file, known.gone, definition, history, item
     )
@@ -258,9 +319,13 @@ def _in_utc(time: str) -> str:
 
 
 def _is_editable(definition: JsonObject) -> bool:
-    if definition["name"] in BUILT_IN:
-        return False
-    try:  # only a rule has options
-        return bool(definition["options"]) or rebuild(definition).is_editable
-    except ReviewerError:  # a plug-in that is not installed here
+    """Only a rule has options."""
+    return bool(definition["options"]) or _is_plugin_editable(definition["name"])
+
+
+@cache
+def _is_plugin_editable(name: str) -> bool:
+    try:
+        return rebuild({"name": name}).is_editable
+    except ReviewerError:  # it is not installed here
         return False

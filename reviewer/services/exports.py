@@ -17,12 +17,13 @@ from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, files, items, queries
+from reviewer.store import case_keys, events, files, items, queries
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
 from reviewer.store.review_queue import counts
 from reviewer.writers import WRITERS, Heading
 from reviewer.writers.atomic import drafting
+from reviewer.writers.json_export import VERSION
 
 SCOPES = ("queue", "open", "all", "gone")
 
@@ -93,7 +94,7 @@ def export(
         whole = _contents(db, ids)
 
         def write(file: BinaryIO, some: Sequence[int], part: JsonObject | None) -> None:
-            heading = _heading(db, query, _contents(db, some) if part else whole, part)
+            heading = _heading(db, query, some, _contents(db, some) if part else whole, part)
             left_out.update(
                 WRITERS[format](
                     file, heading, _items_with_definitions(db, heading, some, on_progress)
@@ -156,7 +157,11 @@ def _items_with_definitions(
 
 
 def _heading(
-    db: Database, query: Query, included: ExportContents, part: JsonObject | None
+    db: Database,
+    query: Query,
+    ids: Sequence[int],
+    included: ExportContents,
+    part: JsonObject | None,
 ) -> Heading:
     runs = queries.runs_of(db, query)
     used = {id for run in runs for id in run.evaluators}
@@ -169,6 +174,7 @@ def _heading(
     definitions = [definition for id, definition in files.definitions(db).items() if id in used]
     fields = files.field_names(db, used)
     return Heading(
+        VERSION if events.has_comments(db, ids) else 1,
         utc_now(),
         db.path.name,
         scope,

@@ -1,183 +1,269 @@
 """Merging exports: the union of their events, and the cases that the workspace lacks."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.evaluators import rebuild
 from reviewer.model.agreement import Agreement, agreements
 from reviewer.model.errors import ReviewerError
-from reviewer.model.history import DecisionHistory, State
-from reviewer.model.jsonvalue import JsonObject, dumps
+from reviewer.model.history import (
+    EARLIER_HASH,
+    Action,
+    Decision,
+    DecisionHistory,
+    Event,
+    State,
+)
+from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.words import count, listed
-from reviewer.services.export_reader import ExportedItem, one_for_each_key, parse_items, read_export
+from reviewer.services.export_edits import ContradictionError, fuller
+from reviewer.services.export_reader import ExportedItem, edited, parse_items, read_export
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import events, files, merge_log, review_queue
 from reviewer.store.database import Database
 from reviewer.store.merge_log import CaseVersion, MergedCase
+from reviewer.store.merge_spool import Copies, Spool, SpooledItem, spooling
 
 
 class MergeResult(NamedTuple):
+    name: str  # of what was merged
     cases: int  # that the workspace did not have
-    events: int
+    events: int  # likewise, and the next two are among these
+    decisions: int
+    comments: int
     conflicts: int  # among the merged cases, afterwards
     agreements: list[Agreement]
 
     @property
     def lines(self) -> list[str]:
-        added = f"{count(self.cases, 'new case')}, {count(self.events, 'new event')}"
-        lines = [f"Merged {added}; {count(self.conflicts, 'conflict')}."]
-        return lines + [f"{agreement}." for agreement in self.agreements]
+        changes = self.events - self.decisions - self.comments
+        others = {"comment": self.comments, "other change": changes, "new case": self.cases}
+        added = [count(self.decisions, "decision"), *(count(n, w) for w, n in others.items() if n)]
+        merged = f"Merged {listed(added)} from {self.name}; {count(self.conflicts, 'conflict')}."
+        return [merged, *(f"{agreement}." for agreement in self.agreements)]
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
 
 
+class _Source(NamedTuple):
+    items: Iterable[ExportedItem]
+    path: Path | None = None  # of an export. The workspace's own copies are never refused
+    is_log: bool = False  # a key that comes again is the same case later, and not a copy of it
+
+
 def merge(
     ws: OpenWorkspace, paths: Sequence[Path], on_progress: ProgressCallback = no_progress
 ) -> MergeResult:
-    *reading, merging = stages(on_progress, *[1] * len(paths), 3 * len(paths) or 1)
-    exports = list(map(read_export, paths, reading))
-    merged = _merge(ws, exports, [path.name for path in paths], merging)
+    """All of the exports or none. Raises UnusableFileError for one that was edited."""
+    *reading, merging = stages(on_progress, *[1] * len(paths), 2 * len(paths) or 1)
+    sources = [_Source(read_export(p, stage), p) for p, stage in zip(paths, reading, strict=True)]
+    merged = _merge(ws, sources, listed((path.name for path in paths), most=3), merging)
     ws.after_step(merged.events, on_progress)
     return merged
 
 
 def merge_items(
-    ws: OpenWorkspace, items: Iterable[ExportedItem], name: str, on_progress: ProgressCallback
+    ws: OpenWorkspace,
+    items: Iterable[ExportedItem],
+    name: str,
+    on_progress: ProgressCallback = no_progress,
 ) -> MergeResult:
-    merged = _merge(ws, [list(items)], [name], on_progress)
+    """Merge the lines of a backup: the last item of each key, with the events of them all."""
+    merged = _merge(ws, [_Source(items, is_log=True)], name, on_progress)
     ws.after_step(merged.events, on_progress)
     return merged
 
 
 def _merge(
-    ws: OpenWorkspace,
-    exports: Sequence[Sequence[ExportedItem]],
-    names: Sequence[str],
-    on_progress: ProgressCallback,
+    ws: OpenWorkspace, sources: Sequence[_Source], name: str, on_progress: ProgressCallback
 ) -> MergeResult:
-    db, reviewer = ws.db, ws.reviewer
-    keys = {item.key for export in exports for item in export}
-    comparing, storing, counting = stages(on_progress, 1, 6, 1, doing="Merging")
-    with db.writing():
-        new_items = _new_items(db, exports, comparing)
-        if new_items:
-            summary = f"Merged {listed(names, most=3)}"
-            _store(db, events.begin_step(db, reviewer, summary, is_merge=True), new_items, storing)
-        histories = [
-            DecisionHistory(of_key, result_hash)
-            for some in in_parts(sorted(keys), counting)
-            for of_key in events.histories(db, some).values()
-            for result_hash in {event.result_hash for event in of_key}
-        ]
-    return MergeResult(
-        sum(is_new for _, is_new in new_items),
-        sum(len(item.history) for item, _ in new_items),
-        sum(each.state is State.CONFLICT for each in histories),
-        agreements(each.independent_decisions for each in histories),
-    )
+    db = ws.db
+    storing, counting = stages(on_progress, 9, 1, doing="Merging")
+    step = cache(lambda: events.begin_step(db, ws.reviewer, f"Merged {name}", is_merge=True))
+    with spooling(db) as spool:
+        job = _Merge(db, spool, sources, step)
+        with db.writing():
+            job.store(storing)
+            conflicts, agreed = _count_disputes(db, spool, counting)
+    actions = job.actions
+    new_events = actions.total(), actions[Action.DECIDE], actions[Action.COMMENT]
+    return MergeResult(name, job.cases, *new_events, conflicts, agreed)
 
 
-def _new_items(
-    db: Database, exports: Sequence[Sequence[ExportedItem]], on_progress: ProgressCallback
-) -> list[tuple[ExportedItem, bool]]:
-    """The items that add something, with only their new events, and whether the case is new."""
-    keys = {item.key for export in exports for item in export}
-    read, merged = merge_log.count_versions(db, keys)
-    known = {
-        (event.key, event.id)
-        for some in in_parts(sorted(keys), on_progress)
-        for history in events.histories(db, some).values()
-        for event in history
-    }
-    new_items = []
-    for export in exports:
-        for item, is_new in zip(export, _needs_row(export, read, merged), strict=True):
-            fresh = {e.id: e for e in item.history if (e.key, e.id) not in known}
-            known.update((item.key, id) for id in fresh)
-            if is_new or fresh:
-                new_items.append((item._replace(history=list(fresh.values())), is_new))
-    return new_items
+class _Merge:
+    """Reads its sources when it is made. `store` then needs the write lock."""
 
+    def __init__(
+        self, db: Database, spool: Spool, sources: Sequence[_Source], step: Callable[[], int]
+    ) -> None:
+        """`step` is called only once there is something to undo."""
+        self._db, self._spool, self._sources, self._step = db, spool, sources, step
+        self._starts: list[int] = []  # how many items come before each source
+        self._input_fields: dict[str, JsonObject] = defaultdict(dict)
+        self._evaluators: dict[bytes, int] = {}
+        self.cases = 0
+        self.actions: Counter[Action] = Counter()
+        for number, source in enumerate(sources):
+            self._starts.append(spool.size)
+            spool.add(number, map(self._spooled, source.items))
+        spool.finish()
 
-def _needs_row(
-    export: Sequence[ExportedItem], read: Counter[CaseVersion], merged: Counter[CaseVersion]
-) -> Iterator[bool]:
-    """Whether each item needs a row, which is then counted into `merged`.
+    def _spooled(self, item: ExportedItem) -> tuple[CaseVersion, bool, bytes]:
+        case = item.case
+        self._input_fields[case.evaluator].update(dict.fromkeys(case.input))
+        version = CaseVersion.of(item.key, case.result.output, case.expected, item.gone)
+        own = {"history": [*map(Event.to_json, item.history)], "definition": item.definition}
+        return version, bool(item.history), dumps(item.json | own)
 
-    A file may hold a case twice, so the workspace keeps as many copies as any one export has. A
-    row that was read from a file counts for its key under any result. A merged row counts only
-    for its own result, or else the order of merging would matter.
-    """
-    wanted = [CaseVersion.of(i.key, i.case.result.output, i.case.expected, i.gone) for i in export]
-    stand_ins = Counter(version.key for version in (read - Counter(wanted)).elements())
-    copies: Counter[CaseVersion] = Counter()
-    for version in wanted:
-        copies[version] += 1
-        is_needed = copies[version] > read[version] + merged[version]
-        if is_needed and stand_ins[version.key]:
-            stand_ins[version.key] -= 1
-            copies[version] -= 1
-            is_needed = False
-        merged[version] += is_needed
-        yield is_needed
+    def store(self, on_progress: ProgressCallback) -> None:
+        db, spool = self._db, self._spool
+        comparing, adding, refreshing = stages(on_progress, 1, 6, 2)
+        for keys, stage in spool.keys(comparing):
+            present = merge_log.count_versions(db, set(keys))
+            for some in in_parts(keys, stage):
+                spool.mark_new(self._missing(spool.copies(some), *present))
+        adder = merge_log.CaseAdder(db)
+        for batch in spool.batches(adding):
+            self._store_batch(batch, adder)
+        adder.finish()
+        for keys, stage in spool.changed_keys(refreshing):
+            review_queue.refresh(db, keys, stage)
 
+    def _missing(
+        self,
+        offered: Iterable[list[Copies]],
+        read_by_key: Counter[bytes],
+        read: Counter[CaseVersion],
+        merged: Counter[CaseVersion],
+    ) -> Iterator[Copies]:
+        """The copies that need a row, which are then counted into `merged`.
 
-def _store(
-    db: Database,
-    step: int,
-    new_items: Sequence[tuple[ExportedItem, bool]],
-    on_progress: ProgressCallback,
-) -> None:
-    appending, adding, saving = stages(on_progress, 2, 5, 1)
-    review_queue.append(db, step, [e for item, _ in new_items for e in item.history], appending)
-    with_new_cases = [item for item, is_new in new_items if is_new]
-    evaluators: dict[bytes, int] = {}
-    new_cases = []
-    for item in with_new_cases:
-        definition = item.definition
-        if (encoded := dumps(definition)) not in evaluators:
-            evaluators[encoded] = files.evaluator_id(
-                db, definition, _fields(definition, with_new_cases)
+        A file may hold a case twice, so the workspace keeps as many copies as any one export has.
+        A row that was read from a file counts for its key under any result. A merged row counts
+        only for its own result, or else the order of merging would matter.
+        """
+        for versions in offered:
+            versions.sort(key=lambda copies: copies.last)
+            if self._sources[versions[0].source].is_log:
+                versions[:] = [versions[-1]._replace(items=1)]
+            matched = sum(min(each.items, read[each.version]) for each in versions)
+            stand_ins = read_by_key[versions[0].version.key] - matched
+            for copies in versions:
+                lacking = copies.items - read[copies.version] - merged[copies.version]
+                needed = lacking - stand_ins
+                stand_ins = max(0, stand_ins - max(0, lacking))
+                if needed > 0:
+                    merged[copies.version] += needed
+                    yield copies._replace(items=needed)
+
+    def _store_batch(self, batch: Sequence[SpooledItem], adder: merge_log.CaseAdder) -> None:
+        db = self._db
+        items = list(parse_items(db.path.name, (loads_own(each.json) for each in batch)))
+        stored = events.histories(db, (item.key for item in items if item.history))
+        known = {(event.key, event.id): event for some in stored.values() for event in some}
+        fresh: list[tuple[bytes, str]] = []
+        completed: set[tuple[bytes, str]] = set()
+        brought = []
+        for spooled, item in zip(batch, items, strict=True):
+            before = len(fresh)
+            for event in item.history:
+                if (name := (event.key, event.id)) not in known:
+                    known[name] = event
+                    fresh.append(name)
+                elif whole := self._fuller(known[name], event, spooled, item):
+                    known[name] = whole
+                    completed.add(name)
+            if spooled.needs_row or len(fresh) > before:
+                brought.append((spooled, item))
+        events.rewrite(db, [known[name] for name in completed.difference(fresh)])
+        self._spool.mark_changed(key for key, _ in completed)
+        if not brought:
+            return
+        step = self._step()
+        events.insert(db, step, [known[name] for name in fresh])
+        self.actions.update(known[name].action for name in fresh)
+        added = adder.add([self._new_case(item) for each, item in brought if each.needs_row])
+        self.cases += len(added)
+        rows = iter(added)
+        saved = [(i.key, next(rows) if each.needs_row else None, each.json) for each, i in brought]
+        merge_log.save_items(db, step, saved)
+        self._spool.mark_changed(merge_log.with_events(db, {item.key for _, item in brought}))
+
+    def _fuller(
+        self, known: Event, event: Event, spooled: SpooledItem, item: ExportedItem
+    ) -> Event | None:
+        try:
+            return fuller(known, event)
+        except ContradictionError as error:
+            if (path := self._sources[spooled.source].path) is None:
+                return None
+            number = spooled.number - self._starts[spooled.source]
+            problem = (
+                f"the event that {known.reviewer} made at {known.at} is already known, from this "
+                f"workspace or another export, and the two differ: {error}"
             )
-        place = item.number, item.file, item.gone
-        new_cases.append(MergedCase(item.case, *place, evaluators[encoded]))
-    added = iter(merge_log.add_cases(db, new_cases, adding))
-    saved = [
-        (i.key, next(added) if is_new else None, _with_definition(i)) for i, is_new in new_items
-    ]
-    merge_log.save_items(db, step, saved, saving)
+            advice = " If the edited one was merged earlier, undo that merge first."
+            raise edited(str(path), number, item.json, problem, advice) from error
+
+    def _new_case(self, item: ExportedItem) -> MergedCase:
+        definition = item.definition
+        if (encoded := dumps(definition)) not in self._evaluators:
+            try:
+                fields = [field.name for field in rebuild(definition).fields]
+            except ReviewerError:  # a plug-in that is not installed here
+                fields = list(self._input_fields[item.case.evaluator])
+            self._evaluators[encoded] = files.evaluator_id(self._db, definition, fields)
+        return MergedCase(item.case, item.number, item.file, item.gone, self._evaluators[encoded])
 
 
-def _fields(definition: JsonObject, with_new_cases: Sequence[ExportedItem]) -> list[str]:
-    try:
-        return [field.name for field in rebuild(definition).fields]
-    except ReviewerError:  # a plug-in that is not installed here
-        inputs = (each.case.input for each in with_new_cases if each.definition == definition)
-        return list(dict.fromkeys(name for input in inputs for name in input))
+def _count_disputes(
+    db: Database, spool: Spool, on_progress: ProgressCallback
+) -> tuple[int, list[Agreement]]:
+    """The conflicts among the merged cases, and how far their reviewers agree."""
+    conflicts = 0
+
+    def independent_decisions() -> Iterator[list[Decision]]:
+        nonlocal conflicts
+        for keys, stage in spool.keys(on_progress):
+            for some in in_parts(keys, stage):
+                for history in merge_log.histories_with_several(db, some):
+                    for result_hash in _judged_results(history):
+                        decided = DecisionHistory(history, result_hash)
+                        conflicts += decided.state is State.CONFLICT
+                        yield decided.independent_decisions
+
+    agreed = agreements(independent_decisions())
+    return conflicts, agreed
 
 
-def _with_definition(item: ExportedItem) -> JsonObject:
-    return {**item.json, "definition": item.definition}
+def _judged_results(history: Iterable[Event]) -> list[bytes]:
+    """A hash that is the start of a longer one stands for the same result."""
+    hashes = {event.result_hash for event in history if event.verdict} - {EARLIER_HASH}
+    return [one for one in hashes if not any(h != one and h.startswith(one) for h in hashes)]
 
 
 def undo(db: Database, step: int, on_progress: ProgressCallback) -> tuple[list[bytes], int]:
     """Undo a merge. Returns the keys taken back, and how many were kept for later decisions."""
-    kept = merge_log.keys_changed_since(db, step)
-    keys = merge_log.keys_of(db, step) - kept
-    merge_log.revert(db, step, keys, on_progress)
-    return sorted(keys), len(kept)
+    comparing, reverting = stages(on_progress, 1, 5, doing="Undoing the merge")
+    keys, kept = merge_log.keys_to_revert(db, step, comparing)
+    merge_log.revert(db, step, keys, reverting)
+    return keys, kept
 
 
 def redo(db: Database, step: int, on_progress: ProgressCallback) -> list[bytes]:
-    first, second, comparing, storing = stages(on_progress, 1, 1, 1, 4)
+    first, second, storing = stages(on_progress, 1, 1, 5, doing="Merging")
     with_cases = parse_items(db.path.name, merge_log.saved_items(db, step, first, added=True))
     events_only = parse_items(db.path.name, merge_log.saved_items(db, step, second, added=False))
-    # The first merge found these cases here. If one has gone since, a single row is enough.
-    new_items = _new_items(db, [with_cases, one_for_each_key(events_only)], comparing)
-    _store(db, step, new_items, storing)
+    # The first merge found the latter's cases here. If one has gone since, a single row is enough.
+    sources = [_Source(with_cases), _Source(events_only, is_log=True)]
+    with spooling(db) as spool:
+        job = _Merge(db, spool, sources, lambda: step)
+        merge_log.forget_items(db, step)
+        job.store(storing)
     merge_log.unshelve(db, step)
-    return [item.key for item, _ in new_items]
+    return merge_log.keys_of(db, step)

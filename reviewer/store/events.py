@@ -6,11 +6,11 @@ from enum import StrEnum
 from typing import NamedTuple
 from zlib import crc32
 
-from reviewer.model.history import Event
+from reviewer.model.history import COMMENT_HASH, Event
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.progress import ProgressCallback, each
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import KEYS, blob, chunks, key_list, text
+from reviewer.store.encoding import IDS, KEYS, blob, chunks, id_list, key_list, text
 
 
 class StepState(StrEnum):
@@ -45,6 +45,25 @@ def histories(db: Database, keys: Iterable[bytes]) -> dict[bytes, list[Event]]:
 def insert(db: Database, step: int, events: Sequence[Event]) -> None:
     rows = [v for e in events for v in (e.key, e.result_hash, step, e.encode())]
     db.insert("events (key, track, step, body)", 4, rows)
+
+
+def rewrite(db: Database, events: Iterable[Event]) -> None:
+    """Store these in place of the events that have their ids."""
+    for event in events:
+        for seq, body in db.rows("SELECT seq, body FROM events WHERE key = ?", event.key):
+            if decode(event.key, body).id == event.id:
+                sql = "UPDATE events SET track = ?, body = ? WHERE seq = ?"
+                db.run(sql, event.result_hash, event.encode(), seq)
+
+
+def has_comments(db: Database, rows: Sequence[int]) -> bool:
+    """Whether the history of any of these rows has a comment, even an undone one."""
+    is_comment = f"substr(track, 1, {len(COMMENT_HASH)}) = ?"
+    sql = f"""SELECT 1 FROM results r WHERE id IN {IDS}
+        AND EXISTS (SELECT 1 FROM events WHERE key = r.key AND {is_comment}) LIMIT 1"""
+    if not db.value(f"SELECT 1 FROM events WHERE {is_comment} LIMIT 1", COMMENT_HASH):
+        return False
+    return any(db.value(sql, id_list(some), COMMENT_HASH) for some in chunks(rows, 10_000))
 
 
 def ever_flagged(db: Database, keys: Iterable[bytes]) -> list[bytes]:

@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from typing import BinaryIO, NamedTuple
 
+from reviewer.model.history import Action
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.version import __version__
 
 FORMAT = "reviewer-export"
-VERSION = 1
+VERSION = 2  # the newest. Only comments need it, so an export without any says 1
 
 
 class Heading(NamedTuple):
     """What an export says about itself."""
 
+    version: int
     exported: str
     workspace: str
     scope: str
@@ -26,7 +28,7 @@ class Heading(NamedTuple):
 
 def write_json(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
     """Each key and each item has its own line, so that people and line tools can read it too."""
-    about = {"format": FORMAT, "version": VERSION, "application": f"Reviewer {__version__}"}
+    about = {"format": FORMAT, "version": heading.version, "application": f"Reviewer {__version__}"}
     about |= {name: value for name, value in heading._asdict().items() if name != "fields"}
     file.write(b"{\n")
     for name, value in about.items():
@@ -40,7 +42,7 @@ def write_json(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
 
 
 def write_lines(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
-    """With no heading to hold it, a rule's definition goes with the first item that used it."""
+    """With no heading to hold them, definitions and the version go with the items."""
     described = set()
     definitions = {each["name"]: each for each in heading.evaluators}
     for item in items:
@@ -48,4 +50,6 @@ def write_lines(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None
         if item.evaluator not in described:
             described.add(item.evaluator)
             line.setdefault("definition", definitions[item.evaluator])
+        if any(event.action is Action.COMMENT for event in item.history):
+            line["version"] = VERSION
         file.write(dumps(line) + b"\n")

@@ -22,7 +22,7 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 _LEADING_COLUMNS = ["case", "id", "file", "line", "evaluator"]
 _TRAILING_COLUMNS = [
     *("output", "outcome", "cause", "message", "expected", "agrees", "state", "verdict"),
-    *("note", "reviewer", "at", "fixed input", "fixed expected", "raw", "key"),
+    *("note", "reviewer", "at", "fixed input", "fixed expected", "raw", "key", "comments"),
 ]
 
 
@@ -55,6 +55,7 @@ def _row(item: Item, fields: Iterable[str]) -> list[Json]:
         *(item.expected, item.agrees, item.state, decided("verdict"), item.note or decided("note")),
         *(decided("reviewer"), decided("at")),
         *(fix.get("input"), fix.get("expected"), item.raw, item.key),
+        "\n".join(f"{comment.reviewer}: {comment.text}" for comment in item.comments),
     ]
 
 

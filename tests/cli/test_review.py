@@ -194,7 +194,7 @@ def test_merge_reports_and_a_bad_export_makes_no_workspace(week):
     cli("merge", "a.json", WORKED, "-w", "team.review", status=2)
     assert not Path("team.review").exists()
     said = cli("merge", "a.json", "-w", "team.review").out
-    assert said == "Merged 5 new cases, 1 new event; 0 conflicts.\n"
+    assert said == "Merged 1 decision and 5 new cases from a.json; 0 conflicts.\n"
     assert "5 cases from exports" in cli("files", "-w", "team.review").out
 
 

@@ -197,7 +197,7 @@ class Team(RuleBasedStateMachine):
         paths, facts = self.exports[-1 if old is None else old % len(self.exports)]
         copy = self.copies[site]
         said = self.open[site, who].merge(*paths)
-        assert said.startswith("Merged 0 new cases")
+        assert "new case" not in said
         if facts - copy.facts.keys():
             copy.begin(who, step := Step(next(self.numbers), merged=facts))
             copy.learn(step, facts)

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from reviewer import ReviewerError, Workspace
-from reviewer.readers import content
+from reviewer.readers import content, json_stream
 from reviewer.writers import WRITERS
 from tests.support import CLEAR, NESTED, assert_sound, exported, write_lines
 
@@ -36,6 +36,7 @@ def lines(export, end):
 SAVED_AS = {
     "indented, with a mark": lambda e: text(e, indent=2).encode("utf-8-sig"),
     "sorted and escaped": lambda e: json.dumps(e, sort_keys=True).encode(),
+    "with the items first": lambda e: text(dict(reversed(e.items()))).encode(),
     "by PowerShell": lambda e: text(e, indent=2).replace("\n", "\r\n").encode("utf-16"),
     "gzipped": lambda e: gzip.compress(text(e).encode()),
     "only the items": lambda e: text(e["items"], indent=1).encode(),
@@ -47,7 +48,8 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
-def test_the_same_export_saved_another_way(export, workspace, tmp_path, way):
+def test_the_same_export_saved_another_way(export, workspace, tmp_path, monkeypatch, way):
+    monkeypatch.setattr(content, "CHUNK_BYTES", 64)  # so that values are cut everywhere
     (tmp_path / "a.json").write_bytes(SAVED_AS[way](export))
     (bo := workspace("bo")).merge(tmp_path / "a.json")
     assert exported(bo)["items"] == export["items"]
@@ -62,14 +64,22 @@ def edited(old, new):
     [
         (lambda e: b"", "this file is empty"),
         (lambda e: text(e).encode()[:-40], "not a whole JSON"),
-        (lambda e: lines(e, "\n").encode()[:-40], "line 2: this is not JSON"),
-        (lambda e: b'"case","id"\r\n"1","a"', "not a whole JSON or JSON Lines export"),
+        (
+            lambda e: lines(e, "\n").encode()[:-40],
+            "line 2: this is not a whole JSON.*ends too early",
+        ),
+        (lambda e: b'"case","id"\r\n"1","a"', "Ask for the JSON export"),
+        (lambda e: b"case;id;file\r\n1;caf\xe9;a", "Ask for the JSON export"),
+        (lambda e: b"PK\x03\x04\x14\x00\x00\x00", "Ask for the JSON export"),
+        (lambda e: b"Dear Bo,", "not a whole JSON or JSON Lines export"),
+        (lambda e: text(e).encode() * 2, "more follows its end"),
         (lambda e: b"[" * 100_000, "not a whole JSON"),
         (lambda e: b'{"id": 1}', "not a Reviewer export"),
         (lambda e: text(e).encode("cp1252", "replace"), "old encoding"),
-        (edited('"version": 1', '"version": 2'), "a newer Reviewer wrote this export"),
+        (edited('"version": 1', '"version": 3'), "a newer Reviewer wrote this export"),
         (edited('"version": 1', '"version": "1"'), 'in “version”; found "1"'),
-        (lambda e: text(e["items"][0] | {"version": 2}).encode(), "a newer Reviewer"),
+        (lambda e: text(e["items"][0] | {"version": 3}).encode(), "a newer Reviewer"),
+        (lambda e: text(e | {"version": 3, "items": [1]}, sort_keys=True).encode(), "a newer"),
         (edited('{"line": "café"}', '{"line": "cafe"}'), "item 2.*one of them was edited"),
         (edited('"verdict": "fix"', '"verdict": "accept"'), "item 1.*not in its history"),
         (edited('"held"', '"HELD"'), "item 1.*HELD.*outcome"),
@@ -85,9 +95,9 @@ def test_a_spoiled_export_is_refused_whole(export, workspace, tmp_path, spoil, s
 
 
 def test_what_unpacks_past_the_limit_is_refused(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(content, "DOCUMENT_BYTES", 1000)
-    (tmp_path / "a.json").write_bytes(gzip.compress(b" " * 2000))
-    with pytest.raises(ReviewerError, match="unpacks to a size past the limit"):
+    monkeypatch.setattr(json_stream, "DOCUMENT_BYTES", 1000)
+    (tmp_path / "a.json").write_bytes(gzip.compress(b'["' + b" " * 2000))
+    with pytest.raises(ReviewerError, match="one value runs past the limit"):
         workspace().merge(tmp_path / "a.json")
 
 

@@ -153,5 +153,5 @@ def test_many_files_are_not_all_looked_at_again_for_each(workspace, tmp_path, mo
     ada, bo = workspace(), workspace("bo")
     ada.load(folder)
     ada.export(tmp_path / "queue.json")
-    assert bo.merge(tmp_path / "queue.json").startswith("Merged 100 new cases")
+    assert " 100 new cases from " in bo.merge(tmp_path / "queue.json")
     assert next(made) < 10 * 100

@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import permutations
 
 import pytest
@@ -46,7 +47,7 @@ def test_any_order_and_any_repeat_give_the_same(colleague, workspace):
         team = workspace(f"team-{number}")
         for export in order:
             team.merge(export)
-        assert team.merge(*order).startswith("Merged 0 new cases, 0 new events; 1 conflict.")
+        assert re.match(r"Merged 0 decisions from .*; 1 conflict\.", team.merge(*order))
         results.append(exported(team)["items"])
     assert results == results[:1] * 6
     assert list(verdicts(team).values())[:5] == ["accept", "conflict", "reject", "accept", "open"]
@@ -70,8 +71,12 @@ def test_different_fixes_conflict(colleague, workspace, tmp_path):
     for name in ("ada", "bo"):
         colleague(name, "")
         workspace(name).decide("fix", id="c0", input={"line": f"Ada reports [Bo: {name}]"})
+        workspace(name).decide("fix", id="c1", input={"line": CLEAR})
     workspace("bo").export(tmp_path / "bo.json")
-    workspace("ada").merge(tmp_path / "bo.json")
+    assert workspace("ada").merge(tmp_path / "bo.json").splitlines() == [
+        "Merged 2 decisions from bo.json; 1 conflict.",
+        "ada and bo agree on 1 of 2 cases that both decided (50%); Cohen's kappa 0.33.",
+    ]
     assert verdicts(workspace("ada"))["c0"] == "conflict"
 
 
@@ -79,7 +84,7 @@ def test_agreement_counts_the_cases_that_both_decided(colleague, workspace):
     # Observed 6/8, by chance (5*5 + 3*3)/64, so kappa is (48 - 34) / (64 - 34).
     said = workspace("team").merge(colleague("ada", "aaaaarrra-"), colleague("bo", "aaaarrra-r"))
     assert said.splitlines() == [
-        "Merged 10 new cases, 18 new events; 2 conflicts.",
+        "Merged 18 decisions and 10 new cases from ada.json and bo.json; 2 conflicts.",
         "ada and bo agree on 6 of 8 cases that both decided (75%); Cohen's kappa 0.47.",
     ]
 
@@ -141,8 +146,9 @@ def test_parts_share_out_the_queue_and_come_back_whole(colleague, workspace, tmp
         sizes.append(len(list(own.items())))
         own.decide("reject", cause="other-verb")
         own.export(part)
-    said = lead.merge(*tmp_path.glob("share-*"))
-    assert (sizes, said) == ([5, 3, 3], "Merged 0 new cases, 10 new events; 0 conflicts.")
+    said = lead.merge(*sorted(tmp_path.glob("share-*")))
+    names = "share-1-of-3.json, share-2-of-3.json and share-3-of-3.json"
+    assert (sizes, said) == ([5, 3, 3], f"Merged 10 decisions from {names}; 0 conflicts.")
     assert list(lead.items("open")) == []
 
 
@@ -184,7 +190,7 @@ def test_export_merge_export_loses_nothing(varied, workspace, tmp_path, scope, f
     copy.export(second, scope=scope)
     assert items(second) == items(first) != []
     assert exported(copy, scope)["items"] == exported(varied, scope)["items"]
-    assert varied.merge(second).startswith("Merged 0 new cases, 0 new events")
+    assert varied.merge(second).startswith("Merged 0 decisions from second")
     assert_sound(copy.path)
 
 

@@ -71,7 +71,7 @@ def test_the_stored_workspace_gives_the_stored_export(path):
 def test_stored_decisions_still_find_their_cases(tmp_path, name):
     with Workspace(tmp_path / "a.review") as workspace:
         workspace.load(V1 / "cases.jsonl")
-        assert workspace.merge(V1 / name).startswith("Merged 1 new case,")
+        assert f" 1 new case from {name};" in workspace.merge(V1 / name)
         assert verdicts(workspace) == VERDICTS
 
 
