@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import actions, backups, data, programs, window
+from tests.benchmarks import actions, backups, data, merging, programs, window
 
 SPEECH = "reported-speech"
 SMALL = 1000
@@ -145,6 +145,7 @@ PARTS = {
     "long-answers": long_answers,
     "folder": many_files,
     "backups": backups.measure,
+    "merge": merging.measure,
     "tenfold": tenfold,
 }
 

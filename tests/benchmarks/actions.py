@@ -57,6 +57,12 @@ def browsing(workspace):
     return figures
 
 
+def reject_the_queue(workspace):
+    with _opened(workspace) as ws:
+        if queue := browse.select_rows(ws, Query(View.QUEUE)):
+            _change(ws, queue, Decide(Verdict.REJECT))
+
+
 def with_decisions(workspace):
     """Leaves every queued case decided."""
     figures = _Figures()
