@@ -157,12 +157,13 @@ def follow_workspace(db: Database) -> None:
         return
     related = [folder for folder in _all() if folder.is_related_to(identity)]
     places = [f.workspace for f in related if f.state.identity in ("", identity)]
+    places.append(location.earlier_place(db) or path)
     replaced = [f.state.identity for f in related if f.workspace == path and f.state.identity]
     if replaced:  # a copy that was put back carries on for the file that was here
         identity = replaced[-1]
-    elif any(is_elsewhere(identity, other, path) for other in [*places, home or path]):
+    elif any(is_elsewhere(identity, other, path) for other in places):
         identity = location.identity_for_copy(identity)
-    location.move_in(db, identity, path if path in places else next(iter(places), None))
+    location.move_in(db, identity)
     for folder in related:
         if _belongs(folder, identity, path):
             with suppress(StorageError), changing_state(folder) as state:

@@ -51,7 +51,7 @@ class BackupReader:
     def _add(self, line: JsonObject, place: LinePlace, stated: dict[str, int]) -> None:
         key = bytes.fromhex(line["key"])
         if "withdrawn" in line:
-            self.index.withdraw(Withdrawal(key, blob(line["withdrawn"]), int(line["seq"])))
+            self.index.withdraw(Withdrawal(key, blob(line["withdrawn"]), int(line["token"])))
             return
         if "evaluator" in line:
             if definition := line.get("definition"):

@@ -97,8 +97,8 @@ def _write(folder: Path, found: list[Path], lines: Iterable[bytes]) -> Path:
 
 
 def _withdrawal_lines(db: Database, index: BackupIndex) -> Iterator[bytes]:
-    for key, id, seq in filter(index.withdraw, backup_index.withdrawals(db)):
-        yield dumps({"key": key.hex(), "withdrawn": text(id), "seq": seq}) + b"\n"
+    for key, id, token in filter(index.withdraw, backup_index.withdrawals(db)):
+        yield dumps({"key": key.hex(), "withdrawn": text(id), "token": token}) + b"\n"
 
 
 def _event_lines(

@@ -21,7 +21,7 @@ _TABLES = """
 PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000;
 CREATE TABLE cases (key PRIMARY KEY, file, offset, definition) WITHOUT ROWID;
 CREATE TABLE events (key, id, file, offset, is_withdrawn, PRIMARY KEY (key, id)) WITHOUT ROWID;
-CREATE TABLE withdrawals (key, id, seq, PRIMARY KEY (key, id, seq)) WITHOUT ROWID;
+CREATE TABLE withdrawals (key, id, token, PRIMARY KEY (key, id, token)) WITHOUT ROWID;
 CREATE TABLE missing (key PRIMARY KEY) WITHOUT ROWID;
 BEGIN
 """
@@ -39,7 +39,7 @@ class Withdrawal(NamedTuple):
 
     key: bytes
     id: bytes
-    seq: int  # tells a second undo from the first, after a redo
+    token: int  # random, to tell a second undo of the event from the first
 
 
 class LinePlace(NamedTuple):
@@ -86,7 +86,7 @@ def count_withdrawals(db: Database) -> int:
 
 def withdrawals(db: Database) -> Iterator[Withdrawal]:
     """Without the events that a redo or another merge has brought back."""
-    sql = f"""SELECT key, event, seq FROM withdrawn w WHERE rowid > ?1 AND rowid <= ?1 + ?2
+    sql = f"""SELECT key, event, token FROM withdrawn w WHERE rowid > ?1 AND rowid <= ?1 + ?2
         AND event NOT IN (SELECT {_EVENT_ID} FROM events WHERE key = w.key)"""
     for after in range(0, count_withdrawals(db), _EVENTS_AT_ONCE):
         yield from map(Withdrawal._make, db.rows(sql, after, _EVENTS_AT_ONCE))

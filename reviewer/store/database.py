@@ -75,8 +75,7 @@ class Database:
             self._connection.close(True)
             return
         # SQLite would leave the log of a renamed file under the old name.
-        was_renamed = self._log and inode_of(self.path) != self._opened
-        if was_renamed and self.flush() and not os.path.lexists(self.path):
+        if not os.path.lexists(self.path) and self.flush():
             write_ahead_log.remove(self.path)
         self._log = None
         held.leave(lambda: self._connection.close(True))
@@ -84,7 +83,9 @@ class Database:
     def flush(self) -> bool:
         """Make the file whole without its log, so that it can be moved or copied alone."""
         self._checkpointer.wait()
-        return bool(self._log) and write_ahead_log.empty(self._connection)
+        # If another file has taken its place, the log under that name may be the other's.
+        is_ours = self._log and inode_of(self.path) in (None, self._opened)
+        return bool(is_ours) and write_ahead_log.empty(self._connection)
 
     @property
     def connection(self) -> apsw.Connection:

@@ -40,9 +40,19 @@ def home(db: Database) -> Path | None:
     return Path(os.fsdecode(stored)) if isinstance(stored, bytes) else None
 
 
-def move_in(db: Database, identity: str, earlier: Path | None) -> None:
+def earlier_place(db: Database) -> Path | None:
+    """Its home. Failing that, the original that lies above its sources, if a folder was copied."""
+    if known := home(db):
+        return known
+    uuid = uuid_in(identity(db))
+    above = {folder / db.path.name for source in sources(db).values() for folder in source.parents}
+    found = [path for path in sorted(above) if uuid_in(identity_at(path) or "") == uuid]
+    return db.path if db.path in found else next(iter(found), None)
+
+
+def move_in(db: Database, identity: str) -> None:
     """Record that this is the workspace's place, and follow the sources that came with it."""
-    moved = [(os.fsencode(path), id) for id, path in moved_sources(db, earlier).items()]
+    moved = [(os.fsencode(path), id) for id, path in moved_sources(db).items()]
     with db.writing(durable=False):
         mark = identity[_UUID_LENGTH:]
         db.run("UPDATE workspace SET home = ?, copy = ?", os.fsencode(db.path), mark)
@@ -55,9 +65,9 @@ def sources(db: Database) -> dict[int, Path]:
     return {id: Path(os.fsdecode(path)) for id, path in rows}
 
 
-def moved_sources(db: Database, earlier: Path | None = None) -> dict[int, Path]:
+def moved_sources(db: Database) -> dict[int, Path]:
     """The new path of each file that was moved or copied together with the workspace."""
-    earlier, moved = home(db) or earlier, {}
+    earlier, moved = earlier_place(db), {}
     if earlier and earlier.parent == db.path.parent:
         return {}
     for id, old in sources(db).items():

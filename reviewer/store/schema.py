@@ -83,14 +83,14 @@ ALTER TABLE workspace ADD COLUMN copy TEXT NOT NULL DEFAULT '';
 CREATE TABLE commits (latest BLOB NOT NULL, previous BLOB NOT NULL);  -- see write_ahead_log.py
 INSERT INTO commits VALUES (randomblob(16), randomblob(16));
 -- The events that undoing a merge deleted, which a restore must not bring back.
-CREATE TABLE withdrawn (key BLOB NOT NULL, event BLOB NOT NULL, seq INTEGER NOT NULL);
+CREATE TABLE withdrawn (key BLOB NOT NULL, event BLOB NOT NULL, token INTEGER NOT NULL);
 INSERT INTO withdrawn SELECT m.key, CAST(e.value ->> 'event' AS BLOB), 0
     FROM steps JOIN merged m ON m.step = steps.id, json_each(CAST(item AS TEXT), '$.history') e
     WHERE state <> 'done';
 INSERT INTO withdrawn SELECT key, CAST(CAST(body AS TEXT) ->> 'event' AS BLOB), 0 FROM shelved;
 CREATE TRIGGER events_delete AFTER DELETE ON events BEGIN
     INSERT INTO withdrawn
-    VALUES (old.key, CAST(CAST(old.body AS TEXT) ->> 'event' AS BLOB), old.seq);
+    VALUES (old.key, CAST(CAST(old.body AS TEXT) ->> 'event' AS BLOB), random() >> 12);
 END;
 
 CREATE TABLE patterns (id INTEGER PRIMARY KEY, body BLOB NOT NULL UNIQUE);  -- see patterns.py

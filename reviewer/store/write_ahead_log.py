@@ -82,7 +82,7 @@ def empty(connection: apsw.Connection) -> bool:
 
 
 def remove(path: Path) -> None:
-    """Tidy up after a workspace that is no longer at this path."""
+    """Tidy up after a workspace that has left this path."""
     for leftover in (log_of(path), Path(f"{path}-shm")):
         with suppress(OSError):
             leftover.unlink()
@@ -94,6 +94,7 @@ def match(path: Path) -> None:
         with suppress(OSError), _alone_with(path) as is_alone:
             if is_alone and _continues(log_of(path), path) is False:
                 log_of(path).replace(f"{path}-wal-set-aside")
+                remove(path)
     if size_of(log_of(path)) or not (found := peek(path, "SELECT home FROM workspace")):
         return
     old = Path(os.fsdecode(found[0] or path))

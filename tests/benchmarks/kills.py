@@ -137,7 +137,7 @@ class Trial:
     def _running(self, job):
         self._reset()
         if os.name == "posix":
-            _PROCESSES.set_forkserver_preload(["tests.benchmarks.kills", "reviewer.api"])
+            _PROCESSES.set_forkserver_preload(["reviewer.api", "unittest.mock"])
         reports, far_end = _PROCESSES.Pipe(duplex=False)
         process = _PROCESSES.Process(target=_work, args=(job, self.work, far_end))
         process.start()

@@ -175,6 +175,19 @@ def test_an_older_copy_gets_a_merge_back_only_if_it_stood(ada, workspace, tmp_pa
     assert decided(again) == wanted
 
 
+def test_a_merge_that_is_undone_again_in_an_older_copy_stays_undone(ada, workspace, tmp_path):
+    (bo := workspace("bo")).load(tmp_path / "a.jsonl")
+    bo.decide("accept", id="c1")
+    bo.export(tmp_path / "bo.json")
+    ada.merge(tmp_path / "bo.json")
+    older = shutil.copy(ada.path, tmp_path / "older.review")
+    ada.undo()
+    again = put_back(ada, workspace, older)
+    again.ws.back_up()
+    again.undo()
+    assert again.count_missing() == 0
+
+
 def test_a_generation_with_the_last_copy_of_a_decision_is_kept(
     ada, workspace, tmp_path, monkeypatch
 ):

@@ -59,6 +59,19 @@ def test_a_workspace_that_is_renamed_while_open_takes_its_decisions_along(path):
     assert decided(renamed) == 4
 
 
+def test_a_file_that_replaces_an_open_workspace_does_not_get_its_log(path):
+    older = Path(shutil.copy(path, path.with_stem("older")))
+    cli("decide", "accept", "--id", "c7", "-w", path)
+    with decide_as_the_window_does(path) as replaced:
+        older.replace(path)
+        with Workspace(path) as workspace:
+            workspace.decide("accept", id="c8")
+        replaced.back_up()
+    assert decided(path) == 2
+    cli("restore", "-w", path)
+    assert decided(path) == 6
+
+
 def test_a_script_leaves_the_file_whole_after_each_step(path, tmp_path):
     with Workspace(path) as workspace:
         workspace.decide("accept", id="c1")
@@ -82,9 +95,8 @@ def test_the_log_of_a_crash_is_not_applied_to_an_older_copy(path, name):
     assert "lacks decisions on 1 case" in cli("list", "-w", path.with_stem(name)).err
 
 
-@pytest.mark.parametrize(
-    ("move", "format"), [(shutil.move, 2), (shutil.copytree, 2), (shutil.move, 1)]
-)
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("format", [1, 2])
 def test_sources_that_move_with_a_workspace_are_still_its_sources(path, tmp_path, move, format):
     if format == 1:
         write_in_format_1(path, tmp_path / "old")
