@@ -1,6 +1,7 @@
 """Users' patterns. Matching has a time limit; compiling cannot have one, so size is capped."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from time import monotonic, thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +18,7 @@ _MOMENT = 0.001
 LONGEST_PATTERN = 400_000  # characters
 _LARGEST_SIZE = 50_000
 _GROUP_SIZE = 10  # a group costs far more to compile than a character
+_LONGEST_LITERAL = 128
 _MEMBERS_A_UNIT = 16
 _FOLDED_SET_SIZE = 300  # under full case folding, a set gains a branch for each letter like “ß”
 
@@ -75,9 +77,27 @@ def compile_pattern(pattern: str, *, ignore_case: bool = False) -> "Pattern[str]
     raise ValueError("its repeats make it too large to compile")
 
 
+@cache
+def _engine() -> Any:
+    """The parser of `regex`, set to keep long literals in pieces.
+
+    It prepares to search for a literal in cubic time, and no timeout stops that.
+    """
+    core = import_module("regex._regex_core")
+    flush = core.Sequence._flush_characters
+
+    def flush_in_pieces(info: Any, characters: list[int], flags: int, items: list[Any]) -> None:
+        for start in range(0, len(characters), _LONGEST_LITERAL):
+            flush(info, characters[start : start + _LONGEST_LITERAL], flags, items)
+        characters.clear()
+
+    core.Sequence._flush_characters = staticmethod(flush_in_pieces)
+    return core
+
+
 def _parsed(pattern: str, flags: int) -> Any:
     """The tree that `regex` itself reads. Comments and flags would mislead any other reading."""
-    core = import_module("regex._regex_core")
+    core = _engine()
     while True:
         source = core.Source(pattern)
         info = core.Info(flags, source.char_type, {})

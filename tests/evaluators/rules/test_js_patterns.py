@@ -137,3 +137,9 @@ def test_no_spelling_hides_the_size_of_a_pattern(pattern):
 
 def test_a_large_count_is_allowed():
     assert compile_pattern("[a-z0-9_.-]{40000}").fullmatch("a" * 40_000)
+
+
+def test_a_long_literal_is_matched_within_the_limit():
+    budget = Budget()
+    assert budget.run(compile_pattern("a" * 3000).search, "b" + "a" * 9000).span() == (1, 3001)
+    assert budget.left > 0
