@@ -4,9 +4,9 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable
-from io import BytesIO
 from itertools import groupby
 from tempfile import SpooledTemporaryFile
+from time import monotonic
 from typing import IO, BinaryIO
 
 from reviewer.model.errors import UnusableFileError
@@ -30,58 +30,87 @@ def write_junit(
 
     Counts come first in XML, so the cases are first written to a temporary file.
     """
+    names = _Names()
+    started = lap = monotonic()
     with SpooledTemporaryFile(8 << 20) as suites:
         total: Counter[str] = Counter()
         for name, of_file in groupby(items, lambda item: item.source.file):
-            total += _suite(suites, name, of_file, fails)
-        if errors := [_unusable(error) for error in unusable]:
-            counts = Counter(tests=len(errors), errors=len(errors))
-            _wrap(suites, "testsuite", "unusable files", counts, BytesIO("".join(errors).encode()))
-            total += counts
+            total += _suite(suites, name, (_case(each, fails, names) for each in of_file), lap)
+            lap = monotonic()
+        if errors := [_unusable(error, names) for error in unusable]:
+            total += _suite(suites, "unusable files", errors, lap)
         file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
-        _wrap(file, "testsuites", "reviewer check", total, suites)
+        file.write(_opening("testsuites", "reviewer check", total, monotonic() - started))
+        suites.seek(0)
+        shutil.copyfileobj(suites, file)
+        file.write(b"</testsuites>\n")
+
+
+class _Names:
+    """GitLab shows only the first test of each name, so a repeated one gains its place."""
+
+    def __init__(self) -> None:
+        self._taken: set[int] = set()  # hashes; a clash only adds a place that was not needed
+
+    def unique(self, label: str, place: object) -> str:
+        name, tries = _escape(label), 0
+        while hash(name) in self._taken:
+            tries += 1
+            name = f"{_escape(label)} ({_escape(str(place))}{f', {tries}' * (tries > 1)})"
+        self._taken.add(hash(name))
+        return name
 
 
 def _suite(
-    file: IO[bytes], name: str, items: Iterable[Item], fails: Callable[[Item], bool]
+    file: IO[bytes], name: str, cases: Iterable[tuple[str | None, str]], started: float
 ) -> Counter[str]:
+    """Cases are evaluated by batch, so each is given an equal share of the time."""
     counts: Counter[str] = Counter()
-    with SpooledTemporaryFile(8 << 20) as cases:
-        for item in items:
-            tag = "error" if item.outcome is Outcome.INVALID else "failure" if fails(item) else None
+    with SpooledTemporaryFile(8 << 20) as lines:
+        for tag, element in cases:
             counts.update(["tests", f"{tag}s"])
-            cases.write(_case(item, tag).encode())
-        _wrap(file, "testsuite", name, counts, cases)
+            lines.write(element.encode())
+        seconds = monotonic() - started
+        file.write(_opening("testsuite", name, counts, seconds))
+        timed = f'<testcase time="{seconds / counts["tests"]:.6f}"'.encode()
+        lines.seek(0)
+        for line in lines:
+            file.write(line.replace(b"<testcase", timed, 1))
+    file.write(b"</testsuite>\n")
     return counts
 
 
-def _wrap(file: IO[bytes], tag: str, name: str, counts: Counter[str], inner: IO[bytes]) -> None:
+def _opening(tag: str, name: str, counts: Counter[str], seconds: float) -> bytes:
     numbers = " ".join(f'{kind}="{counts[kind]}"' for kind in ("tests", "failures", "errors"))
-    file.write(f'<{tag} name="{_escape(name)}" {numbers}>\n'.encode())
-    inner.seek(0)
-    shutil.copyfileobj(inner, file)
-    file.write(f"</{tag}>\n".encode())
+    return f'<{tag} name="{_escape(name)}" {numbers} time="{seconds:.3f}">\n'.encode()
 
 
-def _case(item: Item, tag: str | None) -> str:
-    opening = f'  <testcase name="{_escape(item.label)}" classname="{_escape(item.evaluator)}"'
+def _case(item: Item, fails: Callable[[Item], bool], names: _Names) -> tuple[str | None, str]:
+    """The tag of its problem, if it has one, and its element."""
+    tag = "error" if item.outcome is Outcome.INVALID else "failure" if fails(item) else None
+    name = names.unique(item.label, f"{item.source.file}, record {item.source.record}")
+    opening = f'  <testcase name="{name}" classname="{_escape(item.evaluator)}"'
     if item.reason is None:
-        return f"{opening}/>\n"
-    messages = ["The output differs from the expected value."] * (item.agrees is False)
-    message = " ".join(messages + ([item.cause.message] if item.cause else []))
+        return None, f"{opening}/>\n"
+    differs = ["The output differs from the expected value."] * (item.agrees is False)
+    faults = [f"{each.title}. {each.message}" for each in item.findings or [item.cause] if each]
     if tag is None:
-        return f"{opening}><system-out>Held. {_escape(message)}</system-out></testcase>\n"
+        held = "\n".join(map(_escape, differs + faults))
+        return None, f"{opening}><system-out>Held. {held}</system-out></testcase>\n"
     facts = {"input": item.input or item.raw, "output": item.output, "expected": item.expected}
     lines = [f"{name}: {dumps_text(value)}" for name, value in facts.items() if value is not None]
-    body = "\n".join(map(_escape, [str(item.source), *lines]))
+    body = "\n".join(map(_escape, [*differs, *faults, "", str(item.source), *lines]))
+    message = " ".join(differs + ([item.cause.message] if item.cause else []))
     about = f'type="{_escape(item.reason)}" message="{_escape(message)}"'
-    return f"{opening}><{tag} {about}>{body}</{tag}></testcase>\n"
+    return tag, f"{opening}><{tag} {about}>{body}</{tag}></testcase>\n"
 
 
-def _unusable(error: UnusableFileError) -> str:
+def _unusable(error: UnusableFileError, names: _Names) -> tuple[str, str]:
     place = f"{error.file}, line {error.line}" if error.line else error.file
-    opening = f'  <testcase name="{_escape(place)}" classname="reading">'
-    return f'{opening}<error type="unusable-file" message="{_escape(str(error))}"/></testcase>\n'
+    opening = f'  <testcase name="{names.unique(place, "unusable")}" classname="reading">'
+    message = _escape(str(error))
+    problem = f'<error type="unusable-file" message="{message}">{message}</error>'
+    return "error", f"{opening}{problem}</testcase>\n"
 
 
 def _escape(text: str) -> str:

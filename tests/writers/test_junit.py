@@ -18,6 +18,7 @@ def test_a_suite_for_each_file_with_true_counts(tmp_path):
         {"line": None},
     ]
     root = report(*(write_records(tmp_path / name, records) for name in ("a.jsonl", "b&.jsonl")))
+    assert all(float(each.attrib.pop("time")) >= 0 for each in [root, *root, *root[0]])
     assert root.attrib == {"name": "reviewer check", "tests": "8", "failures": "2", "errors": "2"}
     assert root[1].attrib == {"name": "b&.jsonl", "tests": "4", "failures": "1", "errors": "1"}
     assert [(case.get("name"), *(child.tag for child in case)) for case in root[0]] == [
@@ -49,3 +50,23 @@ def test_a_huge_text_is_cut(tmp_path):
 def test_an_unusable_file_is_named_with_the_line_of_its_fault(tmp_path):
     (tmp_path / "a.csv").write_text('line\n"open\nmore\n')
     assert report(tmp_path / "a.csv")[0][0].get("name").endswith("a.csv, line 2")
+
+
+def test_names_are_unique_across_files(tmp_path):
+    records = [{"id": id, "line": CLEAR} for id in ("x (a.jsonl, record 3)", "x", "x", None)]
+    root = report(*(write_records(tmp_path / name, records) for name in ("a.jsonl", "b.jsonl")))
+    names = [case.get("name") for case in root.iter("testcase")]
+    assert len(set(names)) == 8
+    assert names[1:4] == ["x", "x (a.jsonl, record 3, 2)", "#4"]
+
+
+def test_the_body_explains_every_fault(tmp_path):
+    checks = '[[check]]\nname="a"\nkind="json"\n[[check]]\nname="b"\nkind="phrase"\nphrases=["x"]'
+    (tmp_path / "r.toml").write_text(f'name="r"\n{checks}')
+    (tmp_path / "b.csv").write_text('text\n"open\nmore\n')
+    files = write_records(tmp_path / "a.jsonl", [{"text": "no"}]), tmp_path / "b.csv"
+    root = report(*files, "-e", tmp_path / "r.toml", "--fail-on-held")
+    first, second, *_ = root[0][0][0].text.splitlines()
+    assert "Expected a JSON value" in first
+    assert "Expected “x”" in second
+    assert root[1][0][0].text == root[1][0][0].get("message")
