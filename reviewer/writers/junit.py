@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from tempfile import SpooledTemporaryFile
 from time import monotonic
@@ -13,7 +13,7 @@ from reviewer.model.errors import UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.markers import marker
-from reviewer.model.result import Outcome
+from reviewer.model.result import Cause, Outcome
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = str.maketrans({char: f"&#{ord(char)};" for char in '<>&"\r\n\t'})
@@ -93,7 +93,8 @@ def _case(item: Item, fails: Callable[[Item], bool], names: _Names) -> tuple[str
     if item.reason is None:
         return None, f"{opening}/>\n"
     differs = ["The output differs from the expected value."] * (item.agrees is False)
-    faults = [f"{each.title}. {each.message}" for each in item.findings or [item.cause] if each]
+    causes: Sequence[Cause | None] = [*item.findings] or [item.cause]
+    faults = [f"{each.title}. {each.message}" for each in causes if each]
     if tag is None:
         held = "\n".join(map(_escape, differs + faults))
         return None, f"{opening}><system-out>Held. {held}</system-out></testcase>\n"
