@@ -1,8 +1,10 @@
 """Several reviewers and copies do anything in any order, beside a model made of plain sets."""
 
+import os
 import shutil
 import tempfile
 from collections import Counter
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count, permutations
 from pathlib import Path
@@ -30,6 +32,9 @@ class Made:
     verdict: str | None
     replaced: frozenset  # what it took the place of, and what that had replaced
     knew: frozenset
+
+    def __deepcopy__(self, _):
+        return self  # the same fact in every copy
 
 
 @dataclass(eq=False)
@@ -127,23 +132,61 @@ class Team(RuleBasedStateMachine):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.copies, self.numbers, self.exports = [Copy(), Copy()], count(), []
-        self.open = {}
+        self.open, self.names, self.older = {}, {}, {}
         for site in range(2):
             self.restart(site)
             # Each copy has seen every key, so that a merge brings events and no rows.
             for version in (VERSIONS[1], VERSIONS[0]):
                 self.load(site, dict.fromkeys(IDS, version))
+            self.keep_a_copy(site)
 
     def path(self, site):
-        return self.folder / f"{site}.review"
+        return self.folder / f"{self.names.get(site, site)}.review"
+
+    def close(self, site):
+        for who in ("ada", "bo"):
+            if old := self.open.pop((site, who), None):
+                old.close()
 
     @rule(site=sites)
     def restart(self, site):
-        for who in ("ada", "bo"):
-            if old := self.open.get((site, who)):
-                old.close()
+        self.close(site)
         for who in ("ada", "bo"):
             self.open[site, who] = Site(self.path(site), reviewer=who)
+        assert self.open[site, "ada"].count_missing() == 0
+
+    @rule(site=sites, while_open=st.booleans())
+    def rename(self, site, while_open):
+        if not while_open or os.name != "posix":
+            self.close(site)
+        old, self.names[site] = self.path(site), f"renamed-{next(self.numbers)}"
+        old.rename(self.path(site))
+        self.restart(site)
+
+    @rule(site=sites)
+    def keep_a_copy(self, site):
+        self.close(site)
+        self.older[site] = self.path(site).read_bytes(), deepcopy(self.copies[site])
+        self.restart(site)
+
+    @rule(site=sites, who=people, id=ids, verdict=st.none() | verdicts)
+    def copy_back_and_restore(self, site, who, id, verdict):
+        """A decision may come in between, which also makes a backup of the older copy."""
+        self.close(site)
+        (data, older), facts = self.older[site], set(self.copies[site].facts)
+        self.path(site).write_bytes(data)
+        copy = self.copies[site] = deepcopy(older)
+        for each in ("ada", "bo"):
+            self.open[site, each] = Site(self.path(site), reviewer=each)
+        lacking = {made.case[:2] for made, _ in facts - copy.facts.keys()}
+        if verdict:
+            self.decide(site, who, id, verdict)
+        assert self.open[site, who].count_missing() == len(lacking)
+        self.open[site, who].ws.back_up()
+        if lacking:
+            self.open[site, who].restore()
+            copy.begin(who, step := Step(next(self.numbers), merged=facts))
+            copy.learn(step, facts)
 
     @rule(site=sites, file=st.dictionaries(ids, st.sampled_from(VERSIONS), min_size=1))
     def load(self, site, file):
