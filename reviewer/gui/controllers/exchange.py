@@ -47,7 +47,8 @@ class ExchangeController(Controller):
 
     def choose_backup(self, workspace: Path | None = None) -> None:
         dialog = RestoreDialog(self._window, workspace or self._session.path)
-        questions.show(dialog, self._actions.guarded(lambda: self._restore(*dialog.choice)))
+        restore = self._actions.guarded(lambda: self._restore(*dialog.choice, dialog.with_undone))
+        questions.show(dialog, restore)
 
     def show_error(self, error: ReviewerError) -> None:
         """Offers Restore if the workspace is damaged or was deleted."""
@@ -128,16 +129,16 @@ class ExchangeController(Controller):
         self._messages.show_status(self._session.write("Saving", restores.dismiss))
         self._messages.dismiss("missing")
 
-    def _restore(self, backup: Backup, is_newest: bool) -> None:
+    def _restore(self, backup: Backup, is_newest: bool, undone: bool) -> None:
         session = self._session
         try:
             session.open(backup.workspace, create=True)
         except StorageError:  # a damaged workspace is never overwritten
             beside = workspaces.default_for([], f"{backup.workspace.stem} restored")
             session.open(beside, create=True)
-        self._start_restore(backup.workspace if is_newest else backup.file)
+        self._start_restore(backup.workspace if is_newest else backup.file, undone)
 
-    def _start_restore(self, origin: Path | None) -> None:
+    def _start_restore(self, origin: Path | None, undone: bool = False) -> None:
         session, state = self._session, self._state
         self._comparing.cancel()
 
@@ -146,5 +147,5 @@ class ExchangeController(Controller):
             self._messages.notify("restore", f"{summary} The workspace is {session.ws.path}")
             state.set_query(Query(View.QUEUE if state.runs else View.GONE), stay=False)
 
-        work = partial(restores.restore, origin=origin)
+        work = partial(restores.restore, origin=origin, undone=undone)
         session.start_job("Restoring", work, restored)

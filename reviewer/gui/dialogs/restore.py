@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
 
 from reviewer.gui import case_text
 from reviewer.gui.widgets.controls import short_table
@@ -37,9 +37,13 @@ class RestoreDialog(Dialog):
         restore = self.main_button("Restore")
         restore.setEnabled(bool(self._backups))
         message = plain_label(self, _HOW if self._backups else _NONE)
-        self.arrange(
-            message, (self._list, 1), buttons=[self.cancel_button(), restore], size=(100, 24)
-        )
+        self._undone = QCheckBox("Also bring back merges and restores that were &undone", self)
+        buttons = [self.cancel_button(), restore]
+        self.arrange(message, (self._list, 1), self._undone, buttons=buttons, size=(100, 24))
+
+    @property
+    def with_undone(self) -> bool:
+        return self._undone.isChecked()
 
     @property
     def choice(self) -> tuple[backup_folders.Backup, bool]:

@@ -140,3 +140,8 @@ def test_decisions_that_an_older_copy_lacks_are_offered_back(launch, monday):
     user.click("Bring them back")
     assert sorted(user.verdicts().values()) == ["accept", "reject"]
     assert "lacks" not in user.notices
+    user.press("Ctrl+Z")
+    assert list(user.verdicts().values()) == ["reject"]
+    user.menu("F", "Restore from a backup")
+    user.press("Alt+U", "Return")
+    assert len(user.verdicts()) == 2
