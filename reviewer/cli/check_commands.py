@@ -66,6 +66,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
     for report in run.reports:
         terminal.print_warnings(report)
     has_failed = bool(run.summary.failed or (fail_on_held and run.summary.held))
+    has_failed |= any(report.is_unfinished for report in run.reports)
     if format == "text" and run.reports:
         for report in run.reports:
             echo(str(report))

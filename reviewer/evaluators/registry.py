@@ -14,6 +14,7 @@ from reviewer.model.words import listed
 # Name and "module:Class", imported on demand. A plug-in of the same name comes first.
 _BUNDLED: dict[str, str] = {
     "none": "reviewer.evaluators.no_checks:NoChecks",
+    "scores": "reviewer.evaluators.scores:Scores",
 }
 
 

@@ -8,6 +8,8 @@ from msgspec import Struct
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Cause, Finding
 
+NO_ANSWER = "no-answer"
+
 
 class Shape(StrEnum):
     JSON = "json"  # `raw` is the JSON text of `value`
@@ -30,9 +32,11 @@ class Record(Struct, frozen=True, gc=False):
     context: JsonObject | None = None  # "prompt", "model" and "target", as text
     # Where `value` holds every scalar as its text (YAML), the same record with JSON's types:
     typed: Json = None
-    # Only a record with an `id`, `answer` or `fault` has these, so plain files never test for them.
+    # These need an `id`, `answer`, `fault` or `typed`, so that plain files never test for them.
     stop: Finding | None = None  # the provider ended the answer abnormally, which holds the case
     facts: JsonObject | None = None  # keyed by `Fact`
+    # Its id, answer and fault count only where its own fields do not give an evaluator its input.
+    is_fallback: bool = False
 
 
 class Fact(StrEnum):
@@ -40,10 +44,12 @@ class Fact(StrEnum):
 
     TURNS = "turns"  # [{"role", "content"}] as text; roles are system, user, assistant and tool
     TOOL_CALLS = "tool_calls"  # [{"name", "arguments"}] of the answer; arguments are JSON text
+    TOOLS = "tools"  # those that the request offered, as the log has them
     STOP_REASON = "stop_reason"  # in the provider's own word, normal or not
-    SCORERS = "scorers"  # [{"name", "value"}], and "answer" and "explanation" where stored
+    SCORERS = "scorers"  # [{"name", "value"}], and any "target", "answer" and "explanation"
     ASSERT = "assert"  # promptfoo's assertions for the test, as it stored them
     VARS = "vars"  # and its variables
+    DEFAULT_TEST = "defaultTest"  # what a promptfoo configuration adds to each of its tests
     TEST = "test_key"  # the same for a test in another run of the tool, where ids are positions
 
 

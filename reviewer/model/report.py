@@ -33,6 +33,7 @@ class Report(Struct, frozen=True):
     warnings: list[str] = []
     reload: Reload | None = None
     left_out: int = 0  # by --where; they are not among the `records`
+    is_unfinished: bool = False  # it is the log of a run that crashed or was cancelled
 
     def __str__(self) -> str:
         read = f"{count(self.records, 'record')} read, {self.invalid:,} invalid"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from reviewer.model.jsonvalue import Json, JsonObject
 
@@ -53,6 +53,7 @@ class CheckStatus(StrEnum):
 
 
 NOT_RUN = "not-run"  # the codes of the findings that hold a case in which nothing failed
+SCORE_UNDECIDED = "score-undecided"
 NOTHING_CHECKED = "nothing-checked"
 
 
@@ -82,6 +83,15 @@ class Result(Struct, frozen=True, gc=False):
     @classmethod
     def invalid(cls, finding: Finding) -> "Result":
         return cls(None, Outcome.INVALID, finding.as_cause(), (), (finding,))
+
+    def with_stop(self, stop: Finding) -> "Result":
+        """Held by a provider's abnormal stop too. It follows the faults, and no output changes."""
+        if self.outcome is Outcome.INVALID and self.cause:
+            own = self.findings or (Finding(**self.cause.to_json()),)
+            return replace(self, findings=(*own, stop))
+        findings = sorted((*self.findings, stop), key=lambda finding: finding.code == NOT_RUN)
+        cause = stop.as_cause() if findings[0] is stop else self.cause
+        return replace(self, outcome=Outcome.HELD, cause=cause, findings=tuple(findings))
 
     def all_findings(self) -> tuple[Finding, ...]:
         """With the fault of a broken record, which no check found."""

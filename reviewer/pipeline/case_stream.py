@@ -151,7 +151,8 @@ class CaseStream:
             warnings += reshaper.notices
         warnings += self._warnings
         how = reader.format, reader.encoding, reader.sheet
-        return Report(file, *how, self.done, self.invalid, blank, warnings, left_out=left_out)
+        counts = self.done, self.invalid, blank
+        return Report(file, *how, *counts, warnings, None, left_out, reader.is_unfinished)
 
     def updated_report(self, earlier: Report, earlier_plan: Plan | None) -> Report:
         """The report on the same records, without the warnings that the earlier plan caused."""

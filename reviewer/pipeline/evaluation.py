@@ -34,9 +34,11 @@ class Evaluation:
 
     def _evaluate(self, records: list[Record], first: int) -> CaseBatch:
         """The cases of as many records as the evaluator gets through in one call."""
-        names, ids, inputs, expected, faults = mapped = self._mapper.map(records)
+        names, ids, inputs, expected, faults, has_stops = mapped = self._mapper.map(records)
 
         def case(at: int, result: Result) -> Case:
+            if has_stops and (stop := records[at].stop):
+                result = result.with_stop(stop)
             name, agrees = names[at], agreement(result, expected[at])
             fields = ids[at], inputs[at], expected[at], result, agrees
             return Case(records[at], first + at, name, *fields, self.evaluators[name].is_editable)
@@ -46,7 +48,7 @@ class Evaluation:
         else:
             evaluator = self.evaluators[names[0]]
             batch = evaluator.evaluate_batch(inputs)
-            if expected.count(None) == len(expected):  # so a clear case needs no `Case`
+            if expected.count(None) == len(expected) and not has_stops:  # no `Case` if clear
                 made = sorted((batch.not_clear | batch.other_clear).items())
                 notable = {at: case(at, result) for at, result in made}
                 size, common = batch.size, (batch.clear_checks, evaluator.is_editable)

@@ -24,7 +24,7 @@ from reviewer.model.fields import (
 )
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads
 from reviewer.model.read_options import Plan, ReadOptions
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import NO_ANSWER, Fact, Record, Shape
 from reviewer.model.result import Cause
 from reviewer.model.words import listed
 
@@ -48,6 +48,7 @@ class MappedBatch(NamedTuple):
     inputs: list[JsonObject]
     expected: list[Json]
     faults: dict[int, Cause]  # by index: the records that cannot be evaluated
+    has_stops: bool = False  # a provider ended one of the answers abnormally
 
 
 class _Table:
@@ -74,7 +75,9 @@ class _Table:
         """With JSON's types where a reader kept every scalar as text."""
         if all(record.typed is None for record in self.annotated.values()):
             return self
-        typed = [r if r.typed is None else Record(r.line, r.raw, r.typed) for r in self.records]
+        typed = [
+            r if r.typed is None else replace(r, value=r.typed, typed=None) for r in self.records
+        ]
         return _Table(typed, self.headers)
 
 
@@ -115,6 +118,7 @@ class Mapper:
                 for at, value in zip(indexes, values, strict=True):
                     column[at] = value
             mapped.faults.update((indexes[at], fault) for at, fault in part.faults.items())
+            mapped = mapped._replace(has_stops=mapped.has_stops or part.has_stops)
         return mapped
 
     def _evaluator_name(self, record: Record) -> str | None:
@@ -142,10 +146,33 @@ class Mapper:
         expected: Column = [None] * size
         if evaluator.name == opened_with and self._expects and evaluator.is_checking:
             expected = self._expected(typed, evaluator, faults)
+        ids = self._ids(table)
+        plain = self._read_as_plain(table, evaluator, ids, inputs)
         for at, record in table.annotated.items():
-            if record.fault:
+            # A log without an answer still has what was asked for, if that is a tool call, say.
+            is_moot = record.fault and (record.fault.code == NO_ANSWER or at in plain)
+            if record.fault and not (is_moot and _is_usable(inputs[at], evaluator)):
                 inputs[at], expected[at], faults[at] = {}, None, record.fault
-        return MappedBatch([evaluator.name] * size, self._ids(table), inputs, expected, faults)
+        has_stops = any(record.stop for record in table.annotated.values())
+        return MappedBatch([evaluator.name] * size, ids, inputs, expected, faults, has_stops)
+
+    def _read_as_plain(
+        self, table: _Table, evaluator: Evaluator, ids: Column, inputs: list[JsonObject]
+    ) -> set[int]:
+        """Use a fallback record's own id and fields where they suffice. Returns those indexes."""
+        indexes = [at for at, record in table.annotated.items() if record.is_fallback]
+        if not indexes or evaluator.definition().get("bundled"):
+            return set()
+        records = (table.records[at] for at in indexes)
+        own = _Table([Record(r.line, r.raw, r.value, typed=r.typed) for r in records], None)
+        path = self._plan.reading.paths.get(evaluator.main_field or "")
+        is_mapped = path is not None and field_path(path).roots.isdisjoint(Fact)
+        own_inputs, plain = self._inputs(own, own.typed(), evaluator), set()
+        for at, id, input in zip(indexes, self._ids(own), own_inputs, strict=True):
+            if is_mapped or _is_usable(input, evaluator):
+                ids[at], inputs[at] = id, input
+                plain.add(at)
+        return plain
 
     def _ids(self, table: _Table) -> list[str | None]:
         if "id" in self._chosen:
@@ -208,6 +235,11 @@ def has_fields(input: JsonObject, evaluator: Evaluator) -> bool:
     if needed:
         return all(name in input for name in needed)
     return bool(input) or not evaluator.is_checking
+
+
+def _is_usable(input: JsonObject, evaluator: Evaluator) -> bool:
+    texts = (input.get(field.name) for field in evaluator.fields if field.is_text)
+    return bool(input) and all(isinstance(text, str) for text in texts)
 
 
 def inputs_ignoring_faults(plan: Plan, records: Iterable[Record]) -> list[JsonObject]:

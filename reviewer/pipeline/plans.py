@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from reviewer.evaluators import BUILT_IN, Evaluator, rebuild
+from reviewer.evaluators import BUILT_IN, Evaluator, find, rebuild
 from reviewer.model.context import CONTEXT_NAMES
 from reviewer.model.errors import RefusedError, UnclearFieldsError, UnusableFileError
 from reviewer.model.fields import member
 from reviewer.model.read_options import Plan, ReadOptions
-from reviewer.model.record import Record
+from reviewer.model.record import NO_ANSWER, Fact, Record
 from reviewer.model.words import listed
 from reviewer.pipeline.field_hints import describe_fields, is_keyed_by_id
 from reviewer.pipeline.mapping import Mapper, has_fields, inputs_ignoring_faults, named_evaluator
@@ -33,8 +33,13 @@ def choose_plan(
 ) -> Plan:
     """Choose the evaluator: the one given, else the records' own, else by their fields."""
     per_record = fits_unnamed = False
+    is_mapped = bool((reading.paths.keys() | reading.constants.keys()) - {*_BESIDE_FIELDS})
+    if evaluator is None and not is_mapped and has_scores(sample):
+        evaluator = find("scores")
     if evaluator is None:
-        faults = [record.fault for record in sample if record.fault]
+        faults = [
+            r.fault for r in sample if r.fault and not (is_mapped and r.fault.code == NO_ANSWER)
+        ]
         if faults and len(faults) == len(sample):
             message = faults[0].message.removesuffix(".")
             raise UnusableFileError.at(name, f"no record can be read. {message}")
@@ -56,6 +61,10 @@ def choose_plan(
     return Plan(
         reading, evaluator.definition(), per_record, evaluator.name, per_record, fits_unnamed
     )
+
+
+def has_scores(sample: Iterable[Record]) -> bool:
+    return any(Fact.SCORERS in (record.facts or ()) for record in sample)
 
 
 def fits(plan: Plan, sample: Sequence[Record]) -> bool:

@@ -14,7 +14,7 @@ from reviewer.model.fields import (
     with_fields,
 )
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, dumps, kind_of
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import NO_ANSWER, Record, Shape
 from reviewer.model.result import Cause
 from reviewer.model.turns import turn_of
 
@@ -32,7 +32,7 @@ class Splitter:
     def records(self, outer: Iterator[Record]) -> Iterator[Record]:
         first = list(islice(outer, 2))
         for record in chain(first, outer):
-            if record.fault and record.fault.code != "no-answer":
+            if record.fault and record.fault.code != NO_ANSWER:
                 yield record
             else:
                 yield from self._elements(record, is_alone=len(first) == 1)

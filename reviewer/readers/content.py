@@ -15,6 +15,7 @@ from pathlib import PurePath
 from typing import IO
 
 from reviewer.model.errors import UnusableFileError
+from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.limits import DOCUMENT_BYTES
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.readers.encoding import codec_name, detect_unicode, to_utf8, utf8_or_windows
@@ -37,6 +38,7 @@ class Content:
         self.notices: list[str] = []
         self.blank = 0
         self.log: str | None = None  # the tool that wrote it, where the container says so
+        self.header: JsonObject = {}  # what a log says of the whole run
         self.progress: float | None = None  # set by readers that do not go from start to end
         self._size: int | None = None
         self._position = 0
@@ -63,6 +65,10 @@ class Content:
         if self.progress is not None or not self._size:
             return self.progress
         return min(self._position / self._size, 1.0)
+
+    def note_position(self) -> None:
+        """For a library that reads `file` mostly from start to end."""
+        self.progress = self._size and min(self._file.tell() / self._size, 1.0)
 
     @cached_property
     def head(self) -> bytes:

@@ -17,7 +17,7 @@ _UNSUPPORTED = (
     ),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "a picture, not cases"),
     (rb"%PDF-\d", "a PDF document, not cases"),
-    (rb"PAR1\x15|ARROW1\0", "a Parquet or Arrow table. Save it as CSV or JSON Lines"),
+    (rb"ARROW1\0", "an Arrow table. Save it as Parquet, CSV or JSON Lines"),
     (rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd", f"compressed, and not with gzip. {_UNPACK}"),
     (rb"PK\x03\x04|PK\x05\x06", f"a zip file, but not an xlsx, ods or Inspect AI log. {_UNPACK}"),
     (rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", f"an archive. {_UNPACK}"),
@@ -53,7 +53,10 @@ def detect_format(content: Content) -> str:
     found = next(key for key, format in TEXTUAL.items() if format.reader.recognises(content))
     for format in BINARY.values():
         if found == "text" and content.suffix in format.suffixes:
-            raise content.error(f"this file has the name of an {format.title}, but is not one")
+            article = "an" if format.title[0] in "AEIOU" else "a"
+            raise content.error(
+                f"this file has the name of {article} {format.title}, but is not one"
+            )
     return found
 
 
@@ -64,7 +67,8 @@ def detect_log(content: Content, first: list[Record]) -> str | None:
     values = [typed_value(record) for record in first if record.shape is not Shape.ROW]
     rows = [value for value in values if isinstance(value, dict)]
     recognised = (key for key, log in LOGS.items() if any(map(log.recognises, rows)))
-    return content.log or next(recognised, None)
+    log = content.log or next(recognised, None)
+    return None if log == "chat" and content.options.each else log  # the user chose the turns
 
 
 def typed_value(record: Record) -> Json:

@@ -7,29 +7,34 @@ from collections.abc import Iterator
 from reviewer.model.fields import field_path
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.limits import RECORD_BYTES
-from reviewer.model.record import Record
+from reviewer.model.record import Fact, Record
 from reviewer.model.words import listed
-from reviewer.readers import jsonl
+from reviewer.readers import jsonl, pandas_json
 from reviewer.readers.content import Content
+from reviewer.readers.json_comments import without_comments
 from reviewer.readers.json_parser import CutOffError, Scanner, decode_at, ends_early
+from reviewer.readers.logs.chat import is_chat
 from reviewer.readers.table import CASE_FIELDS, COMMON_COLUMNS, mapped_names
 
 LIST_KEYS = (
     *("cases", "test_cases", "testCases", "tests", "records", "items", "examples", "samples"),
     *("rows", "results", "outputs", "responses", "answers", "lines", "data"),
 )
+SUFFIXES = (".json", ".jsonc")
 _FIRST_PEEK_BYTES = 1 << 20
-_OPENING = re.compile(rb'\s*(\{\s*"|\[\s*(\{\s*["}]|"|\]\s*$))')
+_OPENING = re.compile(r'\s*(\{\s*"|\[\s*(\{\s*["}]|"|\]\s*$))')
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 _FIRST_ELEMENT = re.compile(r'\[\s*([{"])')
 
 
 def recognises(content: Content) -> bool:
-    if content.suffix in (".json", *jsonl.SUFFIXES):
+    if content.suffix in (*SUFFIXES, *jsonl.SUFFIXES):
         return True
-    if not _OPENING.match(content.head):
+    if not content.head.lstrip().startswith((b"{", b"[", b"/")):
         return False
-    text = content.head.decode("utf-8", "replace").strip()
+    text = without_comments(content.head.decode("utf-8", "replace")).strip()
+    if not _OPENING.match(text):
+        return False
     try:
         rest = text[decode_at(text)[1] :].lstrip()
     except json.JSONDecodeError as error:
@@ -41,7 +46,11 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    path = _path_to_records(content)
+    document = _opening_object(content)
+    if document and pandas_json.recognises(document, content):
+        yield from pandas_json.read(content)
+        return
+    path = find_records(document, content) if document else ()
     scanner = Scanner(content)
     try:
         if path:
@@ -74,28 +83,34 @@ def _records_under(path: tuple[str, ...], scanner: Scanner, content: Content) ->
         passed = scanner.record()
         if passed.fault and passed.fault.code == "broken-json":
             content.notices.append(f"“{key}” at line {line} is broken JSON, and was not read.")
+        elif content.log == "inspect":
+            content.header[key] = passed.value
         elif is_read and not content.log and key not in content.sheets:
             is_list = _FIRST_ELEMENT.match(passed.raw[:256].decode("utf-8", "replace"))
             if is_list:
                 content.notices.append(f"The list “{key}” at line {line} was not read.")
 
 
-def _path_to_records(content: Content) -> tuple[str, ...]:
-    if not content.head.lstrip().startswith(b"{"):
-        return ()
+def _opening_object(content: Content) -> JsonObject | None:
+    """The object that is the whole file, or the outline of one that is large or broken."""
+    if not content.head.lstrip().startswith((b"{", b"/")):
+        return None
+    document: JsonObject
     for size in (_FIRST_PEEK_BYTES, RECORD_BYTES):
-        text = content.peek(size).decode("utf-8", "replace").lstrip()
+        text = without_comments(content.peek(size).decode("utf-8", "replace")).lstrip()
+        if not text.startswith("{"):
+            return None
         try:
             document, end = decode_at(text)
         except (ValueError, RecursionError):
             document = _outline(text, 0, levels=2)
-            if _shows_records(document):
+            if _shows_records(document) or pandas_json.recognises(document, content):
                 break
         else:
             if text[end:].strip():
-                return ()
+                return None
             break
-    return find_records(document, content)
+    return document
 
 
 def _shows_records(outline: JsonObject) -> bool:
@@ -128,6 +143,7 @@ def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
     """The keys that lead to the list of records; none where the document is itself the record."""
     if isinstance(document.get("eval"), dict) and "task" in document["eval"]:
         content.log = "inspect"
+        content.header = {key: value for key, value in document.items() if key != "samples"}
         return ("samples",)
     results = document.get("results")
     if isinstance(results, dict) and isinstance(results.get("results"), list):
@@ -147,6 +163,8 @@ def find_records(document: JsonObject, content: Content) -> tuple[str, ...]:
         return ()
     else:
         chosen = next((key for key in LIST_KEYS if key in lists), lists[0])
+    if chosen == "tests" and Fact.DEFAULT_TEST in document:
+        content.header[Fact.DEFAULT_TEST] = document[Fact.DEFAULT_TEST]
     notice = f"The records are those under “{chosen}”."
     if len(lists) > 1:
         content.sheet, content.sheets = chosen, lists
@@ -183,6 +201,8 @@ def _is_record(document: JsonObject, lists: list[str], content: Content) -> bool
     if own == {"status"}:  # a service's reply has one beside its list, a status case beside `data`
         return not usual - {"data"}
     if own:
+        return True
+    if not usual and not content.options.paths and is_chat(document):
         return True
     # A list of tags or of chat messages does not make a wrapper of an object with an answer.
     has_answer = bool(COMMON_COLUMNS & (document.keys() - lists))

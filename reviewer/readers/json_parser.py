@@ -11,9 +11,10 @@ import msgspec
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import Number, TooDeepError, is_too_deep, kind_of, loads
 from reviewer.model.limits import NESTING_LEVELS, RECORD_BYTES
-from reviewer.model.record import Record
+from reviewer.model.record import Record, Shape
 from reviewer.readers import faults
 from reviewer.readers.content import Content
+from reviewer.readers.json_comments import COMMENT, has_comments, without_comments
 
 SHALLOW_BYTES = 2 * NESTING_LEVELS  # a shorter text cannot be nested past the limit
 _EXCERPT_LENGTH = 24
@@ -24,7 +25,7 @@ DECODE_ERRORS = (msgspec.MsgspecError, ValueError, RecursionError)
 decode_at = json.JSONDecoder(parse_float=Number, parse_constant=Number).raw_decode
 
 _STRING_BODY = r'(?:[^"\\]++|\\.)*+'
-_FLAT = rf'[^"\[\]{{}}]++|"{_STRING_BODY}"'
+_FLAT = rf'[^"/\[\]{{}}]++|"{_STRING_BODY}"'
 _BALANCED = rf"(?:{_FLAT})*+"
 for _ in range(3):  # shallow values are passed in one step
     _BALANCED = rf"(?:{_FLAT}|[\[{{]{_BALANCED}[\]}}])*+"
@@ -32,6 +33,7 @@ for _ in range(3):  # shallow values are passed in one step
 _IN_STRING = re.compile(_STRING_BODY, re.DOTALL)
 _IN_BRACKETS = re.compile(_BALANCED, re.DOTALL)
 _IN_WORD = re.compile(r"[^,\]}\n]*+")
+_SLASH = re.compile(rf"{COMMENT}|/(?=[^/*])|(?<=[A-Za-z]:)//", re.DOTALL)
 _OPENERS = re.compile(r"[\[{]*+")
 _CLOSERS = re.compile(r"[\]}]*+")
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*+")
@@ -99,17 +101,33 @@ class Scanner:
         self._text = ""
         self._at = 0
         self._may_split = False
+        self._has_comments = content.suffix == ".jsonc"
         self.line = 1
         while len(self._text) < start and self._fill():
             pass
         self._advance(start)
 
     def peek(self) -> str:
-        """The next character that is not white space; empty at the end."""
+        """The next character that is not white space or a comment; empty at the end."""
         while True:
             self._advance(_end(_SPACE, self._text, self._at))
-            if self._at < len(self._text) or not self._fill():
-                return self._text[self._at : self._at + 1]
+            mark = self._text[self._at : self._at + 1]
+            if not (self._skip_comment() if mark == "/" else not mark and self._fill()):
+                return mark
+
+    def _skip_comment(self) -> bool:
+        while not (found := _SLASH.match(self._text, self._at)):
+            if len(self._text) - self._at > RECORD_BYTES or not self._fill():
+                break
+        if found is None:
+            is_last_line = self._text.startswith("//", self._at)
+            if not is_last_line or len(self._text) - self._at > RECORD_BYTES:
+                raise self._content.error("broken JSON, a comment never ends", self.line)
+        elif len(found[0]) == 1:
+            return False
+        self._advance(found.end() if found else len(self._text))
+        self._has_comments = True
+        return True
 
     def take(self, mark: str) -> bool:
         is_next = self.peek() == mark
@@ -157,9 +175,11 @@ class Scanner:
         line = self.line
         raw, last = self._scan_value(first)
         if last and first + last not in ("{]", "[}"):
-            return json_record(line, raw)
+            record = json_record(line, raw)
+            is_broken = record.fault and record.fault.code == "broken-json"
+            return self._despite_comments(record) if is_broken else record
         try:
-            decode_at(raw.decode("utf-8", "replace"))
+            decode_at(without_comments(raw.decode("utf-8", "replace")))
         except json.JSONDecodeError as error:
             if not ends_early(error):
                 place = line + error.lineno - 1
@@ -172,6 +192,15 @@ class Scanner:
         if len(raw) > RECORD_BYTES:
             raise self._content.error(f"a record runs past {faults.RECORD_LIMIT} to the end", line)
         raise CutOffError(line, raw)
+
+    def _despite_comments(self, broken: Record) -> Record:
+        """A file with comments may also have a comma after a last member. The raw text stays."""
+        text = broken.raw.decode()
+        self._has_comments |= has_comments(text)
+        if not self._has_comments:
+            return broken
+        record = json_record(broken.line, without_comments(text).encode())
+        return msgspec.structs.replace(record, raw=broken.raw, shape=Shape.OTHER)
 
     def _uniform_objects(self) -> Iterator[Record]:
         """Split the buffer wherever the comma and key that follow the first object recur.
@@ -243,8 +272,11 @@ class Scanner:
             self._advance(at)
             if is_complete:
                 return bytes(kept), self._text[at - 1]
+            if len(self._text) - self._at > RECORD_BYTES:
+                raise self._content.error("broken JSON, a comment never ends", self.line)
             if not self._fill():
-                return bytes(kept) + self._text[self._at :].encode(), first if is_word else ""
+                rest = self._text[self._at :].encode("utf-8", "surrogateescape")
+                return bytes(kept) + rest, first if is_word else ""
             at = 0
 
     def _advance(self, to: int) -> None:
@@ -268,6 +300,10 @@ def _walk(text: str, at: int, depth: int, in_string: bool) -> tuple[int, int, bo
             break
         if mark == '"':
             in_string, at = not in_string, at + 1
+        elif mark == "/":
+            if (passed := _SLASH.match(text, at)) is None:  # the comment's end is yet to come
+                break
+            at = passed.end()
         elif mark in "[{":
             run = _end(_OPENERS, text, at) - at
             depth, at = depth + run, at + run

@@ -36,6 +36,8 @@ class FilePart(Struct, frozen=True):
 def recognises(content: Content) -> bool:
     is_named = content.suffix in SUFFIXES
     text = content.head.strip()
+    if content.suffix == ".jsonc" or (not is_named and text.startswith((b"//", b"/*"))):
+        return False
     lines = [line for line in text.split(line_end(text), 200) if line.strip()][:_SAMPLED_LINES]
     if len(lines) < 2:  # an array, or an object that may hold the records, is a document
         is_document = text.startswith(b"[") or (text.startswith(b"{") and b"[" in text)

@@ -1,4 +1,4 @@
-"""The formats that can be read. A new one is a module, or two functions in logs.py, and a line."""
+"""The formats that can be read. A new one is a module, or two functions in logs/, and a line."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
@@ -7,16 +7,17 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.record import Record
 from reviewer.readers import (
     delimited,
-    inspect_ai,
     json_document,
     jsonl,
-    logs,
+    parquet,
     rule_sheet,
     text,
     whole,
     yaml_document,
 )
 from reviewer.readers.content import Content
+from reviewer.readers.logs import batches, chat, inspect_ai, label_studio, lm_eval, promptfoo
+from reviewer.readers.logs.entry import LogEntry
 from reviewer.readers.sheets import ods, xls, xlsx
 
 
@@ -36,7 +37,9 @@ class Log(NamedTuple):
 
     title: str
     recognises: Callable[[JsonObject], bool]
-    entry: Callable[[JsonObject], logs.LogEntry]
+    entry: Callable[[JsonObject], LogEntry]
+    # Such files were first read as plain records, and those readings keep their ids and inputs.
+    is_fallback: bool = False
 
 
 # Within each table, the first that recognises a file reads it.
@@ -44,11 +47,12 @@ BINARY = {
     "xlsx": Format("Excel workbook", xlsx, (".xlsx", ".xlsm")),
     "xls": Format("Excel 97–2003 workbook", xls, (".xls",)),
     "ods": Format("OpenDocument spreadsheet", ods, (".ods",)),
+    "parquet": Format("Parquet table", parquet, parquet.SUFFIXES),
     "inspect": Format("Inspect AI log", inspect_ai, (".eval",)),
 }
 TEXTUAL = {
     "jsonl": Format("JSON Lines", jsonl, jsonl.SUFFIXES),
-    "json": Format("JSON", json_document, (".json",)),
+    "json": Format("JSON", json_document, json_document.SUFFIXES),
     "yaml": Format("YAML", yaml_document, yaml_document.SUFFIXES),
     "rule-sheet": Format("Rule sheet", rule_sheet),
     "csv": Format("CSV or TSV", delimited, delimited.SUFFIXES),
@@ -57,12 +61,15 @@ TEXTUAL = {
 }
 LOGS = {
     "inspect": Log("Inspect AI log", inspect_ai.is_sample, inspect_ai.sample_entry),
-    "promptfoo": Log("promptfoo results", logs.is_promptfoo, logs.promptfoo_entry),
-    "openai-batch": Log("OpenAI batch output", logs.is_openai_batch, logs.openai_batch_entry),
+    "promptfoo": Log("promptfoo results", promptfoo.is_row, promptfoo.row_entry),
+    "gemini-batch": Log("Gemini batch results", batches.is_gemini, batches.gemini_entry, True),
+    "openai-batch": Log("OpenAI batch output", batches.is_openai, batches.openai_entry),
     "anthropic-batch": Log(
-        "Anthropic batch results", logs.is_anthropic_batch, logs.anthropic_batch_entry
+        "Anthropic batch results", batches.is_anthropic, batches.anthropic_entry
     ),
-    "label-studio": Log("Label Studio tasks", logs.is_label_studio, logs.label_studio_entry),
+    "label-studio": Log("Label Studio tasks", label_studio.is_task, label_studio.task_entry),
+    "lm-eval": Log("lm-eval samples", lm_eval.is_sample, lm_eval.sample_entry, True),
+    "chat": Log("Conversations", chat.is_chat, chat.chat_entry, True),
 }
 
 CONTAINERS = TEXTUAL | BINARY

@@ -28,6 +28,16 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
     **dict.fromkeys(("null", "Null", "NULL", "~", ""), None),
 }
+_HALF_ESCAPE = re.compile(r"(?<=\\u)[dD][89a-fA-F]")
+_SPACE_NAMES = {
+    "\t": "a tab",
+    "\xa0": "a no-break space (U+00A0)",
+    "\u202f": "a narrow no-break space (U+202F)",
+    "\u3000": "an ideographic space (U+3000)",
+}
+_ODD = f"([{''.join(_SPACE_NAMES)}])"
+_ODD_SPACE = re.compile(rf"[ -]*+(?:{_ODD}|[^:]*+:{_ODD})")
+_ODD_INDENT = re.compile(rf"-?(?!\t){_ODD}.")
 _RECORD_LEVELS = 3  # records lie no deeper than this, so deeper nodes need not be kept
 _MAX_DEPTH = NESTING_LEVELS + 512  # the parser's time grows with the square of the depth
 _TOO_DEEP = f"the YAML is nested far past {faults.NESTING_LIMIT}"
@@ -61,8 +71,10 @@ def read(content: Content) -> Iterator[Record]:
     text = _whole_text(content)
     roots = [root for root in _documents(text, content) if root.value is not None]
     if len(roots) == 1 and isinstance(roots[0].value, dict):
+        whole = roots[0].typed
         for key in find_records(roots[0].value, content):
             roots = [each.children[key] for each in roots if key in (each.children or ())]
+        content.header = {key: whole[key] for key in content.header}  # with JSON's types
     nodes = [node for root in roots for node in _record_nodes(root, content)]
     for number, node in enumerate(nodes, 1):
         content.progress = number / len(nodes)
@@ -114,7 +126,7 @@ def _documents(text: str, content: Content) -> list[Node]:
     import yaml
 
     try:
-        return list(_compose(text, content))
+        return _parse(text, content)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise content.error(_describe(error, text), line) from error
@@ -124,24 +136,52 @@ def _documents(text: str, content: Content) -> list[Node]:
         raise content.error(f"broken YAML, {error.reason}", line) from error
 
 
+def _parse(text: str, content: Content) -> list[Node]:
+    """Only the slow parser reads an emoji that is written as two escapes, as JSON writes it."""
+    import yaml
+
+    try:
+        return list(_compose(text, content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    except yaml.MarkedYAMLError as error:
+        if not (error.problem_mark and _HALF_ESCAPE.match(text, error.problem_mark.index)):
+            raise
+        try:
+            return list(_compose(text, content, yaml.SafeLoader))
+        except (ValueError, OverflowError):  # an escape that is past the last character
+            raise error from None
+
+
+def _odd_space(text: str, at: int) -> str | None:
+    """A tab or no-break space where YAML needs a space: in this line, or in the one before."""
+    before, _, rest = text[:at].rpartition("\n")
+    lines = before.rstrip().rpartition("\n")[2], rest + text[at : at + 4096].partition("\n")[0]
+    for line, place in zip(lines[::-1], ("This line", "The line before"), strict=True):
+        if found := _ODD_SPACE.match(line):
+            name = _SPACE_NAMES[found[1] or found[2]]
+            return f"{place} has {name} where YAML needs a plain space"
+    return None
+
+
 def _describe(error: "yaml.MarkedYAMLError", text: str) -> str:
     at = error.problem_mark.index if error.problem_mark else 0
     opened, closed = (sum(text.count(mark, 0, at) for mark in marks) for marks in ("[{", "]}"))
     if opened - closed > _MAX_DEPTH:  # the parser reads ahead, and may reach its own limit first
         return _TOO_DEEP
+    if odd_space := _odd_space(text, at):
+        return f"broken YAML, {error.problem}. {odd_space}"
     is_stray_colon = error.context is None and text.startswith(":", at)
     hint = ". A text with “: ” in it needs quotes around it" if is_stray_colon else ""
     return f"broken YAML, {error.problem}{hint}"
 
 
-def _compose(text: str, content: Content) -> Iterator[Node]:
+def _compose(text: str, content: Content, loader: Any) -> Iterator[Node]:
     """Built from the parser's events, so that no tag is obeyed and no text changes its type."""
     import yaml
 
     anchors: dict[str, Node] = {}
     open_nodes: list[tuple[Node, str | None]] = []
     expanded = 0
-    for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+    for event in yaml.parse(text, loader):
         assert event.start_mark
         assert event.end_mark
         line, start, end = event.start_mark.line + 1, event.start_mark.index, event.end_mark.index
@@ -180,6 +220,8 @@ def _compose(text: str, content: Content) -> Iterator[Node]:
 
 def _scalar(event: "yaml.ScalarEvent") -> tuple[Json, Json]:
     text = event.value
+    if event.style == '"' and not text.isascii():  # joins the halves of an escaped emoji
+        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
     if event.style or event.tag in ("!", "tag:yaml.org,2002:str"):
         return text, text
     if text in _WORDS:
@@ -202,6 +244,9 @@ def _add(child: Node, parent: Node, content: Content) -> None:
         parent.key = child
     else:
         key, parent.key = parent.key.value or "", None
+        if indent := _ODD_INDENT.match(key):  # the key would land in the wrong mapping
+            cause = f"broken YAML, {_SPACE_NAMES[indent[1]]} stands where YAML needs a plain space"
+            raise content.error(cause, child.line)
         if key == "<<" and _merge(child, parent):
             return
         if key in parent.value and key not in parent.merged:  # often a record without its dash

@@ -156,6 +156,7 @@ def _detail(record: Record) -> bytes:
         "typed": record.typed,
         "stop": record.stop and record.stop.to_json(),
         "facts": record.facts,
+        "is_fallback": record.is_fallback or None,
     }
     return dumps({name: value for name, value in detail.items() if value is not None})
 

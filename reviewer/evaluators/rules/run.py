@@ -23,6 +23,7 @@ from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import (
     NOT_RUN,
     NOTHING_CHECKED,
+    SCORE_UNDECIDED,
     CheckResult,
     CheckStatus,
     Finding,
@@ -151,10 +152,11 @@ class CheckRun:
         return inputs
 
     def _named(self, check: Check[Any], finding: Finding) -> Finding:
+        is_shared = finding.code == SCORE_UNDECIDED  # like NOT_RUN, one cause for every check
         return replace(
             finding,
-            code=f"{self._name}.{check.name}.{finding.code}",
-            title=f"{check.title or check.name}: {finding.title}",
+            code=finding.code if is_shared else f"{self._name}.{check.name}.{finding.code}",
+            title=finding.title if is_shared else f"{check.title or check.name}: {finding.title}",
             check=check.name,
             group=finding.group or finding.title[:1].lower() + finding.title[1:],
         )

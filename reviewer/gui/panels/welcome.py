@@ -19,8 +19,8 @@ _ABOUT = (
     "and decide what to do about it. Everything stays on this computer."
 )
 _FORMATS = (
-    "Or drop files here: JSON Lines, JSON, CSV, spreadsheets, YAML, plain text, "
-    "and the logs of evaluation tools."
+    "Or drop files here: JSON Lines, JSON, CSV, spreadsheets, Parquet, YAML, plain text, "
+    "conversations, and the logs of evaluation tools."
 )
 
 

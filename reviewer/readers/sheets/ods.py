@@ -8,6 +8,7 @@ from reviewer.model.record import Record
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
+from reviewer.readers.sheets.merged_cells import Merge, Merges
 from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 from reviewer.readers.table import MAX_COLUMNS
 
@@ -25,12 +26,15 @@ def recognises(content: Content) -> bool:
 def read(content: Content) -> Iterator[Record]:
     package = archive.Archive(content)
     is_hidden = dict(parse_xml(content, package, _BODY, _Sheets()))
+    merges: dict[str, Merges] = {name: {} for name in is_hidden}  # found as the rows are read
 
     def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
-        for first, times, cells in parse_xml(content, package, _BODY, _Rows(name)):
+        merges[name].clear()
+        rows = _Rows(name, merges[name])
+        for first, times, cells in parse_xml(content, package, _BODY, rows):
             yield from enumerate(repeat(cells, times), first)
 
-    return workbook.records(content, is_hidden, rows_of)
+    return workbook.records(content, is_hidden, rows_of, merges.__getitem__)
 
 
 class _Sheets(XmlHandler[tuple[str, bool]]):
@@ -59,9 +63,9 @@ class _Sheets(XmlHandler[tuple[str, bool]]):
 class _Rows(XmlHandler[tuple[int, int, list[str]]]):
     """Finds each filled row of one sheet: its number, how often it repeats, and its cells."""
 
-    def __init__(self, sheet: str) -> None:
+    def __init__(self, sheet: str, merges: Merges) -> None:
         super().__init__()
-        self._sheet = sheet
+        self._sheet, self._merges = sheet, merges
         self._is_wanted = False
         self._row, self._times, self._column = 1, 1, 0
         self._cells: list[str] = []
@@ -110,4 +114,8 @@ class _Rows(XmlHandler[tuple[int, int, list[str]]]):
             if self._column + times > MAX_COLUMNS:
                 raise ValueError(f"row {self._row} has over {MAX_COLUMNS:,} columns")
             self._cells += [""] * (self._column - len(self._cells)) + [text] * times
+            rows, columns = (int(cell.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
+            if rows > 1 or columns > 1:
+                merge = Merge(self._row + rows - 1, self._column, self._column + columns - 1)
+                self._merges.setdefault(self._row, []).append(merge)
         self._column += times

@@ -12,13 +12,19 @@ from reviewer.model.words import listed
 from reviewer.readers import faults, table
 from reviewer.readers.archive import Archive
 from reviewer.readers.content import Content
+from reviewer.readers.sheets.merged_cells import Merges, fill_merged
 
 T = TypeVar("T")
 SheetRows: TypeAlias = Callable[[str], Iterator[tuple[int, list[str]]]]
 """Gives the number and cells of a sheet's rows, by its name. Empty rows may be left out."""
 
 
-def records(content: Content, is_hidden: dict[str, bool], rows_of: SheetRows) -> Iterator[Record]:
+def records(
+    content: Content,
+    is_hidden: dict[str, bool],
+    rows_of: SheetRows,
+    merges_of: Callable[[str], Merges],
+) -> Iterator[Record]:
     if not is_hidden:
         raise content.error("the workbook has no sheets")
     content.sheets = list(is_hidden)
@@ -27,7 +33,9 @@ def records(content: Content, is_hidden: dict[str, bool], rows_of: SheetRows) ->
         others = listed(f"“{name}”" for name in is_hidden if name != content.sheet)
         content.notices.append(f"The sheet “{content.sheet}” was read, and not {others}.")
     content.blank = size = 0
-    for record in table.records(_filled_rows(rows_of(content.sheet), content), content, "row"):
+    merges = merges_of(content.sheet)
+    rows = fill_merged(_filled_rows(rows_of(content.sheet), content), merges, content)
+    for record in table.records(rows, content, "row"):
         size += RECORD_BYTES if record.value is None else len(record.raw)
         if size > DOCUMENT_BYTES:  # a text is stored once, however many cells show it
             raise content.too_large(f"by row {record.line:,} the cells add up to a size")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from reviewer.model.record import Record
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
+from reviewer.readers.sheets.merged_cells import Merge, Merges
 from reviewer.readers.sheets.number_format import FIRST_CUSTOM_FORMAT, NumberFormats
 
 
@@ -48,8 +49,14 @@ def read(content: Content) -> Iterator[Record]:
             content.progress = (index + 1) / sheet.nrows
             yield index + 1, cells
 
+    def merges_of(name: str) -> Merges:
+        merges: Merges = {}
+        for top, below, left, after in sheets[name].merged_cells:
+            merges.setdefault(top + 1, []).append(Merge(below, left, after - 1))
+        return merges
+
     is_hidden = {name: sheet.visibility != 0 for name, sheet in sheets.items()}
-    return workbook.records(content, is_hidden, rows_of)
+    return workbook.records(content, is_hidden, rows_of, merges_of)
 
 
 def _refuse_loops(data: bytes) -> None:

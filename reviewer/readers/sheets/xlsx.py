@@ -2,37 +2,50 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from reviewer.model.record import Record
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
+from reviewer.readers.sheets.merged_cells import Merge, Merges
 from reviewer.readers.sheets.number_format import NumberFormats
 from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 
 _WORKBOOK = "xl/workbook.xml"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _COLUMN = re.compile(r"[A-Z]{1,3}")
+_MERGE = re.compile(
+    rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})["']\s*/?>"""
+)
 
 
 def recognises(content: Content) -> bool:
-    return _WORKBOOK in archive.members(content)
+    return _WORKBOOK in map(str.lower, archive.members(content))
 
 
 def read(content: Content) -> Iterator[Record]:
     package = archive.Archive(content)
+    spellings = {name.lower(): name for name in package.members}
+
+    def part(name: str) -> str:
+        """The names of a workbook's parts have no letter case."""
+        return name if name in package.members else spellings.get(name.lower(), name)
+
     targets, parts = {}, {}
-    for _, link in parse_xml(content, package, "xl/_rels/workbook.xml.rels", _Elements()):
-        path = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+    for _, link in parse_xml(content, package, part("xl/_rels/workbook.xml.rels"), _Elements()):
+        path = part(posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/"))
         kind = link.get("Type", "").rpartition("/")[2]
         parts[kind] = path
         if kind == "worksheet":
             targets[link.get("Id")] = path
-    paths, is_hidden, from_1904 = {}, {}, False
-    for tag, attributes in parse_xml(content, package, _WORKBOOK, _Elements()):
+    paths, is_hidden, from_1904, recalculates = {}, {}, False, False
+    for tag, attributes in parse_xml(content, package, part(_WORKBOOK), _Elements()):
         if tag == "workbookPr":
             from_1904 = from_1904 or attributes.get("date1904") in ("1", "true")
+        elif tag == "calcPr":
+            recalculates = attributes.get("fullCalcOnLoad") in ("1", "true")
         elif tag == "sheet" and attributes.get("id") in targets:
             name = _unescape(attributes.get("name", ""))
             paths[name] = targets[attributes["id"]]
@@ -44,10 +57,31 @@ def read(content: Content) -> Iterator[Record]:
     if parts.get("sharedStrings") in package.members:
         texts = list(parse_xml(content, package, parts["sharedStrings"], _SharedTexts()))
 
-    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
-        return parse_xml(content, package, paths[name], _Cells(texts, styles, formats, content))
+    @cache
+    def is_uncalculated() -> bool:
+        """A library that cannot calculate stores 0 for every formula, and asks Excel to."""
+        results = (parse_xml(content, package, path, _Results()) for path in paths.values())
+        return recalculates and all(result in ("", "0") for each in results for result in each)
 
-    return workbook.records(content, is_hidden, rows_of)
+    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
+        cells = _Cells(texts, styles, formats, content, is_uncalculated)
+        return parse_xml(content, package, paths[name], cells)
+
+    return workbook.records(content, is_hidden, rows_of, lambda name: _merges(package, paths[name]))
+
+
+def _merges(package: archive.Archive, path: str) -> Merges:
+    """They are listed after the rows. A search finds them far sooner than parsing twice would."""
+    merges: Merges = {}
+    rest = b""
+    for chunk in package.chunks(path):
+        text, end = rest + chunk, 0
+        for found in _MERGE.finditer(text):
+            left, right = (_column(found[group].decode()) for group in (1, 3))
+            merges.setdefault(int(found[2]), []).append(Merge(int(found[4]), left, right))
+            end = found.end()
+        rest = text[max(end, len(text) - 256) :]
+    return merges
 
 
 def _unescape(text: str) -> str:
@@ -94,13 +128,33 @@ class _SharedTexts(XmlHandler[str]):
             self.found.append(_unescape(self.take_text()))
 
 
+class _Results(XmlHandler[str]):
+    """Finds the stored result of each formula."""
+
+    _has_formula = False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._has_formula = tag == "f" or (self._has_formula and tag != "c")
+        self.is_collecting = tag == "v" and self._has_formula
+
+    def end(self, tag: str) -> None:
+        if self.is_collecting:
+            self.found.append(self.take_text())
+        self.is_collecting = False
+
+
 class _Cells(XmlHandler[tuple[int, list[str]]]):
     def __init__(
-        self, texts: list[str], styles: list[int], formats: NumberFormats, content: Content
+        self,
+        texts: list[str],
+        styles: list[int],
+        formats: NumberFormats,
+        content: Content,
+        is_uncalculated: Callable[[], bool],
     ) -> None:
         super().__init__()
         self._texts, self._styles, self._formats = texts, styles, formats
-        self._notices = content.notices
+        self._notices, self._is_uncalculated = content.notices, is_uncalculated
         self._row = self._column = 0
         self._cells: list[str] = []
         self._cell: dict[str, str] = {}
@@ -136,6 +190,8 @@ class _Cells(XmlHandler[tuple[int, list[str]]]):
 
     def _shown(self, stored: str) -> str:
         kind = self._cell.get("t", "n")
+        if stored == "0" and self._formula and self._is_uncalculated():
+            return self._uncalculated()
         if kind in ("inlineStr", "str", "e", "d"):
             return _unescape(stored)
         if not stored:
