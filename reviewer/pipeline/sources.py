@@ -211,12 +211,13 @@ def _inherited(
 
 
 def _describe(plan: Plan) -> str:
+    """In words, since the window shows it too."""
     reading = plan.reading
-    options = [] if plan.per_record else [f"-e {plan.evaluator['name']}"]
-    options += [f"--map {name}={path}" for name, path in reading.paths.items()]
-    options += [f"--set {name}={text}" for name, text in reading.constants.items()]
-    flags = zip(("each", "join", "on", "where"), reading.reshaping, strict=True)
-    return " ".join(options + [f"--{flag} {value}" for flag, value in flags if value])
+    parts = [] if plan.per_record else [f"evaluated by {plan.evaluator['name']}"]
+    parts += [f"{name} from “{path}”" for name, path in reading.paths.items()]
+    parts += [f"{name} set to “{text}”" for name, text in reading.constants.items()]
+    steps = zip(("split at", "joined to", "on", "only where"), reading.reshaping, strict=True)
+    return ", ".join(parts + [f"{step} “{value}”" for step, value in steps if value])
 
 
 def only_context(reading: ReadOptions) -> ReadOptions:

@@ -80,7 +80,8 @@ def test_a_file_is_read_like_the_last_one_with_its_fields(tmp_path, site):
     assert load("a.jsonl") == load("b.jsonl") == ("csv-fence", [])
     assert load("c.jsonl", rule, map={"prompt": "id"}) == ("polite", [])
     rule.unlink()
-    said = "Read like c.jsonl, the last file with these fields: -e polite --map prompt=id."
+    said = "Read like c.jsonl, the last file with these fields: "
+    said += "evaluated by polite, prompt from “id”."
     assert load("d.jsonl") == ("polite", [said])
     assert load("e.jsonl", keys=("id", "text", "more")) == ("csv-fence", [])
     assert load("f.jsonl", "csv-fence") == load("g.jsonl") == ("csv-fence", [])

@@ -74,7 +74,7 @@ def test_unclear_fields_are_asked_once_for_each_shape(launch, tmp_path):
     user.choose("Source of id", "Ticket")
     user.press("Return")
     assert (user.dialog, user.column("Case")) == (None, ["8", "8"])
-    assert "earlier file of this shape" in user.notices
+    assert "Read like mon.csv" in user.notices
 
 
 def test_a_field_can_be_a_nested_path_or_a_constant(launch, tmp_path):
