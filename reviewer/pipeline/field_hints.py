@@ -65,6 +65,7 @@ def likely_answers(sample: Sequence[Record]) -> list[str]:
         name = max((_ANSWER_WORDS.get(word, 0) for word in words), default=0)
         name -= 5 * any(word in _OTHER_WORDS for word in words)
         name -= 3 * (words[-1:] == ["model"])
+        name -= 6 * (10 * len(texts) < min(len(sample), _RECORDS))  # hardly any record has it
         is_wrapper = all(isinstance(v, dict) and _has_answer_key(v) for v in map(opened, texts))
         is_prose = any(" " in text or "\n" in text for text in texts)
         named_last = bool(words) and words[-1] in _ANSWER_WORDS

@@ -80,6 +80,8 @@ def load(
     db, path = ws.db, sources.lasting_path(source)
     if path == db.path:  # reading it would also drop SQLite's locks on it
         raise UnusableFileError(f"{source.name}: this is the workspace itself, not a case file.")
+    if (join := (plan.reading if plan else reading).join) and Path(join).resolve() == db.path:
+        raise UnusableFileError(f"{join}: this is the workspace itself, not a file to join.")
     old = path and files.run_of_path(db, path)
     stored = plan or (files.plan_of(db, old.id) if old else None)
     if rule := _stored_rule(db, reading.evaluator):

@@ -175,6 +175,8 @@ def test_options_are_kept_and_the_workspace_keeps_what_it_joined(write, site, mo
     before = list(site.items())
     with pytest.raises(ReviewerError, match="never written over"):
         site.export(other)
+    with pytest.raises(ReviewerError, match="workspace itself"):
+        site.load(file, join=site.path)
     for damage in ("", '{"k": 1}\n{"k": \n{"k": 2}\n', '{"key": 1}\n'):
         other.write_text(damage)
         with pytest.raises(ReviewerError, match=r"b\.jsonl"):
