@@ -6,6 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import BuiltIn, Field
 from reviewer.evaluators.characters import is_blank, skip_blanks, trim_blanks
 from reviewer.evaluators.diagnosis import Fault, Subject
@@ -102,25 +103,35 @@ def payload_spans(body: Subject, start: int, end: int) -> list[Span]:
 
 
 def explain_fence(
-    subject: Subject, body: Subject, label_flaws: LabelFlaws, label: str = ""
+    subject: Subject,
+    body: Subject,
+    label_flaws: LabelFlaws,
+    label: str = "",
+    marks: Sequence[_Match] = (),
 ) -> Finding:
     """Why `body`, a part of the subject with backticks, is not one fence.
 
     The finding is the gravest fault, not the leftmost, and its message lists the others. JSON
     after an introduction must not be decided in bulk with CSV that only has an introduction.
+    `marks` are the fences as Markdown finds them, which may have any length.
     """
-    flaws = _flaws(body, label_flaws, label)
+    flaws = _flaws(body, label_flaws, label, marks)
+    if marks:
+        flaws = (flaw for flaw in flaws if flaw[0] != TOO_LONG)
     (fault, what, start, end), *rest = sorted(flaws, key=lambda f: _GRAVEST_FIRST.index(f[0].code))
     lead = body.offset - subject.offset
     finding = subject.expected(fault.code, fault.title, what, lead + start, lead + end)
     others = dict.fromkeys(other for other, *_ in rest if other != fault)
     also = ", ".join(_AS_FURTHER_FAULT.get(other, other.title.lower()) for other in others)
-    return replace(finding, message=f"{finding.message} Also: {also}.") if also else finding
+    message = f"{finding.message} Also: {also}."
+    return replace(finding, message=message, has_more=True) if also else finding
 
 
-def _flaws(body: Subject, label_flaws: LabelFlaws, label: str) -> Iterator[Flaw]:
+def _flaws(
+    body: Subject, label_flaws: LabelFlaws, label: str, marks: Sequence[_Match]
+) -> Iterator[Flaw]:
     text = body.text
-    opening, *later = islice(_find_fences(text), 3)
+    opening, *later = islice(marks or _find_fences(text), 3)
     start, after = opening.span()
     if extra := _extra_fence(text, later):
         yield SEVERAL, "one opening and one closing ```, and no other", *extra.span()
@@ -195,6 +206,21 @@ def _closing_flaws(text: str, fence: _Match) -> Iterator[Flaw]:
         yield RETURNS, expected, after, len(text)
     elif rest:
         yield BLANKS if is_blank(rest) else AFTER, expected, after, len(text)
+
+
+def fence_group(finding: Finding, text: str) -> str | None:
+    """The group of a finding of `explain_fence` in `text`, the whole field."""
+    marked = text[finding.start : finding.end]
+    if finding.code in (BEFORE.code, SEVERAL.code, STRAY.code) and groups.has_reasoning(text):
+        return groups.REASONING
+    if finding.code == BEFORE.code:
+        is_closed = text.rstrip().endswith((FENCE, "~~~"))
+        return groups.PROSE_BEFORE if is_closed else groups.PROSE_AROUND
+    if finding.code in (OTHER_LABEL.code, LABEL_SPELLING.code):
+        return groups.found(marked)
+    if finding.code == BLANKS.code:
+        return groups.found(marked.strip(" \n")[:1] or marked[:1])
+    return {AFTER.code: groups.PROSE_AFTER, UNCLOSED.code: groups.CUT_OFF}.get(finding.code)
 
 
 def _length_flaws(fence: _Match) -> Iterator[Flaw]:

@@ -47,6 +47,10 @@ class Subject(Struct, frozen=True, gc=False):
     def part(self, start: int, end: int) -> "Subject":
         return Subject(self.field, self.text[start:end], self.raw, self.offset + start)
 
+    def trimmed(self) -> "Subject":
+        lead = len(self.text) - len(self.text.lstrip())
+        return self.part(lead, lead + len(self.text.strip()))
+
     def location(self, index: int) -> str:
         return location(self.raw, self.offset + index)
 
@@ -94,7 +98,7 @@ def describe(text: str) -> str:
     if not text.isascii() and len(text) <= _QUOTED_LENGTH and text.isalpha() and is_visible(text):
         odd = next(char for char in text if not char.isascii())
         if skeleton(text).isascii():
-            return f"{quote(text)} (its “{odd}” is U+{ord(odd):04X}, {_name(odd)})"
+            return f"{quote(text)} (its “{odd}” is U+{ord(odd):04X}, {character_name(odd)})"
     return quote(text)
 
 
@@ -105,7 +109,7 @@ def character(char: str) -> str:
     if char.isascii() and char.isprintable():
         return f"“{char}”"
     number = f"U+{ord(char):04X}"
-    name = _name(char)
+    name = character_name(char)
     if unicodedata.combining(char) or not is_visible(char):
         return f"{'an' if name[0] in 'aeio' else 'a'} {name} ({number})"
     return f"“{char}” ({number}, {name})"
@@ -127,7 +131,7 @@ def _spell(char: str, count: int) -> str:
     return f"⟨{name}⟩" if count == 1 else f"⟨{name} ×{count}⟩"
 
 
-def _name(char: str) -> str:
+def character_name(char: str) -> str:
     unnamed = {"Cc": "control character", "Cs": "lone surrogate"}
     return (
         _NAMES.get(char)

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from reviewer.evaluators import BUILT_IN, Evaluator
-from reviewer.evaluators.rules.build import KINDS, build, parse, read_text, well_formed
+from reviewer.evaluators.rules.build import KINDS, build, well_formed
+from reviewer.evaluators.rules.from_record import from_options
 from reviewer.evaluators.rules.options import RuleError, is_default
+from reviewer.evaluators.rules.rule_text import parse, read_text
 from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.resources import resource
@@ -38,8 +40,11 @@ class CheckDraft:
             table["field"] = self.values["field"]
         for option in KINDS[self.kind].options:
             value = self.values.get(option.key)
-            if value and not is_default(option, value):
+            if value not in (None, "", []) and not is_default(option, value):
                 table[option.key] = value
+        for key in ("title", "when", *from_options(KINDS[self.kind])):
+            if self.values.get(key) and key.removesuffix("-from") not in table:
+                table[key] = self.values[key]
         return table
 
 

@@ -1,7 +1,6 @@
 """Validation of a rule's keys and values, and the evaluator built from them."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,8 +10,12 @@ from typing import Any
 from reviewer.evaluators.builtin import BUILT_IN
 from reviewer.evaluators.diagnosis import quote
 from reviewer.evaluators.rules.check import Check
+from reviewer.evaluators.rules.count import Count
 from reviewer.evaluators.rules.csv_text import CsvText
+from reviewer.evaluators.rules.equals import Equals
+from reviewer.evaluators.rules.extract import Extract
 from reviewer.evaluators.rules.fence import Fence
+from reviewer.evaluators.rules.from_record import FromRecord, from_options
 from reviewer.evaluators.rules.grammar import Grammar
 from reviewer.evaluators.rules.json_text import JsonText
 from reviewer.evaluators.rules.options import (
@@ -26,14 +29,22 @@ from reviewer.evaluators.rules.options import (
 )
 from reviewer.evaluators.rules.phrase import Phrase
 from reviewer.evaluators.rules.rule import Rule
+from reviewer.evaluators.rules.rule_text import parse, read_file, read_text
 from reviewer.evaluators.rules.status import Status
+from reviewer.evaluators.rules.tool_call import ToolCall
+from reviewer.evaluators.rules.xml_text import XmlText
+from reviewer.evaluators.rules.yaml_text import YamlText
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
-from reviewer.model.limits import RECORD_BYTES
 
 KINDS: dict[str, type[Check[Any]]] = {
-    kind.kind: kind for kind in (Grammar, Phrase, Fence, Status, JsonText, CsvText)
+    kind.kind: kind
+    for kind in (
+        *(Grammar, Phrase, Fence, Status, JsonText, CsvText),
+        *(Count, Extract, Equals, YamlText, XmlText, ToolCall),
+    )
 }
 
+_LINKS = ("after", "value-after")  # the keys that name an earlier check
 _RULE_KEYS = ("name", "description", "check")
 _NAME = Option("name", Type.NAME, "Name", required=True)
 _DESCRIPTION = Option("description", Type.TEXT, "Description")
@@ -50,30 +61,6 @@ _COMMON = (
 _has_scheme = re.compile(r"\w\w+://").match
 
 
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(RECORD_BYTES + 1)
-        if len(data) > RECORD_BYTES:
-            raise RuleError(f"{path}: a rule file cannot be larger than {RECORD_BYTES >> 20} MiB.")
-        return data.decode("utf-8-sig")
-    except OSError as error:
-        raise RuleError(f"{path}: the rule file cannot be read ({error.strerror}).") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise RuleError(f"{path}, line {line}: a rule file must be UTF-8.") from None
-
-
-def parse(text: str, origin: str) -> JsonObject:
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        advice = " Put a pattern in 'single quotes'." if "Unescaped" in str(error) else ""
-        raise RuleError(f"{origin}: not TOML. {error}.{advice}") from None
-    except RecursionError:
-        raise RuleError(f"{origin}: its values are nested too deeply.") from None
-
-
 def load(path: Path) -> Rule:
     return build(parse(read_text(path), str(path)), str(path), path.parent)
 
@@ -86,7 +73,9 @@ def build(table: JsonObject, origin: str, folder: Path | None = None) -> Rule:
         with _error_context(origin, f"check {quote(values['name'])}"):
             if "schema" in values and "schema-files" not in values and folder is not None:
                 values |= _embedded_schema(values["schema"], folder)
-            checks.append(KINDS[values["kind"]](values))
+            if "tools" in values and "tools-files" not in values and folder is not None:
+                values |= _embedded_tools(values["tools"], folder)
+            checks.append(_new_check(values))
     return Rule(table["name"], table.get("description"), checks)
 
 
@@ -98,8 +87,12 @@ def make_check(table: JsonObject) -> Check[Any]:
 @lru_cache(maxsize=1024)
 def _cached_check(stored: bytes) -> Check[Any]:
     table = loads_own(stored)
-    values = _check_values(table, [table["after"]] if "after" in table else [])
-    return KINDS[values["kind"]](values)
+    return _new_check(_check_values(table, [table[key] for key in _LINKS if key in table]))
+
+
+def _new_check(values: JsonObject) -> Check[Any]:
+    kind = KINDS[values["kind"]]
+    return FromRecord(kind, values) if from_options(kind).keys() & values else kind(values)
 
 
 def well_formed(table: JsonObject, origin: str) -> JsonObject:
@@ -138,16 +131,32 @@ def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:
         every = {option.key: option for kind in KINDS.values() for option in kind.options}
         read_options(table, (*_COMMON, *every.values()))
     check_value(_KIND, table["kind"])
-    values = read_options(table, (*_COMMON, *KINDS[table["kind"]].options))
+    kind = KINDS[table["kind"]]
+    supplied = from_options(kind)
+    paths = [Option(key, Type.PATH, option.label) for key, option in supplied.items()]
+    values = read_options(table, (*_COMMON, *kind.options, *paths))
     if values["name"] in earlier:
         raise OptionError("name", "an earlier check has the same name.")
-    if after := values.get("after"):
-        if after not in earlier:
-            advice = suggestion(after, earlier) if earlier else "This one is the first."
-            raise OptionError("after", f"no earlier check is named “{after}”. {advice}")
-        if "field" in values:
-            raise OptionError("field", "a check with “after” reads a payload, and so no field.")
+    for key, option in supplied.items():
+        if key in values and option.key in values:
+            raise OptionError(key, f"give either “{option.key}” or “{key}”.")
+    for key in _LINKS:
+        if key in values and (name := values[key]) not in earlier:
+            advice = suggestion(name, earlier) if earlier else "This one is the first."
+            raise OptionError(key, f"no earlier check is named “{name}”. {advice}")
+    if "after" in values and "field" in values:
+        raise OptionError("field", "a check with “after” reads a payload, and so no field.")
     return values
+
+
+def _embedded_tools(name: str, folder: Path) -> JsonObject:
+    if _has_scheme(name):
+        raise OptionError("tools", f"“{name}” is not a local file, and nothing is ever fetched.")
+    path = folder / name
+    try:
+        return {"tools": path.name, "tools-files": {path.name: read_file(path, "tools file")}}
+    except RuleError as error:
+        raise OptionError("tools", str(error)) from None
 
 
 def _embedded_schema(name: str, folder: Path) -> JsonObject:

@@ -10,7 +10,7 @@ from reviewer.evaluators.diagnosis import Subject
 from reviewer.evaluators.rules.condition import Condition
 from reviewer.evaluators.rules.options import Option, is_name
 from reviewer.evaluators.rules.patterns import Budget
-from reviewer.model.jsonvalue import Json, JsonObject, dumps
+from reviewer.model.jsonvalue import Json, JsonObject, TooDeepError, dumps
 from reviewer.model.result import Finding, Span
 
 MAIN_FIELD = "text"
@@ -41,8 +41,9 @@ class Check(ABC, Generic[_Match]):
     kind: ClassVar[str]
     label: ClassVar[str]
     options: ClassVar[tuple[Option, ...]]
-    needs_text: ClassVar[bool] = True
     needs_repair: ClassVar[tuple[str, ...]] = ()
+    needs_text = True
+    json_types: tuple[type, ...] = ()  # a field with such a value is read as its JSON text
     outputs: tuple[str, ...] = ()  # paths into its details that are worth a column
     other_fields: tuple[Field, ...] = ()
     also_after: str | None = None  # a second check whose payload it needs
@@ -59,6 +60,11 @@ class Check(ABC, Generic[_Match]):
     def is_on(self, key: str) -> bool:
         return key in self.values
 
+    def spelled(self, key: str, own: str) -> str:
+        """An option's value for `demand`: `own`, unless each record supplies it."""
+        path = self.values.get(f"{key}-from")
+        return f"the record’s “{path}”" if path else own
+
     @abstractmethod
     def demand(self) -> str:
         """What it asks of its subject, as the end of a sentence that names the subject."""
@@ -66,6 +72,10 @@ class Check(ABC, Generic[_Match]):
     @abstractmethod
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Match:
         """Raises FailedError, or returns just enough for the methods below to use on request."""
+
+    def quick_passes(self, subjects: dict[int, Subject]) -> dict[int, _Match]:
+        """The matches that a kind can find faster for a whole batch. `run` gets the others."""
+        return {}
 
     def details(self, match: _Match) -> JsonObject:
         """The output for a pass."""
@@ -78,6 +88,11 @@ class Check(ABC, Generic[_Match]):
     def payload(self, subject: Subject, match: _Match) -> Subject:
         """What the checks that come `after` a pass will read."""
         return subject
+
+
+def too_deep(subject: Subject, format: str) -> UncheckableError:
+    message = f"The {format} is {TooDeepError()}."
+    return UncheckableError(subject.finding("too-deep", "Nested too deeply", message))
 
 
 def tag(text: str) -> str:

@@ -1,12 +1,16 @@
 """A text is bare, or exactly one code fence with a known label. Its content is the payload."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
-from reviewer.evaluators import csv_fence
+from msgspec.structs import replace
+
+from reviewer.evaluators import csv_fence, groups
 from reviewer.evaluators.characters import next_blank, trim_blanks
 from reviewer.evaluators.csv_fence import FENCE, Flaw
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import Check, FailedError
+from reviewer.evaluators.rules.markdown_fences import fence_marks
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject
@@ -17,9 +21,13 @@ _TOLERANCES = {
     "ignore-case": "the label in any letter case",
     "trim": "white space around it",
     "crlf": "CRLF line ends",
+    "commonmark": "any fence that Markdown knows",
+    "inside": "text around it",
 }
 
 _OTHER_LABEL = csv_fence.OTHER_LABEL._replace(title="Another label")
+
+_LABEL_LINE = re.compile(r"([^\r\n]*+)(\r\n|\n)")
 
 _Parts = tuple[Subject, str | None, int, int]  # the trimmed text, its label, its payload's bounds
 
@@ -39,6 +47,8 @@ class Fence(Check[_Parts]):
         Option("trim", Type.SWITCH, "Ignore outer &white space"),
         Option("crlf", Type.SWITCH, "All&ow CRLF line ends"),
         Option("required", Type.SWITCH, "Hold te&xt that has no fence"),
+        Option("commonmark", Type.SWITCH, "Find fences as &Markdown does"),
+        Option("inside", Type.SWITCH, "Allow text around the fence"),
     )
     outputs = ("label", "lines")
 
@@ -57,21 +67,55 @@ class Fence(Check[_Parts]):
         bare = "" if self.is_on("required") else "have no ```, or "
         allowed = listed(words for key, words in _TOLERANCES.items() if self.is_on(key))
         allowing = f", allowing {allowed}" if allowed else ""
-        return f"must {bare}be exactly one code fence with {self._wanted}{allowing}"
+        wanted = self.spelled("labels", self._wanted)
+        return f"must {bare}be exactly one code fence with {wanted}{allowing}"
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Parts:
-        lead, body = 0, subject
-        if self.is_on("trim"):
-            lead = len(subject.text) - len(subject.text.lstrip())
-            body = subject.part(lead, lead + len(subject.text.strip()))
-        if FENCE in body.text:
+        body = subject.trimmed() if self.is_on("trim") else subject
+        if self.is_on("commonmark"):
+            if marks := fence_marks(body):
+                return self._markdown_parts(subject, body, marks)
+        elif FENCE in body.text:
+            if self.is_on("inside") and body.text.count(FENCE) > 1:
+                body = body.part(body.text.index(FENCE), body.text.rindex(FENCE) + len(FENCE))
             if parts := self._split(body.text):
                 return body, *parts
-            raise FailedError(csv_fence.explain_fence(subject, body, self._label_flaws))
+            raise self._failure(subject, body)
         if self.is_on("required"):
-            what, end = f"a code fence with {self._wanted}", lead + len(body.text)
-            raise FailedError(subject.expected("no-fence", "No fence", what, 0, end))
+            what, end = f"a code fence with {self._wanted}", body.offset - subject.offset
+            finding = subject.expected("no-fence", "No fence", what, 0, end + len(body.text))
+            raise FailedError(replace(finding, group=groups.other_content(body.text)))
         return body, None, 0, len(body.text)
+
+    def _markdown_parts(
+        self, subject: Subject, body: Subject, marks: list[re.Match[str]]
+    ) -> _Parts:
+        text, start = body.text, marks[0].start()
+        if len(marks) == 1 and (crowded := re.compile(r"[^`](```+)\s*+\Z").search(text, start)):
+            marks = [*marks, *re.compile("`+").finditer(text, crowded.start(1))]
+            is_one = False
+        else:
+            is_one = len(marks) == 2
+        if self.is_on("inside"):
+            end = marks[-1].end() if len(marks) > 1 else len(text)
+            body = body.part(start, end)
+            text, runs = body.text, re.compile("`+|~+")
+            marks = [run for each in marks if (run := runs.match(text, each.start() - start))]
+        line = _LABEL_LINE.match(text, marks[0].end())
+        if is_one and line and (marks[0].start(), marks[1].end()) == (0, len(text)):
+            label, crlf = line[1].strip(" \t"), self.is_on("crlf")
+            above = text[: marks[1].start()].rstrip(" \t")
+            is_known = not self._labels.isdisjoint(map(self._fold, (label, line[1])))
+            if is_known and above.endswith("\n") and (crlf or line[2] == "\n"):
+                end = len(above) - (2 if crlf and above.endswith("\r\n") else 1)
+                return body, label, line.end(), max(line.end(), end)
+        raise self._failure(subject, body, marks)
+
+    def _failure(
+        self, subject: Subject, body: Subject, marks: Sequence[re.Match[str]] = ()
+    ) -> FailedError:
+        finding = csv_fence.explain_fence(subject, body, self._label_flaws, marks=marks)
+        return FailedError(replace(finding, group=csv_fence.fence_group(finding, subject.raw)))
 
     def details(self, match: _Parts) -> JsonObject:
         body, label, start, end = match

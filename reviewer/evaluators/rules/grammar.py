@@ -2,11 +2,15 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from msgspec.structs import replace
+
+from reviewer.evaluators import groups
 from reviewer.evaluators.characters import next_blank
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import Check, FailedError
-from reviewer.evaluators.rules.options import Option, OptionError, Type
-from reviewer.evaluators.rules.patterns import Budget, compile_pattern
+from reviewer.evaluators.rules.matching import pattern_of
+from reviewer.evaluators.rules.options import Option, Type
+from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Finding, Span
 
@@ -17,6 +21,7 @@ _Match: TypeAlias = "Match[str]"
 
 _PAYLOAD_GROUP = "payload"
 _SECONDS_TO_EXPLAIN = 0.2
+_SECONDS_IF_QUICK = 0.001
 _SHOWN_BEFORE = 24
 _LONGEST_MARK = 40
 _MISMATCH = ("mismatch", "Departs from the pattern")
@@ -38,19 +43,26 @@ class Grammar(Check[_Match]):
 
     def __init__(self, values: JsonObject) -> None:
         super().__init__(values)
-        try:
-            self._pattern = compile_pattern(
-                values["pattern"], ignore_case=self.is_on("ignore-case")
-            )
-        except ValueError as error:
-            raise OptionError("pattern", f"{error}.") from None
+        self._pattern = pattern_of(values)
         numbers = self._pattern.groupindex
         self._groups = sorted(numbers, key=numbers.__getitem__)
         self.outputs = tuple(f"groups.{name}" for name in self._groups)
 
     def demand(self) -> str:
         case = ", in any letter case" if self.is_on("ignore-case") else ""
-        return f"must match “{self.values['pattern']}” as a whole{case}"
+        pattern = self.spelled("pattern", f"“{self.values['pattern']}”")
+        return f"must match {pattern} as a whole{case}"
+
+    def quick_passes(self, subjects: dict[int, Subject]) -> dict[int, _Match]:
+        fullmatch, seconds = self._pattern.fullmatch, _SECONDS_IF_QUICK
+        try:  # by position (pos, endpos, concurrent, partial, timeout), since keywords are slow
+            return {
+                index: match
+                for index, subject in subjects.items()
+                if (match := fullmatch(subject.text, None, None, False, False, seconds))
+            }
+        except (TimeoutError, MemoryError):
+            return {}
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Match:
         if match := budget.run(self._pattern.fullmatch, subject.text):
@@ -60,7 +72,7 @@ class Grammar(Check[_Match]):
         except TimeoutError:  # the case is still held; only the position is unknown
             message = "Expected text that matches the pattern; finding the place took too long."
             finding = subject.finding(*_MISMATCH, message)
-        raise FailedError(finding)
+        raise FailedError(replace(finding, group=_group(subject, finding)))
 
     def details(self, match: _Match) -> JsonObject:
         return {"groups": {name: match[name] for name in self._groups}}
@@ -103,3 +115,22 @@ class Grammar(Check[_Match]):
             code, title = f"{code}-after-{so_far.lastgroup}", f"{title} after “{so_far.lastgroup}”"
         message = f"The pattern matched as far as {before}; {subject.found(reached, end)}."
         return subject.finding(code, title, message, reached, end)
+
+
+def _group(subject: Subject, finding: Finding) -> str:
+    """The word or character at which the text departs."""
+    if finding.start is None:
+        return "place unknown"
+    text, at = subject.text, finding.start - subject.offset
+    if at == len(text):
+        return groups.CUT_OFF if text else groups.EMPTY
+    if not text[at].isalpha():
+        return "a digit" if text[at].isdigit() else groups.found(text[at])
+    start, end, first = at, at + 1, max(at - _SHOWN_BEFORE, 0)
+    while start > first and text[start - 1].isalpha():
+        start -= 1
+    while end < at + _SHOWN_BEFORE and text[end : end + 1].isalpha():
+        end += 1
+    # In a pattern of plain letters, the odd character is what cases share, and not the word.
+    is_odd = not text[at].isascii() and any(map(str.isascii, text[start:end]))
+    return text[at] if is_odd else text[start:end]

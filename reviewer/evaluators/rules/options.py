@@ -1,5 +1,6 @@
 """The keys of a rule file. Each is declared once, for validation and for the editor's form."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -27,6 +28,7 @@ class OptionError(Exception):
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"key {quote(key)}: {problem}")
+        self.key, self.problem = key, problem
 
 
 class Type(Enum):
@@ -36,6 +38,8 @@ class Type(Enum):
     PATH = auto()  # as for --map
     FILE = auto()
     TEXTS = auto()
+    COUNT = auto()
+    VALUE = auto()  # any JSON value
     SWITCH = auto()
     CHOICE = auto()  # the first choice is the default
     FILES = auto()  # file names with their text
@@ -63,13 +67,15 @@ def read_options(table: JsonObject, options: Sequence[Option]) -> JsonObject:
             check_value(option, value)
             if not is_default(option, value):
                 values[option.key] = value
-        elif option.required:
+        elif option.required and f"{option.key}-from" not in table:
             raise OptionError(option.key, f"it is required. {option.hint}".strip())
     return values
 
 
 def is_default(option: Option, value: Json) -> bool:
-    return value is False or (not option.required and (value,) == option.choices[:1])
+    if option.type is Type.SWITCH:
+        return value is False
+    return not option.required and (value,) == option.choices[:1]
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:
@@ -87,6 +93,16 @@ def check_value(option: Option, value: Json) -> None:
 def _problem(option: Option, value: Json) -> str | None:
     if option.type is Type.SWITCH:
         return None if isinstance(value, bool) else _expected("true or false", value)
+    if option.type is Type.COUNT:
+        if type(value) is int and value >= 0:
+            return None
+        found = f"the text {quote(value)}" if isinstance(value, str) else _kind(value)
+        found = str(value) if isinstance(value, float) or type(value) is int else found
+        return f"expected a whole number from 0 up; found {found}."
+    if option.type is Type.VALUE:
+        return (
+            None if _is_json(value) else "expected a text, number, list or table; put it in quotes."
+        )
     if option.type is Type.TEXTS:
         if not isinstance(value, list):
             return _expected('a list of texts, such as ["a", "b"]', value)
@@ -113,6 +129,16 @@ def _not_all_text(values: list[Json]) -> str | None:
     return None if values else "it is empty."
 
 
+def _is_json(value: Json) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_json, value.values() if isinstance(value, dict) else value))
+    return math.isfinite(value) if isinstance(value, float) else not hasattr(value, "isoformat")
+
+
 def _expected(what: str, value: Json) -> str:
+    return f"expected {what}; found {_kind(value)}."
+
+
+def _kind(value: Json) -> str:
     is_date = hasattr(value, "isoformat")  # TOML has them, and JSON does not
-    return f"expected {what}; found {'a date or time' if is_date else kind_of(value)}."
+    return "a date or time" if is_date else kind_of(value)

@@ -1,20 +1,21 @@
 """A text must have all, any or none of some phrases."""
 
 import re
-import unicodedata
 
 from msgspec.structs import replace
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import Field
-from reviewer.evaluators.characters import Bounds, Folded, find_utf16
+from reviewer.evaluators.characters import Bounds, is_blank
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.required_phrase import ABSENT, explain_near_miss
+from reviewer.evaluators.required_phrase import ABSENT, LOOK_ALIKE, WHITE_SPACE, explain_near_miss
 from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError, tag
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
+from reviewer.evaluators.rules.phrase_search import SearchText
 from reviewer.model.jsonvalue import JsonObject, kind_of
 from reviewer.model.result import Finding, Span
-from reviewer.model.words import listed
+from reviewer.model.words import common_prefix_length, listed
 
 _EMPTY = "empty-phrase"
 _MOST_EXPLAINED = 20
@@ -22,6 +23,8 @@ _TOLERANCES = {
     "ignore-case": "in any letter case",
     "whole-word": "as whole words",
     "whole-field": "with no other text",
+    "trim": "apart from outer white space",
+    "look-alikes": "counting look-alikes",
 }
 _NOT_LINE_FEED = re.compile("[^\n]")
 
@@ -38,6 +41,9 @@ class Phrase(Check[_Found]):
         Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
         Option("whole-word", Type.SWITCH, "&Whole words only"),
         Option("whole-field", Type.SWITCH, "The phrase is the whole te&xt"),
+        Option("at", Type.CHOICE, "P&lace", choices=("anywhere", "start", "end")),
+        Option("trim", Type.SWITCH, "Ignore outer white space"),
+        Option("look-alikes", Type.SWITCH, "Count look-alikes as the sa&me"),
     )
     needs_repair = (_EMPTY,)
     outputs = ("found", "missing")
@@ -48,8 +54,10 @@ class Phrase(Check[_Found]):
         self._source: str | None = values.get("phrases-from")
         if ("phrases" in values) == ("phrases-from" in values):
             raise OptionError("phrases", "give either “phrases” or “phrases-from”.")
-        if "" in values.get("phrases", ()):
-            raise OptionError("phrases", f"entry {values['phrases'].index('') + 1} is empty.")
+        self._own = self._trimmed(values.get("phrases", []))
+        if "" in self._own:
+            raise OptionError("phrases", f"entry {self._own.index('') + 1} is empty.")
+        self._at: str = "whole" if self.is_on("whole-field") else values.get("at", "anywhere")
         if self._source:
             meaning = f"The phrase or list of phrases for “{self.name}”."
             self.other_fields = (Field(self._source, meaning, is_text=False, is_path=True),)
@@ -58,7 +66,8 @@ class Phrase(Check[_Found]):
         own = listed(map(quote, self.values.get("phrases", ())))
         phrases = own or f"the phrases in “{self._source}”"
         how = "".join(f", {words}" for key, words in _TOLERANCES.items() if self.is_on(key))
-        return f"must have {self._require} of {phrases}{how}"
+        place = f" at its {self._at}" if self._at in ("start", "end") else ""
+        return f"must have {self._require} of {phrases}{place}{how}"
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Found:
         phrases = self._phrases(input)
@@ -66,10 +75,16 @@ class Phrase(Check[_Found]):
             what = "an empty one" if phrases else "an empty list"
             message = f"Expected phrases in “{self._source}”; found {what}. Repair the answer key."
             raise FailedError(Finding(_EMPTY, "Empty phrase", message, self._source))
-        text = _SearchText(subject.text, self.is_on("ignore-case"))
-        search = text.find_word if self.is_on("whole-word") else text.find
-        search = text.find_whole if self.is_on("whole-field") else search
-        found = {phrase: bounds for phrase in phrases if (bounds := search(phrase))}
+        subject = subject.trimmed() if self.is_on("trim") else subject
+        case, word = self.is_on("ignore-case"), self.is_on("whole-word")
+        text = SearchText(subject.text, ignore_case=case)
+        found = {each: bounds for each in phrases if (bounds := text.find(each, self._at, word))}
+        if self.is_on("look-alikes") and len(found) < len(phrases):
+            exact, loose = found, SearchText(subject.text, ignore_case=case, look_alikes=True)
+            places = (
+                (each, exact.get(each) or loose.find(each, self._at, word)) for each in phrases
+            )
+            found = {phrase: bounds for phrase, bounds in places if bounds}
         missing = [phrase for phrase in dict.fromkeys(phrases) if phrase not in found]
         if self._require == "none":
             if found:
@@ -84,11 +99,12 @@ class Phrase(Check[_Found]):
         return {"found": list(found)} | ({} if self._require == "none" else {"missing": missing})
 
     def spans(self, subject: Subject, match: _Found) -> list[Span]:
+        subject = subject.trimmed() if self.is_on("trim") else subject
         return [subject.span(*bounds, "phrase") for bounds in match[0].values()]
 
     def _phrases(self, input: JsonObject) -> list[str]:
         if self._source is None:
-            return list(self.values["phrases"])
+            return self._own
         expected = f"Expected a text or a list of texts in “{self._source}”"
         if self._source not in input:
             message = f"{expected}; the record has no such field."
@@ -101,16 +117,23 @@ class Phrase(Check[_Found]):
                 message = f"{expected}; found {kind_of(phrase)}."
                 title = "Phrases are not text"
                 raise UncheckableError(Finding("phrases-not-text", title, message, self._source))
-        return phrases
+        return self._trimmed(phrases)
+
+    def _trimmed(self, phrases: list[str]) -> list[str]:
+        return [phrase.strip() for phrase in phrases] if self.is_on("trim") else phrases
 
     def _forbidden(self, subject: Subject, found: dict[str, Bounds]) -> Finding:
         phrase, *others = found
-        what = f"no {quote(phrase)}"
+        what = f"no {quote(phrase)}" + f" at the {self._at}" * (self._at in ("start", "end"))
         finding = subject.expected("forbidden", "Forbidden phrase", what, *found[phrase])
+        finding = replace(finding, group=groups.found(phrase))
         return self._named(_with_others(finding, "Also there", others), phrase)
 
-    def _missing(self, subject: Subject, text: "_SearchText", missing: list[str]) -> Finding:
+    def _missing(self, subject: Subject, text: SearchText, missing: list[str]) -> Finding:
         whole_field = self.is_on("whole-field")
+        if self._at in ("start", "end"):
+            finding = _wrong_edge(subject, text, missing, self._at, self._require)
+            return self._named(finding, missing[0]) if self._require == "all" else finding
         if self._require == "all":
             phrase, *others = missing
             finding = _near(subject, text, phrase, whole_field) or _absent(subject, [phrase])
@@ -125,53 +148,24 @@ class Phrase(Check[_Found]):
         if self._source:
             return finding
         code, title = f"{finding.code}.{tag(phrase)}", f"{finding.title} ({quote(phrase)})"
+        if finding.code == ABSENT.code and finding.group != groups.EMPTY:
+            finding = replace(finding, group=groups.found(phrase))
         return replace(finding, code=code, title=title)
 
 
-class _SearchText:
-    """A text in which phrases are looked up. Bounds count the original's code points."""
-
-    def __init__(self, text: str, ignore_case: bool) -> None:
-        self._original = text
-        self._fold = str.casefold if ignore_case else str
-        self._text = self._fold(text)
-
-    def find(self, phrase: str) -> Bounds | None:
-        bounds = find_utf16(self._text, self._fold(phrase))
-        return self._origin(*bounds) if bounds else None
-
-    def find_word(self, phrase: str) -> Bounds | None:
-        wanted = self._fold(phrase)
-        start = self._text.find(wanted)
-        while start >= 0:
-            if not (self._splits_word(start) or self._splits_word(start + len(wanted))):
-                return self._origin(start, start + len(wanted))
-            start = self._text.find(wanted, start + 1)
-        return None
-
-    def find_whole(self, phrase: str) -> Bounds | None:
-        return (0, len(self._original)) if self._text == self._fold(phrase) else None
-
-    def _splits_word(self, at: int) -> bool:
-        return 0 < at < len(self._text) and all(
-            char == "_" or unicodedata.category(char)[0] in "LMN"
-            for char in self._text[at - 1 : at + 1]
-        )
-
-    def _origin(self, start: int, end: int) -> Bounds:
-        if len(self._text) == len(self._original):
-            return start, end
-        return Folded(self._original, self._fold).origin(start, end)
-
-
-def _near(subject: Subject, text: _SearchText, phrase: str, whole_field: bool) -> Finding | None:
+def _near(subject: Subject, text: SearchText, phrase: str, whole_field: bool) -> Finding | None:
     """What the text has that comes close to a missing phrase."""
     if bounds := text.find(phrase):
         start, end = bounds
         if whole_field:
             extra = (0, start) if start else (end, len(subject.text))
             what = f"only {quote(phrase)}"
-            return subject.expected("extra-text", "Other text with the phrase", what, *extra)
+            finding = subject.expected("extra-text", "Other text with the phrase", what, *extra)
+            other = subject.text[:start] + subject.text[end:]
+            side = "before" if start else "after"
+            return replace(
+                finding, group=groups.found(other) if len(other) == 1 else f"text {side}"
+            )
         around = quote(subject.text[max(start - 8, 0) : end + 8])
         message = f"Expected {quote(phrase)} as whole words; found it inside {around}"
         message += f" at {subject.location(start)}."
@@ -180,16 +174,53 @@ def _near(subject: Subject, text: _SearchText, phrase: str, whole_field: bool) -
     lead = _NOT_LINE_FEED.sub("\0", subject.raw[: subject.offset])
     near = explain_near_miss(phrase, lead + subject.text)
     is_inside = near and (near.start or 0) >= subject.offset
-    return replace(near, field=subject.field) if near and is_inside else None
+    if not (near and is_inside):
+        return None
+    group = _near_group(phrase, subject.raw[near.start : near.end], near.code)
+    return replace(near, field=subject.field, group=group)
+
+
+def _near_group(phrase: str, written: str, code: str) -> str:
+    """The character that differs, where the two look the same; else what was written."""
+    if code not in (WHITE_SPACE.code, LOOK_ALIKE.code):
+        return groups.found(written)
+    at = common_prefix_length(phrase.lower(), written.lower())
+    mine, theirs = phrase[at : at + 1], written[at : at + 1]
+    if mine and is_blank(mine) and not (theirs and is_blank(theirs)):
+        return f"no {groups.found(mine)}"
+    return groups.found(theirs or written)
+
+
+def _wrong_edge(
+    subject: Subject, text: SearchText, missing: list[str], at: str, require: str
+) -> Finding:
+    phrase, length = missing[0], len(subject.text)
+    wanted = listed(map(quote, missing), "and" if require == "all" else "or", most=5)
+    size = min(len(phrase), length)
+    bounds, group = (0, size) if at == "start" else (length - size, length), "another text"
+    edge = subject.text.strip().casefold()
+    if is_blank(subject.text):
+        group = groups.EMPTY
+    elif place := text.find(phrase):
+        other = subject.text[: place[0]] if at == "start" else subject.text[place[1] :]
+        bounds = (0, place[0]) if at == "start" else (place[1], length)
+        group = f"text {'before' if at == 'start' else 'after'} the phrase"
+        group = "white space" if other and is_blank(other) else group
+    elif (edge.startswith if at == "start" else edge.endswith)(phrase.casefold()):
+        group = "letter case"
+    what = f"the text to {at} with {wanted}"
+    finding = subject.expected(f"wrong-{at}", f"Does not {at} with the phrase", what, *bounds)
+    return replace(finding, group=group, has_more=require == "all" and len(missing) > 1)
 
 
 def _absent(subject: Subject, phrases: list[str]) -> Finding:
     message = f"Expected {listed(map(quote, phrases), 'or', most=5)}; found nothing close."
-    return subject.finding(ABSENT.code, ABSENT.title, message)
+    group = groups.EMPTY if is_blank(subject.text) else "nothing close"
+    return replace(subject.finding(ABSENT.code, ABSENT.title, message), group=group)
 
 
 def _with_others(finding: Finding, lead: str, others: list[str]) -> Finding:
     if not others:
         return finding
     phrases = listed(map(quote, others), most=5)
-    return replace(finding, message=f"{finding.message} {lead}: {phrases}.")
+    return replace(finding, message=f"{finding.message} {lead}: {phrases}.", has_more=True)

@@ -1,5 +1,6 @@
 """Running checks over a batch. Rule files and the checks that records bring both end up here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from math import inf
 from time import monotonic
@@ -19,7 +20,7 @@ from reviewer.evaluators.rules.check import (
 from reviewer.evaluators.rules.patterns import PATTERN_SECONDS, Budget
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.display import one_line
-from reviewer.model.jsonvalue import Json, JsonObject
+from reviewer.model.jsonvalue import Json, JsonObject, dumps_text
 from reviewer.model.result import (
     NOT_RUN,
     NOTHING_CHECKED,
@@ -56,7 +57,7 @@ class CheckRun:
     ) -> None:
         self._name, self._inputs = name, inputs
         self._size = len(inputs)  # falls where a check ends the batch early
-        self._budgets = [Budget() for _ in inputs]
+        self._budgets = defaultdict[int, Budget](Budget)
         self._invalid: dict[int, Finding] = {}
         self._columns: list[_Column] = []
         self._by_name: dict[str, _Column] = {}
@@ -81,16 +82,21 @@ class CheckRun:
 
     def _run(self, check: Check[Any], key: str) -> _Column:
         passed = CheckResult(check.name, CheckStatus.PASS, check.title)
-        column = _Column(check, key, self._subjects(check), {}, {}, {}, passed)
+        subjects = self._subjects(check)
+        column = _Column(check, key, subjects, check.quick_passes(subjects), {}, {}, passed)
         inputs = self._with_payloads(check.also_after) if check.also_after else self._inputs
         run, matches, budgets = check.run, column.matches, self._budgets
         deadline = monotonic() + BATCH_SECONDS
-        for index, subject in column.subjects.items():
+        for index in sorted(subjects.keys() - matches.keys()):
+            subject = subjects[index]
             try:
                 matches[index] = run(subject, inputs[index], budgets[index])
             except FailedError as error:
                 output = {"ok": False, "error": error.finding.code, **error.details}
-                column.failures[index] = self._named(check, error.finding), output
+                finding = self._named(check, error.finding)
+                if not isinstance(inputs[index].get(finding.field or ""), str):
+                    finding = replace(finding, start=None, end=None)
+                column.failures[index] = finding, output
             except NotRunError as error:
                 finding = Finding(NOT_RUN, "Check not run", str(error))
                 column.not_run[index] = replace(finding, check=check.name, group=check.name)
@@ -119,6 +125,9 @@ class CheckRun:
         if not check.needs_text:
             return {index: subjects.get(index) or Subject(field, "", "") for index in indexes}
         for index in indexes - subjects.keys():
+            if isinstance(value := inputs[index].get(field), check.json_types):
+                subjects[index] = Subject(field, dumps_text(value), dumps_text(value))
+                continue
             code = "field-not-text" if field in inputs[index] else "field-missing"
             finding = replace(unusable_field(field, inputs[index]), code=code)
             self._invalid[index] = self._named(check, finding)
@@ -158,7 +167,7 @@ class CheckRun:
             code=finding.code if is_shared else f"{self._name}.{check.name}.{finding.code}",
             title=finding.title if is_shared else f"{check.title or check.name}: {finding.title}",
             check=check.name,
-            group=finding.group or finding.title[:1].lower() + finding.title[1:],
+            group=finding.group or _as_group(finding.title),
         )
 
     def _outputs(self) -> list[Json]:
@@ -218,6 +227,7 @@ class CheckRun:
             if index in each.matches
             for span in each.check.spans(each.subjects[index], each.matches[index])
             if not findings or span.role is Role.WRAPPER
+            if isinstance(self._inputs[index].get(span.field), str)
         ] + [
             Span(each.field, each.start, each.end, Role.FAULT, each.check)
             for each in findings[1:]
@@ -229,6 +239,11 @@ def _output_without_pass(column: _Column, index: int) -> JsonObject:
     if index in column.failures:
         return column.failures[index][1]
     return {"ok": None, "notRun" if index in column.not_run else "skipped": True}
+
+
+def _as_group(title: str) -> str:
+    """A fault that has only one form is its own group."""
+    return title if title[1:2].isupper() else title[:1].lower() + title[1:]
 
 
 def _time_limit(check: str, field: str) -> Finding:

@@ -10,6 +10,7 @@ from typing import Any
 import tomlkit
 
 from reviewer.evaluators.rules.options import OptionError, RuleError
+from reviewer.evaluators.rules.rule_text import read_file
 from reviewer.model.jsonvalue import Json, JsonObject
 
 _WIDEST_LIST = 80
@@ -32,25 +33,26 @@ def relocated(table: JsonObject, folder: Path, destination: Path) -> JsonObject:
     """The rule as a file in `destination` must spell it, if its paths start from `folder`."""
     checks = [dict(check) for check in table["check"]]
     for check in checks:
-        if "schema-files" in check:
-            if _files_at(destination / check["schema"]) == check["schema-files"]:
-                del check["schema-files"]
-        elif "schema" in check:
-            path = (folder / check["schema"]).absolute()
+        key = "tools" if "tools" in check else "schema"
+        if f"{key}-files" in check:
+            if _files_at(destination / check[key], key) == check[f"{key}-files"]:
+                del check[f"{key}-files"]
+        elif key in check:
+            path = (folder / check[key]).absolute()
             with suppress(ValueError):  # on another drive
                 path = Path(
                     os.path.relpath(path.parent.resolve() / path.name, destination.resolve())
                 )
-            check["schema"] = path.as_posix()
+            check[key] = path.as_posix()
     return {**table, "check": checks}
 
 
-def _files_at(path: Path) -> dict[str, str] | None:
+def _files_at(path: Path, key: str) -> dict[str, str] | None:
     from reviewer.evaluators.rules.schema import read_files
 
     try:
-        return read_files(path)
-    except OptionError:
+        return read_files(path) if key == "schema" else {path.name: read_file(path, "tools file")}
+    except (OptionError, RuleError):
         return None
 
 
@@ -90,7 +92,7 @@ def _update(written: Any, values: JsonObject) -> None:
 def _item(value: Json) -> Any:
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(map(_item, value))
+        array.extend(each if isinstance(each, dict) else _item(each) for each in value)
         return array.multiline(len(array.as_string()) > _WIDEST_LIST)
     if isinstance(value, dict):
         table = tomlkit.table()

@@ -168,8 +168,7 @@ class CheckForm(QWidget):
 
     def _set(self, key: str, value: Json) -> None:
         self._check.values[key] = value
-        if key == "schema":
-            self._check.values.pop("schema-files", None)  # the copies were of the earlier one
+        self._check.values.pop(f"{key}-files", None)  # the copies were of the earlier file
         self.edited.emit()
 
     def _change_kind(self) -> None:

@@ -1,6 +1,7 @@
 """The control for each type of option."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from reviewer.evaluators.rules.options import Option, Type
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.questions import choose_file
-from reviewer.model.jsonvalue import Json
+from reviewer.model.jsonvalue import Json, as_text
 
 _LIST_LINES = 4
 
@@ -113,11 +114,15 @@ class _TextControl(Control):
         self._add_widget(self._editor)
 
     def _show(self, value: Json) -> None:
-        self._editor.set_exact(to_lines(value or []) if self._is_list else value or "")
+        text = "" if value is None else as_text(value)
+        self._editor.set_exact(to_lines(value or []) if self._is_list else text)
 
     def _report(self) -> None:
         text = self._editor.exact()
-        self.edited.emit(from_lines(text) if self._is_list else text)
+        if self.option.type is Type.COUNT and re.fullmatch(r" *[0-9]{1,18} *", text):
+            self.edited.emit(int(text))
+        else:
+            self.edited.emit(from_lines(text) if self._is_list else text)
 
 
 class _FileControl(Control):

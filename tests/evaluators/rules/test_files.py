@@ -118,7 +118,7 @@ def test_the_first_format_still_opens_and_gives_the_same_results():
     stored = json.loads((SAMPLES / "rule-definition.json").read_bytes())
     cases = json.loads((SAMPLES / "rule-results.json").read_bytes())
     assert find(str(SAMPLES / "rule.toml")).definition() == stored
-    assert {check["kind"] for check in stored["options"]["check"]} == set(KINDS)
+    assert {check["kind"] for check in stored["options"]["check"]} < set(KINDS)
     for case in cases:
         result = rebuild(stored).evaluate(case["input"])
         assert (result.output, result.cause and result.cause.code) == (case["output"], case["code"])

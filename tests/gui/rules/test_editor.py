@@ -281,7 +281,7 @@ def test_every_control_of_every_kind_is_named_and_reached_by_tab(qtbot):
             reached.append(name_of(user.editor.focusWidget()))
             assert reached[-1]
             assert len(reached) < 40
-        own = [o.label.replace("&", "") for o in kind.options if o.key != "schema-files"]
+        own = [o.label.replace("&", "") for o in kind.options if not o.key.endswith("-files")]
         assert reached[: len(own) + 2] == ["Reads", "Field", *own]
         assert {"Checks", "Output", "Cases that would change", "Apply"} <= set(reached)
         texts = [w.text() for w in user.editor.findChildren(QWidget) if has_mnemonic(w)]

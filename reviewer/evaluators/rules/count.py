@@ -1,0 +1,126 @@
+"""A text has at least or at most so many words, characters, lines, paragraphs or matches."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from msgspec.structs import replace
+
+from reviewer.evaluators import groups
+from reviewer.evaluators.characters import Bounds
+from reviewer.evaluators.diagnosis import Subject, describe
+from reviewer.evaluators.rules.check import Check, FailedError
+from reviewer.evaluators.rules.matching import all_matches, pattern_of
+from reviewer.evaluators.rules.options import Option, OptionError, Type
+from reviewer.evaluators.rules.patterns import Budget
+from reviewer.model.jsonvalue import JsonObject
+from reviewer.model.result import Finding
+
+_SINGULAR = {
+    "words": "word",
+    "characters": "character",
+    "lines": "line",
+    "paragraphs": "paragraph",
+    "matches": "match",
+}
+_FULL_LINE = r"[^\S\r\n]*+\S[^\r\n]*+"
+_UNITS = {
+    "words": re.compile(r"\S+"),
+    "lines": re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+"),
+    "paragraphs": re.compile(rf"\S[^\r\n]*+(?:(?:\r\n?+|\n){_FULL_LINE})*+"),
+}
+_LONG_TEXT = 1 << 20  # a list of its words would take too much memory
+
+
+class Count(Check[int]):
+    kind = "count"
+    label = "Count"
+    options = (
+        Option("unit", Type.CHOICE, "C&ount", required=True, choices=tuple(_SINGULAR)),
+        Option("min", Type.COUNT, "At &least"),
+        Option("max", Type.COUNT, "At &most"),
+        Option("pattern", Type.PATTERN, "&Pattern", "For matches only: a regular expression."),
+        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+    )
+    outputs = ("count",)
+
+    def __init__(self, values: JsonObject) -> None:
+        super().__init__(values)
+        self._unit: str = values["unit"]
+        self._min: int | None = values.get("min")
+        self._max: int | None = values.get("max")
+        if self._min is None and self._max is None:
+            raise OptionError("max", "give “min”, “max” or both.")
+        if self._max is not None and (self._min or 0) > self._max and "max-from" not in values:
+            raise OptionError("min", f"{self._min:,} is more than the maximum, {self._max:,}.")
+        if (self._unit == "matches") != ("pattern" in values):
+            raise OptionError("pattern", "it goes with the unit “matches”, and with no other.")
+        self._pattern = pattern_of(values) if "pattern" in values else None
+
+    def demand(self) -> str:
+        limits = [
+            f"{words} {self.spelled(key, f'{self.values[key]:,}')}"
+            for key, words in (("min", "at least"), ("max", "at most"))
+            if key in self.values
+        ]
+        pattern = self.spelled("pattern", f"“{self.values.get('pattern')}”")
+        return f"must have {' and '.join(limits)} {self._unit}" + f" of {pattern}" * bool(
+            self._pattern
+        )
+
+    def run(self, subject: Subject, input: JsonObject, budget: Budget) -> int:
+        text = subject.text
+        if self._unit == "characters":
+            number = len(text)
+        elif self._unit == "words" and len(text) < _LONG_TEXT:
+            number = len(text.split())
+        else:
+            number = sum(1 for _ in self._units(text, budget))
+        if self._max is not None and number > self._max:
+            raise FailedError(self._too_many(subject, number, self._max), count=number)
+        if self._min is not None and number < self._min:
+            message = f"Expected {self._limit('at least', self._min)}; found {number:,}."
+            title, end = f"Too few {self._unit}", len(text)
+            finding = subject.finding("too-few", title, message, end, end)
+            group = _distance(number, self._min) if number else "none"
+            raise FailedError(replace(finding, group=group), count=number)
+        return number
+
+    def details(self, match: int) -> JsonObject:
+        return {"count": match}
+
+    def _units(self, text: str, budget: Budget) -> Iterator[Any]:
+        if self._pattern:
+            return all_matches(self._pattern, text, budget)
+        return _UNITS[self._unit].finditer(text)
+
+    def _too_many(self, subject: Subject, number: int, most: int) -> Finding:
+        text = subject.text
+        bounds: Bounds = most, most + 1
+        if self._unit != "characters":
+            bounds = next(islice(self._units(text, Budget()), most, None)).span()
+        start, end = bounds
+        first = text[start:end].rstrip("\r\n") or text[start:end]
+        message = (
+            f"Expected {self._limit('at most', most)}; found {number:,}. "
+            f"The limit is passed at {describe(first)}, {subject.location(start)}."
+        )
+        end = end if self._pattern else len(text)
+        finding = subject.finding("too-many", f"Too many {self._unit}", message, start, end)
+        is_forbidden = self._pattern and not most
+        group = groups.found(first) if is_forbidden else _distance(number, most)
+        return replace(finding, group=group)
+
+    def _limit(self, words: str, limit: int) -> str:
+        words = "exactly" if self._min == self._max else words
+        return f"{words} {limit:,} {_SINGULAR[self._unit] if limit == 1 else self._unit}"
+
+
+def _distance(number: int, limit: int) -> str:
+    """A near miss is decided differently from a text that ignores the limit."""
+    gap, side = abs(number - limit), "over" if number > limit else "under"
+    if gap == 1:
+        return f"one {side}"
+    steps = (f"up to {share}% {side}" for share in (10, 50) if 100 * gap <= share * limit)
+    return next(steps, f"more than 50% {side}")
