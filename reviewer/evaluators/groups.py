@@ -35,7 +35,7 @@ def found(text: str) -> str:
     if not text:
         return EMPTY
     if len(text) == 1 and (text == " " or not is_visible(text)):
-        return NAMES.get(text) or character_name(text)
+        return character_name(text) if text.isascii() else NAMES.get(text) or character_name(text)
     is_plain = len(text) <= _LONGEST and is_visible(text) and text == text.strip()
     return text if is_plain else quote(text)
 

@@ -18,6 +18,8 @@ from reviewer.model.words import count, listed
 _CELL = r'"((?:[^"]++|"")*+)"|(?!")[^{}\r\n]*+'
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 
+_ends_sentence = re.compile(r"[^\W\d][.:!] ?\Z|\): ?\Z").search
+_find_cells = re.compile(r"(?m)[,;\t][^\s]|^[^\r\n,]*+,[^\r\n]*+(?<![.:!?])$").search
 _DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar"}
 
 _Row = list[re.Match[str]]
@@ -110,7 +112,10 @@ class CsvText(Check[_Table]):
             )
             return replace(finding, message=message, group="space before a quote")
         is_last = not subject.text[row[-1].end() :].strip()
-        if len(row) == 1 and not row[0][0]:
+        if " " in header[-1][0] and _ends_sentence(header[-1][0]):
+            has_data = _find_cells(subject.text, header[-1].end())
+            group = groups.PROSE_BEFORE if has_data else groups.PROSE_ALONE
+        elif len(row) == 1 and not row[0][0]:
             group = "blank line at the end" if is_last else "blank line between rows"
         elif remark := groups.placeholder(subject.text, row[0].start()):
             group = remark

@@ -112,7 +112,7 @@ class Equals(Check[str]):
     def _value(self, input: JsonObject) -> Json:
         if self.also_after:
             key: Subject = input[OTHER_PAYLOAD]
-            value = key.text
+            value: Json = key.text
         elif self._source:
             if (value := input.get(self._source)) is None:
                 message = f"Expected the right answer in “{self._source}”; the record has none."

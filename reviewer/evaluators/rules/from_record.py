@@ -27,7 +27,7 @@ _Match = tuple[Check[Any], Any]  # the check as this record completes it, and it
 
 
 def from_options(kind: type[Check[Any]]) -> dict[str, Option]:
-    """By its `-from` key, each option that a record can supply and the kind does not read itself."""
+    """By its `-from` key, each option that a record can supply, unless the kind has that key."""
     own = {option.key for option in kind.options}
     named = {f"{option.key}-from": option for option in kind.options}
     return {

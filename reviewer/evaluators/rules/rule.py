@@ -26,7 +26,10 @@ class Rule(Evaluator):
         self.fields = _fields(checks)
         self.main_field = _main_field(self.fields)
         self.output_fields = tuple(
-            f"{check.name}.{path}" for check in checks for path in ("ok", *check.outputs)
+            f"{check.name}.{path}"
+            for check in checks
+            if "." not in check.name  # a path cannot spell such a name
+            for path in ("ok", *check.outputs)
         )
         sources = (check.values.get("phrases-from") for check in checks)
         self.list_fields = frozenset(filter(None, sources))

@@ -72,7 +72,9 @@ class ToolCall(Check[list[str]]):
             raise OptionError("tools", f"it is not JSON ({error}).") from None
         self._tools: dict[str, Schema] = {}
         for tool in _tools(listed):
-            schema = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key) is not None), {})
+            schema: Json = next(
+                (tool[key] for key in _SCHEMA_KEYS if tool.get(key) is not None), {}
+            )
             try:
                 self._tools[tool["name"]] = Schema.of(schema)
             except OptionError as error:
@@ -114,27 +116,24 @@ class ToolCall(Check[list[str]]):
     def _check(
         self, call: _Call, number: int, field: str, text: Subject | None, budget: Budget
     ) -> None:
-        key = call.name_key
+        def part(key: str | None) -> Subject | None:
+            path = (*call.path, key) if key else call.path
+            return text and text.part(*span_of(text.text, path))
+
+        written, place = as_text(call.arguments), call.name_key
         try:
             schema = self._schema_for(call.name)
-            key, written = call.arguments_key, as_text(call.arguments)
-            arguments = Subject(field, written, written)
-            if not isinstance(value := read_json(arguments), dict):
-                message = f"Expected an object of arguments; found {kind_of(value)}."
-                raise FailedError(
-                    Finding("arguments-not-object", "Arguments are no object", message)
-                )
-            schema.check(arguments, value, budget)
+            place = call.arguments_key
+            _check_arguments(Subject(field, written, written), schema, budget)
         except FailedError as error:
-            finding, tool = error.finding, as_text(call.name)
-            start = end = None
-            if text:
-                bounds = span_of(text.text, (*call.path, key) if key else call.path)
-                inner = 0, bounds[1] - bounds[0]
-                is_same_text = text.text[slice(*bounds)] == as_text(call.arguments)
-                if is_same_text and finding.start is not None and finding.end is not None:
-                    inner = finding.start, finding.end
-                start, end = (text.offset + bounds[0] + each for each in inner)
+            finding, tool, start, end = error.finding, as_text(call.name), None, None
+            if marked := part(place):
+                start, end = marked.offset, marked.offset + len(marked.text)
+                if place in _ARGUMENT_KEYS and isinstance(call.arguments, dict):
+                    try:  # again on the text as it is written, for the argument's own place
+                        _check_arguments(marked, self._tools[call.name], Budget())
+                    except FailedError as exact:
+                        finding, start, end = exact.finding, exact.finding.start, exact.finding.end
             group = groups.found(tool)
             if isinstance(call.name, str) and call.name in self._tools:
                 group += f": {finding.group or finding.title.lower()}"
@@ -150,6 +149,13 @@ class ToolCall(Check[list[str]]):
         raise FailedError(
             Finding("unknown-tool", "Unknown tool", f"There is no such tool. {advice}")
         )
+
+
+def _check_arguments(arguments: Subject, schema: "Schema", budget: Budget) -> None:
+    if not isinstance(value := read_json(arguments), dict):
+        message = f"Expected an object of arguments; found {kind_of(value)}."
+        raise FailedError(Finding("arguments-not-object", "Arguments are not an object", message))
+    schema.check(arguments, value, budget)
 
 
 def _value_of(text: Subject, *, is_only: bool) -> Json:

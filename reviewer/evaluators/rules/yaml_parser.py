@@ -107,7 +107,7 @@ class YamlDocument:
                 node = self._alias(str(event.anchor), bounds)
             else:
                 if root and isinstance(event, yaml.DocumentStartEvent):
-                    group = None if root.depth else groups.PROSE_BEFORE
+                    group = "second document" if root.depth else groups.PROSE_BEFORE
                     self._fail(
                         "several-documents", "Several documents", "one document", bounds, group
                     )
@@ -194,7 +194,9 @@ def _syntax_group(text: str, at: int) -> str:
     if remark := groups.placeholder(text, at):
         return remark
     if char == ":":
-        return "colon in an unquoted value" if ": " in before else "indentation"
+        return "colon in an unquoted value" if ": " in before else "key after plain text"
+    if not before and char == "-":
+        return "list entry outside a list"
     if not before.strip() and char != "\t":
         return "indentation" if _is_data_line(text, start) else "line without a key"
     if before.rstrip().endswith(("'", '"', "]", "}")):

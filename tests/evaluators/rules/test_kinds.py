@@ -59,7 +59,7 @@ def test_grammar_outputs_its_groups(rule):
         ("Maße DOG", {"require": "none", "ignore-case": True}, ("forbidden.dog", "DOG")),
         ("cats dog", {"whole-word": True}, ("inside-word.cat", "cat")),
         ("cats cat dog", {"whole-word": True}, None),
-        ("cat\u0301 dog_", {"whole-word": True, "require": "none"}, None),
+        ("cat\u0301 dogs", {"whole-word": True, "require": "none"}, None),
         ("dog", {"whole-field": True, "require": "any"}, None),
         ("dog\n", {"whole-field": True, "require": "any"}, ("extra-text.dog", "\n")),
     ],

@@ -57,7 +57,7 @@ def test_a_status_that_the_rule_does_not_list_is_unresolved(tmp_path):
 
 @pytest.mark.parametrize(
     ("model", "held_by_wrapper", "held_by_payload", "clear"),
-    [("gemini-pro", 42, 4, 10), ("gpt4", 53, 0, 0)],
+    [("gemini-pro", 42, 5, 9), ("gpt4", 53, 0, 0)],
 )
 def test_wrapper_and_payload_are_reported_separately(
     shared, model, held_by_wrapper, held_by_payload, clear
