@@ -133,6 +133,15 @@ def exported(workspace, scope="queue"):
     return export
 
 
+def with_keys_of(old, new):
+    """The new value without the keys that later versions added."""
+    if isinstance(old, dict):
+        return {key: with_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [with_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def by_id(workspace, scope="all"):
     return {item.id: item for item in workspace.items(scope)}
 

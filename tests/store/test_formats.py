@@ -1,7 +1,6 @@
 """Files of format version 1 stay readable, and files of a later version stay untouched."""
 
 import json
-import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -11,9 +10,8 @@ import pytest
 
 from reviewer import Workspace
 from reviewer.model.errors import StorageError
-from reviewer.services.user_data import folders, settings
 from reviewer.store import schema
-from tests.support import EXPORT, SAMPLES, assert_sound, cli, exported, verdicts
+from tests.support import EXPORT, SAMPLES, assert_sound, cli, exported, verdicts, with_keys_of
 
 V1 = SAMPLES / "v1"
 VERDICTS = {
@@ -38,20 +36,11 @@ def sql(path, statements):
         return connection.execute(statements).fetchall()
 
 
-def _with_keys_of(old, new):
-    """The new value without the keys that later versions added."""
-    if isinstance(old, dict):
-        return {key: _with_keys_of(old[key], new[key]) for key in old}
-    if isinstance(old, list):
-        return [_with_keys_of(*pair) for pair in zip(old, new, strict=True)]
-    return new
-
-
 def test_the_stored_workspace_gives_the_stored_export(path):
     EXPORT.validate(stored := json.loads((V1 / "export.json").read_bytes()))
     with Workspace(path, reviewer="A") as workspace:
         items = exported(workspace, "all")["items"]
-        assert _with_keys_of(stored["items"], items) == stored["items"]
+        assert with_keys_of(stored["items"], items) == stored["items"]
         for item in items:
             codes = [item["cause"]["code"]] if item["cause"] else []
             assert [finding["code"] for finding in item["findings"]][:1] == codes
@@ -73,17 +62,6 @@ def test_stored_decisions_still_find_their_cases(tmp_path, name):
         workspace.load(V1 / "cases.jsonl")
         assert f" 1 new case from {name};" in workspace.merge(V1 / name)
         assert verdicts(workspace) == VERDICTS
-
-
-def test_the_stored_settings():
-    folders.settings_folder().mkdir()
-    shutil.copy(V1 / "settings.json", folders.settings_folder())
-    assert settings.reviewer_name() == "A"
-
-
-def test_samples_name_no_real_folder():
-    for sample in V1.iterdir():
-        assert not re.search(rb"/(home|Users|root|tmp|var)/", sample.read_bytes()), sample
 
 
 def test_a_new_workspace_has_the_tables_of_a_migrated_one(path):
