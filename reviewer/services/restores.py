@@ -63,7 +63,7 @@ def restore(
     if origin and origin.suffix == ".jsonl" and not is_own:
         paths = [origin]
     else:
-        origin = origin or ws.path
+        origin = (origin or ws.path).resolve()
         identity = ws.identity if is_own else location.identity_at(origin)
         folders = backup_folders.of_path(origin, identity)
         paths = _files(folders, identity if is_own else None, undone=undone)
