@@ -1,7 +1,7 @@
 """The Python API. Its names and arguments stay as they are in every later release."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
@@ -17,7 +17,18 @@ from reviewer.model.result import Result
 from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.readers import FORMATS
-from reviewer.services import browse, exports, imports, merges, restores, review, undo_stack
+from reviewer.services import (
+    browse,
+    counts,
+    exports,
+    filters,
+    imports,
+    merges,
+    restores,
+    review,
+    undo_stack,
+)
+from reviewer.services.fields import list_fields
 from reviewer.services.file_check import FileCheck
 from reviewer.services.selection import Selector
 from reviewer.services.workspaces import OpenWorkspace
@@ -112,11 +123,31 @@ class Workspace:
         state: str | None = None,
         cause: str | None = None,
         search: str = "",
+        search_in: str | Sequence[str] = (),
+        filter: str | Sequence[str] = (),
+        sort: str | None = None,
+        descending: bool = False,
     ) -> Iterator[Item]:
-        """In file order. `scope` is queue, open, all or gone."""
+        """In file order, unless sorted. `scope` is queue, open, settled, escalated, all or gone.
+
+        `filter` is one or several texts such as "Agent=Dana", as for `--filter`.
+        """
         wanted = None if state is None else _choice(State, state)
-        query = Query(_choice(View, scope), search=search).where(cause=cause, state=wanted)
+        query = Query(_choice(View, scope), search=search, descending=descending)
+        query = query.where(cause=cause, state=wanted)
+        searched = [search_in] if isinstance(search_in, str) else search_in
+        query = filters.narrowed(
+            self._ws, query, filters.parse(filter), sort=sort, search_in=searched
+        )
         return browse.items_at(self._ws, browse.select_rows(self._ws, query))
+
+    def fields(self) -> list[str]:
+        """The paths of the fields in a sample of the records."""
+        return [each.path for each in list_fields(self._ws)]
+
+    def count_values(self, name: str, *, filter: str | Sequence[str] = ()) -> dict[str, int]:
+        """How many cases have each value of a field, or of another name that a filter takes."""
+        return counts.count_values(self._ws, Query(), name, filters.parse(filter))
 
     def decide(
         self,
@@ -129,13 +160,16 @@ class Workspace:
         input: Mapping[str, Any] | None = None,
         expected: Any = None,
         confirm: bool = False,
+        group: str | None = None,
+        filter: str | Sequence[str] = (),
     ) -> str:
-        """Decide by id, by case number, or all open cases of a cause. Says what it did.
+        """Decide by id, by case number, or the open cases of a cause, group and filters.
 
         A fix takes corrected fields as `input`, a corrected `expected` value, or both, and needs
         `confirm` if it is still held.
         """
-        chosen = self._ws, Selector(id, case, cause), _choice(Verdict, verdict)
+        selector = Selector(id, case, cause, group, filters.parse(filter))
+        chosen = self._ws, selector, _choice(Verdict, verdict)
         return str(
             review.decide(*chosen, note=note, input=input, expected=expected, confirm=confirm)
         )
@@ -167,10 +201,12 @@ class Workspace:
         scope: str = "queue",
         format: str | None = None,
         parts: int = 1,
+        filter: str | Sequence[str] = (),
     ) -> str:
         """Write json, jsonl, csv or cases. Without `format`, the file's ending decides."""
         where = Path(target) if isinstance(target, str | os.PathLike) else target
-        return str(exports.export(self._ws, Query(_choice(View, scope)), format, where, parts))
+        query = filters.narrowed(self._ws, Query(_choice(View, scope)), filters.parse(filter))
+        return str(exports.export(self._ws, query, format, where, parts))
 
     def merge(self, *exports: AnyPath) -> str:
         """Take in colleagues' exports as one step. Says what came of it."""

@@ -9,8 +9,10 @@ import click
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
 from reviewer.model.errors import ReviewerError
+from reviewer.model.filters import Filter
 from reviewer.model.query import Query, View
 from reviewer.services import backup_folders, exports, merges, restores
+from reviewer.services.filters import narrowed
 from reviewer.services.workspaces import OpenWorkspace, open_or_create
 from reviewer.writers import WRITERS
 
@@ -27,8 +29,14 @@ from reviewer.writers import WRITERS
 )
 @click.option("--format", type=click.Choice(list(WRITERS)), help="Default: by -o, or else json.")
 @click.option("--parts", type=click.IntRange(1, 999), default=1, metavar="N", help="Share it out.")
+@options.filters
 def export(
-    workspace: Path, output: Path | None, scope: str, format: str | None, parts: int
+    workspace: Path,
+    output: Path | None,
+    scope: str,
+    format: str | None,
+    parts: int,
+    filters: tuple[Filter, ...],
 ) -> None:
     """Write the queue with its decisions.
 
@@ -40,7 +48,8 @@ def export(
     """
     target = terminal.data_output() if output is None or output == Path("-") else output
     with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
-        done = exports.export(ws, Query(View(scope)), format, target, parts, on_progress)
+        query = narrowed(ws, Query(View(scope)), filters, on_progress=on_progress)
+        done = exports.export(ws, query, format, target, parts, on_progress)
     terminal.echo_stderr(str(done))
 
 

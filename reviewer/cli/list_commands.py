@@ -1,7 +1,7 @@
 """Commands that list evaluators and cases."""
 
 import textwrap
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -9,10 +9,16 @@ import click
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
 from reviewer.evaluators import Evaluator, find, installed
+from reviewer.model.display import one_line
+from reviewer.model.filters import Filter
 from reviewer.model.history import State
+from reviewer.model.progress import in_parts, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count
 from reviewer.services import browse
+from reviewer.services.counts import count_values
+from reviewer.services.fields import field_values, list_fields
+from reviewer.services.filters import narrowed, resolve_field
 from reviewer.services.workspaces import OpenWorkspace
 
 _HEADINGS = ["case", "id", "outcome", "cause", "decision", "input"]
@@ -57,6 +63,11 @@ def _described(evaluator: Evaluator) -> list[str]:
 )
 @click.option("--cause", metavar="CODE", help="Only cases that are queued for this cause.")
 @click.option("--search", metavar="TEXT", default="", help="In ids, inputs and notes.")
+@click.option("--search-in", metavar="FIELD", multiple=True, help="Search this field too.")
+@options.filters
+@click.option("--sort", metavar="NAME", help="A field, or a name as for --filter.")
+@click.option("--descending", is_flag=True, help="With --sort: the largest first.")
+@click.option("--show", metavar="FIELD", multiple=True, help="Add a column to the text format.")
 @options.format("text", "jsonl")
 def list_(
     workspace: Path,
@@ -65,6 +76,11 @@ def list_(
     state: str | None,
     cause: str | None,
     search: str,
+    search_in: tuple[str, ...],
+    filters: tuple[Filter, ...],
+    sort: str | None,
+    descending: bool,
+    show: tuple[str, ...],
     format: str,
 ) -> None:
     """List the cases of a workspace.
@@ -73,17 +89,62 @@ def list_(
     Examples:
       reviewer list -w week.review --queue --state open
       reviewer list -w week.review --search refund --format jsonl
+      reviewer list -w week.review --filter Agent=Dana --sort Date --show Date
     """
     view = View.GONE if gone else View.QUEUE if queue else View.ALL
-    query = Query(view, search=search).where(cause=cause, state=state)
-    with OpenWorkspace(workspace) as ws, ws.snapshot():
-        ids = browse.select_rows(ws, query)
-        found = browse.items_at(ws, ids)
-        if format == "jsonl":
-            terminal.json_lines(item.to_json() for item in found)
-            return
-        headings = [_HEADINGS]
-        while rows := [terminal.case_row(item) for item in islice(found, 5000)]:
-            terminal.table(headings + rows, right=[0])
-            headings = []
+    query = Query(view, search=search, descending=descending).where(cause=cause, state=state)
+    with OpenWorkspace(workspace) as ws:
+        with terminal.progress() as bar:
+            query = narrowed(ws, query, filters, sort=sort, search_in=search_in, on_progress=bar)
+            paths = [resolve_field(ws, name, bar) for name in show]
+        with ws.snapshot():
+            ids = browse.select_rows(ws, query)
+            if format == "jsonl":
+                terminal.json_lines(item.to_json() for item in browse.items_at(ws, ids))
+                return
+            _print_cases(ws, ids, paths)
     terminal.echo_stderr(count(len(ids), "case"))
+
+
+def _print_cases(ws: OpenWorkspace, ids: Sequence[int], paths: Sequence[str]) -> None:
+    """The input stays last, since it is the longest."""
+    rows = [[*_HEADINGS[:-1], *paths, _HEADINGS[-1]]]
+    for some in in_parts(ids, no_progress):
+        values = field_values(ws, some, paths) if paths else {}
+        for id, item in zip(some, browse.items_at(ws, some), strict=True):
+            *cells, input = terminal.case_row(item)
+            rows.append([*cells, *(one_line(text, 40) for text in values.get(id, ())), input])
+        terminal.table(rows, right=[0])
+        rows = []
+
+
+@click.command()
+@click.argument("name", required=False)
+@options.workspace
+@options.filters
+@options.format("text", "jsonl")
+def fields(name: str | None, workspace: Path, filters: tuple[Filter, ...], format: str) -> None:
+    """List the records' fields, or count the cases with each value of one.
+
+    NAME is a field, or any other name that --filter takes.
+
+    \b
+    Examples:
+      reviewer fields -w week.review
+      reviewer fields Agent -w week.review --filter outcome=held
+      reviewer fields group -w week.review --filter cause=other-verb
+    """
+    if name is None and filters:
+        raise click.UsageError("--filter narrows the counts of a field. Name the field too.")
+    rows: list[tuple[object, object]]
+    with OpenWorkspace(workspace) as ws, terminal.progress() as bar:
+        if name is None:
+            keys, rows = ("field", "example"), [(f.path, f.example) for f in list_fields(ws)]
+        else:
+            counted = count_values(ws, Query(), name, filters, bar)
+            keys, rows = ("cases", "value"), [(cases, text) for text, cases in counted.items()]
+    if format == "jsonl":
+        terminal.json_lines(dict(zip(keys, row, strict=True)) for row in rows)
+    else:
+        cells = [(str(first), one_line(str(second), 70)) for first, second in rows]
+        terminal.table([keys, *cells], right=[0] if name else [])

@@ -108,6 +108,7 @@ for _command in (
     file_commands.files,
     file_commands.remove,
     list_commands.list_,
+    list_commands.fields,
     review_commands.decide,
     review_commands.comment,
     review_commands.flag,

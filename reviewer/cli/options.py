@@ -9,8 +9,10 @@ import click
 
 from reviewer.cli import terminal
 from reviewer.model.errors import UnusableFileError
+from reviewer.model.filters import CASE_NAMES, Filter
 from reviewer.model.jsonvalue import Json, loads
 from reviewer.model.read_options import ReadOptions
+from reviewer.model.words import listed
 from reviewer.readers import FORMATS
 
 Command = Callable[..., Any]
@@ -23,6 +25,20 @@ workspace = click.option(
 reviewer = click.option("--reviewer", metavar="NAME", help="Who acts. Default: your own name.")
 id = click.option("--id", metavar="ID", help="The case with this id.")
 case = click.option("--case", type=int, metavar="N", help="The case with this number.")
+
+
+def _filters(_: click.Context, __: click.Parameter, given: Sequence[str]) -> tuple[Filter, ...]:
+    return tuple(map(Filter.parse, given))
+
+
+filters = click.option(
+    "--filter",
+    "filters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_filters,
+    help=f"Also !=, ~ (contains), < and >. NAME is a field, or {listed(CASE_NAMES, 'or')}.",
+)
 
 
 def format(*choices: str) -> Callable[[Command], Command]:

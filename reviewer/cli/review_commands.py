@@ -10,6 +10,7 @@ from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
 from reviewer.model.changes import AddComment, Change, Flag, Reopen
 from reviewer.model.errors import StillHeldError
+from reviewer.model.filters import Filter
 from reviewer.model.history import Verdict
 from reviewer.model.jsonvalue import Json
 from reviewer.services import review, undo_stack
@@ -24,6 +25,8 @@ from reviewer.services.workspaces import OpenWorkspace
 @options.id
 @options.case
 @click.option("--cause", metavar="CODE", help="Every open case with this cause, as one step.")
+@click.option("--group", metavar="TEXT", help="With --cause: only its cases in this group.")
+@options.filters
 @click.option("--note", metavar="TEXT", help="Default: the note that you left on the case.")
 @options.reviewer
 @click.option(
@@ -39,6 +42,8 @@ def decide(
     id: str | None,
     case: int | None,
     cause: str | None,
+    group: str | None,
+    filters: tuple[Filter, ...],
     note: str | None,
     reviewer: str | None,
     input: Json,
@@ -51,13 +56,14 @@ def decide(
     Examples:
       reviewer decide reject -w week.review --id case-1040 --note "Two levels of quoting"
       reviewer decide accept -w week.review --cause text-after-bracket
+      reviewer decide reject -w week.review --filter Agent=Dana --filter 'Score<3'
       reviewer decide fix -w week.review --case 3 --input '{"line": "Ada reports [Bo: go]"}'
     """
     if input is not None and not isinstance(input, dict):
         raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
     act = partial(
         review.decide,
-        selector=Selector(id, case, cause),
+        selector=Selector(id, case, cause, group, filters),
         verdict=Verdict(verdict),
         note=note,
         input=input,

@@ -14,8 +14,9 @@ from reviewer.evaluators import Evaluator
 from reviewer.gui.messages import Messages
 from reviewer.gui.session import Session
 from reviewer.model.errors import ReviewerError
+from reviewer.model.filters import FILTER_NAMES, OUTPUT_PREFIX, Operator
 from reviewer.model.item import TableRow
-from reviewer.model.query import FILTER_NAMES, OUTPUT_PREFIX, Counts, Query, View
+from reviewer.model.query import Counts, Query, View
 from reviewer.model.read_options import Plan
 from reviewer.model.run import Run
 from reviewer.services import browse, imports
@@ -89,8 +90,9 @@ class BrowseState(QObject):
         }
         for each in query.filters:
             label = f"{each.name.capitalize()}: {titles.get((each.name, each.value), each.value)}"
-            if each.name.startswith(OUTPUT_PREFIX):
-                label = f"{each.name.removeprefix(OUTPUT_PREFIX)} {each.operator} {each.value}"
+            if each.name not in FILTER_NAMES or each.operator is not Operator.EQUALS:
+                name = each.field or each.name.removeprefix(OUTPUT_PREFIX)
+                label = f"{name} {each.operator} {titles.get((each.name, each.value), each.value)}"
             labels.append((label, query.without(each)))
         if query.search:
             labels.append((f"Search: “{query.search}”", replace(query, search="")))

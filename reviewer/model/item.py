@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from reviewer.model.case import DIFFERS, FLAGGED, QUEUE_REASONS, Case
 from reviewer.model.fields import own_columns
-from reviewer.model.history import Comment, Decision, Event, State, Verdict
+from reviewer.model.history import Comment, Decision, Event, Origin, State, Verdict
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.record import Record, Shape, raw_text
 from reviewer.model.result import Cause, CheckResult, Finding, Outcome
@@ -137,6 +137,9 @@ class TableRow(Struct, frozen=True, gc=False):
     state: State | None
     verdict: Verdict | None
     note: str
+    reviewer: str = ""  # of the decision in force
+    origin: Origin | None = None
+    has_other_faults: bool = False
 
 
 def label_of(id: str | None, position: int) -> str:

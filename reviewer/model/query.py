@@ -7,41 +7,31 @@ from typing import Any, NamedTuple, Self
 from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 
+from reviewer.model.filters import FILTER_NAMES, OUTPUT_PREFIX, Filter, Operator, field_of
 from reviewer.model.jsonvalue import JsonObject
+
+_KEYED_NAMES = ("file", "cause", "outcome", "state", "verdict", "evaluator", "id")
 
 
 class View(StrEnum):
     QUEUE = "queue"
     OPEN = "open"  # still needs a decision: open or in conflict
     DECIDED = "decided"
+    SETTLED = "settled"  # decided, and not escalated
+    ESCALATED = "escalated"
     DIFFERS = "differs"
     ALL = "all"
     GONE = "gone"  # kept from the queue of an earlier reading of its file
-
-
-class Operator(StrEnum):
-    EQUALS = "="
-
-
-class Filter(Struct, frozen=True):
-    """One condition on a case. SQL, the window's chips and the command line all read this."""
-
-    name: str  # one of FILTER_NAMES, or OUTPUT_PREFIX and a path into the output
-    operator: Operator
-    value: str | int  # a file by its id; the value of an output as JSON text
-
-
-FILTER_NAMES = ("file", "cause", "outcome", "state", "verdict", "evaluator", "id")
-OUTPUT_PREFIX = "output."
 
 
 class Query(Struct, frozen=True, omit_defaults=True):
     view: View = View.ALL
     filters: tuple[Filter, ...] = ()  # all must hold
     search: str = ""
-    # id, outcome, input, cause, agrees, decision, file or output.FIELD; None is file order
+    # One of the store's SORT_NAMES, output.PATH or record.PATH; None is file order
     sort: str | None = None
     descending: bool = False
+    search_fields: tuple[str, ...] = ()  # the paths of fields that `search` looks in too
 
     def value(self, name: str) -> Any:
         """What this name must equal, or None."""
@@ -50,9 +40,14 @@ class Query(Struct, frozen=True, omit_defaults=True):
 
     def where(self, **values: str | int | None) -> Self:
         """Each name must equal its value in place of any earlier filter. None only drops that."""
-        kept = [each for each in self.filters if each.name not in values]
+        kept = tuple(each for each in self.filters if each.name not in values)
         new = [Filter(name, Operator.EQUALS, v) for name, v in values.items() if v is not None]
-        return replace(self, filters=tuple(sorted(kept + new, key=_filter_order)))
+        return replace(self, filters=kept).narrowed(*new)
+
+    def narrowed(self, *filters: Filter) -> Self:
+        """These must hold as well as the earlier ones."""
+        distinct = dict.fromkeys([*self.filters, *filters])
+        return replace(self, filters=tuple(sorted(distinct, key=_filter_order)))
 
     def without(self, dropped: Filter) -> Self:
         return replace(self, filters=tuple(each for each in self.filters if each != dropped))
@@ -71,28 +66,52 @@ class Query(Struct, frozen=True, omit_defaults=True):
         is_queue = self.view in (View.QUEUE, View.OPEN, View.ALL)
         return is_queue and not self.where(cause=None).is_filtered
 
+    @property
+    def fields(self) -> list[str]:
+        """The paths of the fields that it reads."""
+        names = [*(each.name for each in self.filters), self.sort or ""]
+        paths = [*map(field_of, names), *(self.search_fields if self.search else ())]
+        return list(dict.fromkeys(filter(None, paths)))
+
     def to_json(self) -> JsonObject:
-        """As settings and exports keep it: each filter is a key, and outputs have their own."""
+        """As settings and exports keep it. A filter that format 1 knew is a key of its own."""
         stored: JsonObject = to_builtins(replace(self, filters=()))
         stored.pop("filters", None)
         for each in self.filters:
-            if each.name.startswith(OUTPUT_PREFIX):
+            is_keyed = each.operator is Operator.EQUALS and self.value(each.name) == each.value
+            if is_keyed and each.name.startswith(OUTPUT_PREFIX):
                 stored.setdefault("outputs", {})[each.name.removeprefix(OUTPUT_PREFIX)] = each.value
-            else:
+            elif is_keyed and each.name in _KEYED_NAMES:
                 stored[each.name] = to_builtins(each.value)
+            else:
+                stored.setdefault("filters", []).append(to_builtins(each))
         return stored
 
     @classmethod
     def from_json(cls, stored: JsonObject) -> Self:
         """Raises ValidationError."""
         outputs = convert(stored.get("outputs", {}), dict[str, str])
-        values = {name: stored.get(name) for name in FILTER_NAMES}
+        values = {name: stored.get(name) for name in _KEYED_NAMES}
         values |= {OUTPUT_PREFIX + name: value for name, value in outputs.items()}
-        return convert(stored, cls).where(**convert(values, dict[str, str | int | None]))
+        query = convert(stored, cls)
+        keyed = replace(query, filters=()).where(**convert(values, dict[str, str | int | None]))
+        return keyed.narrowed(*query.filters)
 
 
-def _filter_order(filter: Filter) -> int:
-    return FILTER_NAMES.index(filter.name) if filter.name in FILTER_NAMES else len(FILTER_NAMES)
+def _filter_order(filter: Filter) -> tuple[int, str, bool]:
+    place = FILTER_NAMES.index(filter.name) if filter.name in FILTER_NAMES else len(FILTER_NAMES)
+    return place, filter.name, filter.operator is not Operator.EQUALS
+
+
+class CountRow(NamedTuple):
+    """The cases that share some values. The last four add up to `cases`."""
+
+    values: tuple[str, ...]  # one for each name; empty where they have none
+    cases: int
+    clear: int
+    held: int
+    invalid: int
+    not_run: int  # held only because a check did not run, or none applied
 
 
 class CauseCount(NamedTuple):
@@ -123,11 +142,21 @@ class Counts(Struct, frozen=True):
     def open(self) -> int:
         return self.queued - self.decided - self.conflicts
 
+    @property
+    def escalated(self) -> int:
+        return self.verdicts.get("escalate", 0)
+
+    @property
+    def settled(self) -> int:
+        return self.decided - self.escalated
+
     def of(self, view: View) -> int:
         return {
             View.QUEUE: self.queued,
             View.OPEN: self.queued - self.decided,
             View.DECIDED: self.decided,
+            View.SETTLED: self.settled,
+            View.ESCALATED: self.escalated,
             View.DIFFERS: self.differs,
             View.ALL: self.cases,
             View.GONE: self.gone,

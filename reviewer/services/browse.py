@@ -19,6 +19,8 @@ from reviewer.model.run import Run
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, files, items, queries, review_queue, row_ids
 
+_WITHOUT_A_FIRST_OPEN = (View.ALL, View.DECIDED, View.SETTLED, View.ESCALATED)
+
 ListedSoFar = dict[int, int]
 """How many positions of each run a listing has covered."""
 
@@ -110,12 +112,14 @@ def list_rows(
     """Deliver the rows beyond those `listed`, chunk by chunk. Returns how far that got."""
     found, first_open = 0, None
     on_progress(Progress("Listing", 0))
+    queries.index_fields(ws.db, query, on_progress=on_progress)
     with ws.db.reading():
         runs = queries.runs_of(ws.db, query)
         expected = 0 if listed or query.sort else queries.count_chunks(runs)
-        for number, ids in enumerate(queries.select_chunks(ws.db, query, listed), 1):
+        chunks = queries.select_chunks(ws.db, query, listed, on_progress)
+        for number, ids in enumerate(chunks, 1):
             if ids:
-                is_wanted = first_open is None and query.view not in (View.ALL, View.DECIDED)
+                is_wanted = first_open is None and query.view not in _WITHOUT_A_FIRST_OPEN
                 first_open = next_open(ws, ids, -1) if is_wanted else first_open
                 deliver(RowChunk(ids, first_open if is_wanted else None))
             found += len(ids)

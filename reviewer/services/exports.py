@@ -166,8 +166,12 @@ def _heading(
     runs = queries.runs_of(db, query)
     used = {id for run in runs for id in run.evaluators}
     filters = replace(query, view=View.ALL).to_json()
+    labels = files.labels(db)  # a file's id means nothing elsewhere
     if "file" in filters:
-        filters["file"] = next((run.name for run in runs), None)
+        filters["file"] = labels.get(filters["file"], filters["file"])
+    for each in filters.get("filters", ()):
+        if each["name"] == "file":
+            each["value"] = labels.get(each["value"], each["value"])
     scope = query.view.value
     if scope not in SCOPES:
         scope, filters["view"] = "queue", scope

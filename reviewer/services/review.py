@@ -139,6 +139,7 @@ def decide(
     if verdict is not Verdict.FIX and is_corrected:
         raise RefusedError("Only a fix has a corrected input or expected value.")
     fix = None
+    selection.query_of(ws, selector, on_progress)  # a snapshot could not save a field's index
     with ws.db.reading():
         rows = selection.rows(ws, selector)
         cases = selection.keys_of(ws, rows)

@@ -8,30 +8,35 @@ from msgspec.structs import replace
 from reviewer.model.changes import CaseKey
 from reviewer.model.display import preview
 from reviewer.model.errors import RefusedError
+from reviewer.model.filters import Filter, Operator
 from reviewer.model.history import State
 from reviewer.model.item import TableRow
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import listed
+from reviewer.services import filters
+from reviewer.services.counts import groups_by_cause
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, items, queries
 from reviewer.store.database import Database
-from reviewer.store.review_queue import counts
 
 _EXAMPLES = 5
 _CANDIDATES = 40
+_IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
 
 
 class Selector(NamedTuple):
-    """How a script names cases. Exactly one is set."""
+    """How a script names cases. By id, by number, or else by any of the rest."""
 
     id: str | None = None
     case: int | None = None
     cause: str | None = None
+    group: str | None = None
+    filters: tuple[Filter, ...] = ()  # as typed
 
     @property
     def is_bulk(self) -> bool:
-        return self.cause is not None
+        return self.cause is not None or bool(self.filters)
 
 
 class BulkSelection(NamedTuple):
@@ -48,13 +53,17 @@ def keys_of(
 
 
 def rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
-    id, case, cause = selector
-    if selector.count(None) != 2:
-        raise RefusedError("Name the cases in exactly one way: by id, by case number or by cause.")
+    id, case = selector.id, selector.case
+    if selector.group is not None and selector.cause is None:
+        raise RefusedError("A group is part of a cause. Name its cause too.")
+    if (id is not None) + (case is not None) + selector.is_bulk != 1:
+        raise RefusedError(
+            "Name the cases in exactly one way: by id, by case number, or by cause and filters."
+        )
     if id is not None:
         return _with_id(ws.db, id)
-    if cause is not None:
-        return _with_cause(ws.db, cause)
+    if selector.is_bulk:
+        return _open_rows(ws, selector)
     if case is None or (row := queries.with_number(ws.db, case)) is None:
         raise RefusedError(f"{ws.path.name} has no case number {case}.")
     return [row]
@@ -72,22 +81,38 @@ def _with_id(db: Database, id: str) -> Sequence[int]:
     return rows
 
 
-def _with_cause(db: Database, cause: str) -> Sequence[int]:
-    if rows := queries.select(db, Query().where(cause=cause, state=State.OPEN)):
+def query_of(
+    ws: OpenWorkspace, selector: Selector, on_progress: ProgressCallback = no_progress
+) -> Query:
+    """The open cases that a cause, group and filters name, with their fields indexed."""
+    query = Query().where(cause=selector.cause, group=selector.group).narrowed(_IS_OPEN)
+    return filters.narrowed(ws, query, selector.filters, on_progress=on_progress)
+
+
+def _open_rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
+    if rows := queries.select(ws.db, query_of(ws, selector)):
         return rows
-    codes = listed((each.code for each in counts(db).open_causes), most=30)
-    left = f"The open causes are {codes}." if codes else "No case is open."
-    raise RefusedError(f"No open case has the cause “{cause}”. {left}")
+    cause, group = selector.cause, selector.group
+    groups = groups_by_cause(ws, Query(filters=(_IS_OPEN,)))
+    if cause is not None and cause not in groups:
+        codes = listed(groups, most=30)
+        left = f"The open causes are {codes}." if codes else "No case is open."
+        raise RefusedError(f"No open case has the cause “{cause}”. {left}")
+    if cause is not None and group not in (None, *(each.group for each in groups[cause])):
+        names = listed((f"“{each.group}”" for each in groups[cause] if each.group), most=30)
+        left = f"Its open groups are {names}." if names else "Its open cases have no groups."
+        raise RefusedError(f"No open case of “{cause}” has the group “{group}”. {left}")
+    raise RefusedError(f"No open case fits {listed(f'“{each}”' for each in selector.filters)}.")
 
 
 def open_in(
     ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress
 ) -> BulkSelection:
     """The open cases that a query lists."""
-    can_be_open = query.value("state") in (None, State.OPEN)
+    query = replace(query, sort=None).narrowed(_IS_OPEN)
+    queries.index_fields(ws.db, query, on_progress=on_progress)
     with ws.db.reading():
-        query = replace(query, sort=None).where(state=State.OPEN)
-        rows = queries.select(ws.db, query) if can_be_open else []
+        rows = queries.select(ws.db, query)
         return BulkSelection(keys_of(ws, rows, on_progress), 0, _examples(ws.db, rows))
 
 

@@ -1,7 +1,9 @@
 """The files of a workspace, the runs that read them, and the evaluators that those used."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
 from typing import TypeVar
 
@@ -59,6 +61,28 @@ def gone_runs(db: Database) -> list[Run]:
 
 def live_runs(db: Database) -> list[Run]:
     return [run for run in all_runs(db) if run.state in (_CURRENT, _GONE)]
+
+
+def labels(db: Database) -> dict[int, str]:
+    """By file: its name, with as many of its folders as tell it from others of that name."""
+    return db.cached(_labels)
+
+
+def _labels(db: Database) -> dict[int, str]:
+    runs = {run.file: run for run in all_runs(db) if run.state is not RunState.DISCARDED}
+    names = {file: run.name for file, run in runs.items()}
+    alike = {file: path.parts for file, run in runs.items() if (path := run.path)}
+    for depth in range(1, max(map(len, alike.values()), default=0)):
+        uses = Counter(parts[-depth:] for parts in alike.values())
+        alike = {file: parts for file, parts in alike.items() if uses[parts[-depth:]] > 1}
+        names |= {file: Path(*parts[-depth - 1 :]).as_posix() for file, parts in alike.items()}
+    taken, told_apart = set(), {}
+    for file, run in sorted(runs.items(), key=lambda each: each[1].stored_path is None):
+        name = f"{names[file]} (merged)" if run.merged and names[file] in taken else names[file]
+        numbered = (f"{name} ({number})" for number in count(2))
+        told_apart[file] = next(each for each in chain([name], numbered) if each not in taken)
+        taken.add(told_apart[file])
+    return {run.file: told_apart.get(run.file, run.name) for run in all_runs(db)}
 
 
 def current_run(db: Database, file: int) -> Run | None:

@@ -11,6 +11,7 @@ from reviewer.model.history import (
     FLAG_HASH,
     DecisionHistory,
     Event,
+    Origin,
     State,
     Verdict,
     comments_on,
@@ -31,7 +32,7 @@ from reviewer.store.encoding import (
     next_size,
     text,
 )
-from reviewer.store.files import all_runs, plan_of
+from reviewer.store.files import all_runs, labels, plan_of
 from reviewer.store.row_ids import position_of, row_id, run_of, run_sql, same_position_sql
 
 # Python 3.11 is slow to look up an enum member.
@@ -136,19 +137,20 @@ def _item(
 @decoding
 def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
     rows = db.rows(
-        "SELECT r.id, r.case_id, (SELECT name FROM files WHERE id = runs.file), e.name, input,"
+        "SELECT r.id, r.case_id, runs.file, e.name, input,"
         f" iif(length(input) > 2, NULL, {_RECORD_ID}), output, r.outcome, cause, reason,"
-        f" agrees, q.state, verdict, note FROM {_JOINED} WHERE r.id IN ({marks(len(ids))})",
+        f" agrees, q.state, verdict, note, reviewer, origin, p.body FROM {_JOINED}"
+        f" LEFT JOIN patterns p ON p.id = pattern WHERE r.id IN ({marks(len(ids))})",
         *ids,
     )
     without_input = records.read(db, filter(None, (row[5] for row in rows)), parse=False)
-    found = {}
+    found, file_labels = {}, labels(db)
     for id, case_id, file, evaluator, input, record, output, outcome, stored_cause, *rest in rows:
-        reason, agrees, state, verdict, note = rest
+        reason, agrees, state, verdict, note, reviewer, origin, pattern = rest
         cause = decode_cause(stored_cause)
         found[id] = TableRow(
             label_of(case_id and text(case_id), position_of(id)),
-            text(file),
+            file_labels.get(file, ""),
             evaluator,
             loads_own(input),
             raw_text(without_input[record].raw[:400]) if record in without_input else "",
@@ -160,6 +162,9 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
             state and State(state),
             Verdict(verdict) if verdict else None,
             text(note or b""),
+            text(reviewer or b""),
+            Origin(origin) if origin in list(Origin) else None,
+            patterns.decode(pattern).has_other_faults,
         )
     return found
 

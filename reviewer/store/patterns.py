@@ -3,7 +3,7 @@
 A row of `results` holds only the pattern's id, so counting and filtering never decode a finding.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -34,6 +34,25 @@ class Pattern(NamedTuple):
     @property
     def group(self) -> str | None:
         return self.findings[0].group if self.findings else None
+
+    @property
+    def has_other_faults(self) -> bool:
+        return any(each.has_more or each.code != self.findings[0].code for each in self.findings)
+
+    def checks_that(self, status: CheckStatus) -> list[str]:
+        return [check.name for check in self.checks if check.status is status]
+
+
+VALUES: dict[str, Callable[[Pattern], list[str]]] = {
+    "group": lambda pattern: [pattern.group or ""],
+    "check": lambda pattern: pattern.checks_that(CheckStatus.FAIL),
+    "passed": lambda pattern: pattern.checks_that(CheckStatus.PASS),
+    "not-run": lambda pattern: pattern.checks_that(CheckStatus.NOT_RUN),
+    "finding": lambda pattern: [each.code for each in pattern.findings],
+    "finding-group": lambda pattern: [each.group for each in pattern.findings if each.group],
+    "other-faults": lambda pattern: ["true" if pattern.has_other_faults else "false"],
+}
+"""What a pattern has under each name that cases are filtered and counted by."""
 
 
 def encode(result: Result) -> bytes | None:

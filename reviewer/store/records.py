@@ -6,7 +6,11 @@ arrays: lines, raw texts and details. A record that was removed leaves nil in al
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import repeat
+from typing import Any, Literal, cast
 
+import msgspec
 from msgspec import Struct, msgpack
 
 from reviewer.model.jsonvalue import dumps, loads_own
@@ -42,6 +46,14 @@ class _Block(Struct, array_like=True, gc=False):
         self.lines[index] = self.raws[index] = self.details[index] = None
 
 
+class _RowDetail(Struct, forbid_unknown_fields=True, gc=False):
+    """The detail of a table's row that has nothing but its cells."""
+
+    shape: Literal["row"]
+    value: dict[str, str]
+
+
+_decode_rows = msgspec.json.Decoder(list[_RowDetail]).decode
 _compressor = zstd.ZstdCompressor(options=_COMPRESSION)  # takes a lock for each whole frame
 _decode_block = msgpack.Decoder(_Block).decode
 
@@ -70,7 +82,23 @@ def pack(records: Sequence[Record], *, singly: bool = False) -> dict[int, bytes]
 
 
 def _compress(block: object) -> bytes:
-    return _compressor.compress(msgpack.encode(block), _compressor.FLUSH_FRAME)
+    return compress(msgpack.encode(block))
+
+
+def compress(data: bytes) -> bytes:
+    return _compressor.compress(data, _compressor.FLUSH_FRAME)
+
+
+def decompress(db: Database, frame: bytes) -> bytes:
+    try:
+        return zstd.decompress(frame)
+    except (zstd.ZstdError, TypeError) as error:
+        raise db.damaged() from error
+
+
+@decoding
+def _unpack(db: Database, packed: bytes) -> _Block:
+    return _decode_block(decompress(db, packed))
 
 
 def insert(db: Database, blocks: dict[int, bytes]) -> None:
@@ -103,6 +131,41 @@ def of_run(db: Database, run: Run) -> Iterator[Record]:
         yield from some
 
 
+def between(
+    db: Database, first: int, last: int, decoder: msgspec.json.Decoder[Any] | None = None
+) -> Iterator[tuple[int, list[Record | None]]]:
+    """Block by block: the id of the first record, and the records, with None for a removed one.
+
+    `decoder` parses a list of plain JSON records at once, and may leave out keys that nobody reads.
+    """
+    start = db.value("SELECT max(id) FROM records WHERE id <= ?", first) or 0
+    start = start if run_of(start) == run_of(first) else first
+    sql = "SELECT id, block FROM records WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 4"
+    while rows := db.rows(sql, start, last):
+        for id, packed in rows:
+            wanted = slice(max(0, first - id), last - id + 1)
+            if some := _parsed(db, _unpack(db, packed), decoder)[wanted]:
+                yield id + wanted.start, some
+        start = rows[-1][0] + 1
+
+
+@decoding
+def _parsed(
+    db: Database, block: _Block, decoder: msgspec.json.Decoder[Any] | None
+) -> list[Record | None]:
+    lines, raws, details = block.lines, cast(list[bytes], block.raws), block.details
+    with suppress(msgspec.MsgspecError, UnicodeError, TypeError):  # then one by one
+        if decoder and not any(details):
+            return list(map(Record, lines, raws, decoder.decode(b"[%b]" % b",".join(raws))))
+        if all(details):
+            rows = _decode_rows(b"[%b]" % b",".join(cast(list[bytes], details)))
+            return list(map(Record, lines, raws, [row.value for row in rows], repeat(Shape.ROW)))
+    return [
+        None if raw is None else _record(line, raw, detail, True)
+        for line, raw, detail in zip(lines, block.raws, details, strict=True)
+    ]
+
+
 def copy(db: Database, ids: Iterable[int], offset: int) -> None:
     """Store these records, and none of their neighbours, again with `offset` added to their ids."""
     for first, block, indexes in _blocks_with(db, ids):
@@ -128,10 +191,7 @@ def _blocks_with(db: Database, ids: Iterable[int]) -> Iterator[tuple[int, _Block
     while waiting:
         indexes = []
         for first, packed in db.rows(sql, waiting[-1]):
-            try:
-                block = _decode_block(zstd.decompress(packed))
-            except (zstd.ZstdError, ValueError, TypeError) as error:
-                raise db.damaged() from error
+            block = _unpack(db, packed)
             end = first + len(block.raws)
             while waiting and waiting[-1] < end:
                 indexes.append(waiting.pop() - first)

@@ -100,6 +100,13 @@ def joined(cases, folder, count):
     return programs.oracle(SPEECH, file) | _check_and_import(file, folder, *options)
 
 
+def by_field(cases, folder, count):
+    file, workspace = cases("with-fields", count), folder / "a.review"
+    figures = _imported(file, workspace, "-e", SPEECH) | actions.using_fields(workspace)
+    first = figures["First filter on a field (s)"] / figures["import (s)"]
+    return figures | {"First filter, to the import (×)": first}
+
+
 def long_answers(cases, folder, count):
     file = cases("long-answers", count // 50)
     figures = programs.oracle("csv-fence", file) | _check_and_import(file, folder)
@@ -138,6 +145,7 @@ PARTS = {
     "decided": decided,
     **{n: partial(other_evaluator, n) for n in ("required-phrase", "csv-fence", "status-channel")},
     "mapped": mapped,
+    "fields": by_field,
     "joined": joined,
     "rule-file": rule_file,
     "csv": partial(other_format, ".csv"),

@@ -10,7 +10,7 @@ from reviewer.model.changes import Decide, Flag
 from reviewer.model.history import Verdict
 from reviewer.model.query import Query, View
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.services import browse, imports, review, selection, undo_stack
+from reviewer.services import browse, counts, filters, imports, review, selection, undo_stack
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, queries
 from tests.benchmarks.programs import ROOT
@@ -61,6 +61,34 @@ def reject_the_queue(workspace):
     with _opened(workspace) as ws:
         if queue := browse.select_rows(ws, Query(View.QUEUE)):
             _change(ws, queue, Decide(Verdict.REJECT))
+
+
+def using_fields(workspace):
+    """A desk is one of four, and nearly every score is different."""
+    figures = _Figures()
+
+    def listed(*written, **more):
+        with _opened(workspace) as ws:
+            query = filters.narrowed(ws, Query(), filters.parse(written), **more)
+            return browse.select_rows(ws, query)
+
+    figures.time("First filter on a field", listed, "input.desk=Help Desk")
+    figures.time("Later filter on it", listed, "input.desk!=Mail Room")
+    figures.time("The same, among clear cases", listed, "input.desk~bay", "outcome=clear")
+    figures.time("First filter on distinct numbers", listed, "input.score<10")
+    figures.time("Later filter on those", listed, "input.score>50")
+    figures.time("Filter by a failed check", listed, "check=reported-speech")
+    figures.time("Sort by the field", listed, sort="input.desk")
+    figures.time("Sort by the numbers", listed, sort="input.score")
+    with _opened(workspace) as ws:
+        for label, *names in (
+            ("file and cause", "file", "cause"),
+            ("an indexed field", "record.input.desk"),
+            ("file and check", "file", "check"),
+        ):
+            figures.time(f"Count by {label}", counts.count_by, ws, Query(), names)
+        figures.time("Count open groups", counts.groups_by_cause, ws, Query(View.OPEN))
+    return figures
 
 
 def with_decisions(workspace):

@@ -57,7 +57,13 @@ def _status(chance, is_held):
     return {"status": chance.choice(statuses), "data": {"note": _errand(chance)}}
 
 
+def _with_fields(chance, is_held):
+    fields = {"desk": chance.choice(_DESKS), "score": round(chance.random() * 100, 4)}
+    return _report(chance, is_held) | fields
+
+
 KINDS = {
+    "with-fields": _with_fields,
     "reported-speech": _report,
     "required-phrase": _draft,
     "csv-fence": _table,

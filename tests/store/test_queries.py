@@ -11,7 +11,7 @@ from reviewer.model.errors import CancelledError
 from reviewer.model.history import State, Verdict
 from reviewer.model.query import Query, View, pattern_for
 from reviewer.model.result import Outcome
-from reviewer.store import items, queries
+from reviewer.store import items, queries, row_selection
 from reviewer.store.review_queue import counts
 from tests.support import AWKWARD, CLEAR, NESTED, WORKED, Site, awkward_text, write_records
 
@@ -63,6 +63,8 @@ def test_filters_combine(db, query):
             View.QUEUE: item.state,
             View.OPEN: item.state == "open",
             View.DECIDED: item.decision,
+            View.SETTLED: item.decision and item.decision.verdict != "escalate",
+            View.ESCALATED: item.decision and item.decision.verdict == "escalate",
             View.DIFFERS: item.agrees is False,
             View.ALL: True,
             View.GONE: False,
@@ -163,7 +165,7 @@ def test_descending_and_an_unknown_order(db):
 def test_pieces_add_up(db, monkeypatch):
     some = Query(), Query(View.OPEN), Query(search="a"), Query(sort="id")
     whole = [queries.select(db, query) for query in some]
-    monkeypatch.setattr(queries, "_CHUNK", 4)
+    monkeypatch.setattr(row_selection, "CHUNK", 4)
     assert [queries.select(db, query) for query in some] == whole
 
 

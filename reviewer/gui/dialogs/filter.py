@@ -11,10 +11,11 @@ from reviewer.evaluators import Evaluator
 from reviewer.gui.widgets.controls import ComboBox, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for
+from reviewer.model.filters import OUTPUT_PREFIX
 from reviewer.model.history import State, Verdict
 from reviewer.model.jsonvalue import dumps_text, loads
 from reviewer.model.markers import escape_unseen
-from reviewer.model.query import OUTPUT_PREFIX, CauseCount, Query, View
+from reviewer.model.query import CauseCount, Query, View
 from reviewer.model.result import Outcome
 from reviewer.model.run import Run
 

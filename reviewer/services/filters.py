@@ -1,0 +1,144 @@
+"""From the names that a person types to those of a `Query`. What fits nothing is refused."""
+
+import os
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reviewer.model.errors import RefusedError
+from reviewer.model.filters import (
+    CASE_NAMES,
+    FIELD_PREFIX,
+    FURTHER_NAMES,
+    OUTPUT_PREFIX,
+    Filter,
+    Operator,
+    field_of,
+)
+from reviewer.model.history import Origin, State, Verdict
+from reviewer.model.jsonvalue import dumps_text, loads
+from reviewer.model.progress import ProgressCallback, no_progress
+from reviewer.model.query import Query
+from reviewer.model.result import Outcome
+from reviewer.model.words import listed
+from reviewer.services import browse, fields
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import files, queries
+from reviewer.store.field_index import FieldIndex
+from reviewer.store.sorting import SORT_NAMES
+
+_CHOICES: dict[str, Iterable[str]] = {
+    "outcome": Outcome,
+    "state": State,
+    "verdict": Verdict,
+    "origin": Origin,
+}
+
+
+def parse(written: str | Iterable[str]) -> tuple[Filter, ...]:
+    return tuple(map(Filter.parse, [written] if isinstance(written, str) else written))
+
+
+def narrowed(
+    ws: OpenWorkspace,
+    query: Query,
+    typed: Sequence[Filter],
+    *,
+    sort: str | None = None,
+    search_in: Sequence[str] = (),
+    on_progress: ProgressCallback = no_progress,
+) -> Query:
+    """The query with these filters too, and its fields indexed. Call it outside any snapshot."""
+    query = query.narrowed(*(_resolved(ws, each, on_progress) for each in typed))
+    if sort is not None:
+        query = replace(query, sort=resolve_name(ws, sort, on_progress, further=SORT_NAMES))
+    if search_in:
+        paths = (resolve_field(ws, name, on_progress) for name in search_in)
+        query = replace(query, search_fields=tuple(paths))
+    queries.index_fields(ws.db, query, on_progress=on_progress)
+    return query
+
+
+def resolve_name(
+    ws: OpenWorkspace,
+    name: str,
+    on_progress: ProgressCallback = no_progress,
+    *,
+    further: Sequence[str] = FURTHER_NAMES,
+) -> str:
+    """A name as filters, sorts and counts hold it. A field comes before the `further` names."""
+    if name in CASE_NAMES:
+        return name
+    outputs = [OUTPUT_PREFIX + field for field in browse.output_fields(ws)]
+    if name in (*further, *outputs) and name not in (each.path for each in fields.list_fields(ws)):
+        return name
+    return FIELD_PREFIX + resolve_field(ws, name, on_progress, CASE_NAMES)
+
+
+def resolve_field(
+    ws: OpenWorkspace,
+    name: str,
+    on_progress: ProgressCallback = no_progress,
+    other_names: Sequence[str] = (),
+) -> str:
+    """The path of a field that some record has."""
+    db, known = ws.db, [each.path for each in fields.list_fields(ws)]
+    # The second choice is for a record that has an object under the key `record`.
+    paths = list(dict.fromkeys([field_of(name) or name, name]))
+    if found := next((path for path in paths if path in known), None):
+        return found
+    for path in paths:
+        indexes = (FieldIndex(db, run, path) for run in files.live_runs(db))
+        if any(block.is_present for index in indexes for block in index.blocks(on_progress)):
+            return path
+    advice = _nearest(paths[0], [*known, *other_names])
+    raise RefusedError(f"No record of {ws.path.name} has the field “{paths[0]}”. {advice}".strip())
+
+
+def _resolved(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallback) -> Filter:
+    name, value = resolve_name(ws, typed.name, on_progress), typed.value
+    if typed.operator in (Operator.EQUALS, Operator.DIFFERS) and isinstance(value, str):
+        if name == "file":
+            value = _file_named(ws, value)
+        elif name.startswith(OUTPUT_PREFIX):
+            value = _as_json(value)
+        elif name in _CHOICES and value not in ("", *_CHOICES[name]):
+            raise RefusedError(f"Expected {listed(_CHOICES[name], 'or')} in “{typed}”.")
+    return Filter(name, typed.operator, value)
+
+
+def _as_json(typed: str) -> str:
+    try:
+        return dumps_text(loads(typed))
+    except ValueError:
+        return dumps_text(typed)
+
+
+def _file_named(ws: OpenWorkspace, name: str) -> int:
+    runs, labels = files.live_runs(ws.db), files.labels(ws.db)
+    path = Path(os.path.realpath(name)) if "\0" not in name else None
+    found = {run.file for run in runs if labels[run.file] == name} or {
+        run.file
+        for run in runs
+        if name == run.name or (run.path and (run.path == path or run.path.name == name))
+    }
+    if len(found) > 1:
+        choices = listed(sorted(f"“{labels[file]}”" for file in found), "or")
+        raise RefusedError(f"Several files are named “{name}”. Choose {choices}.")
+    if not found:
+        advice = _nearest(name, list(dict.fromkeys(labels[run.file] for run in runs)))
+        raise RefusedError(f"{ws.path.name} has no file “{name}”. {advice}".strip())
+    return found.pop()
+
+
+def _nearest(name: str, known: Sequence[str]) -> str:
+    wanted, folded = name.casefold(), {each.casefold(): each for each in known}
+    inner = [
+        each for each in folded if get_close_matches(wanted, [each.rpartition(".")[2]], 1, 0.8)
+    ]
+    nearest = dict.fromkeys([*get_close_matches(wanted, folded), *inner])
+    if nearest:
+        return f"Did you mean {listed([f'“{folded[each]}”' for each in nearest][:5], 'or')}?"
+    return f"Choose from {listed((f'“{each}”' for each in known), 'or', 40)}." if known else ""

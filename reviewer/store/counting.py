@@ -1,0 +1,169 @@
+"""How many of a query's cases have each combination of values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from reviewer.model.errors import RefusedError
+from reviewer.model.filters import field_of
+from reviewer.model.progress import Progress, ProgressCallback
+from reviewer.model.query import CountRow, Query
+from reviewer.model.result import NOT_RUN, NOTHING_CHECKED, CheckStatus
+from reviewer.model.run import Run
+from reviewer.store import files, patterns
+from reviewer.store.database import Database
+from reviewer.store.encoding import text
+from reviewer.store.field_index import FieldIndex
+from reviewer.store.row_ids import position_of
+from reviewer.store.row_selection import (
+    QUEUE_COLUMNS,
+    TALLIED,
+    Ids,
+    Selection,
+    decode_ids,
+    positions,
+    runs_of,
+    stretches,
+)
+
+CHECK_RESULTS = "check-results"
+"""To count by this name counts each result of a check, where `check` counts cases that fail it."""
+
+_COLUMNS = ("clear", "held", "invalid", "not_run")
+_COLUMN_OF_STATUS = {
+    CheckStatus.PASS: "clear",
+    CheckStatus.FAIL: "held",
+    CheckStatus.NOT_RUN: "not_run",
+}
+_OF_CLEAR_CASES_TOO = {CHECK_RESULTS, "passed", "evaluator"}
+_Codes = tuple[int, ...]
+
+
+class _Kind(NamedTuple):
+    """What some cases have in common, apart from their fields."""
+
+    file: int
+    cause: bytes | None = None
+    outcome: str | None = None
+    state: str | None = None
+    verdict: str | None = None
+    reviewer: bytes | None = None
+    origin: str | None = None
+    pattern: int | None = None
+    evaluator: int | None = None
+
+
+def count_by(
+    db: Database, query: Query, names: Sequence[str], on_progress: ProgressCallback
+) -> list[CountRow]:
+    """Largest first. A case with several values of a name is counted under each."""
+    counter = _CaseCounter(db, query, names)
+    runs = runs_of(db, query)
+    for done, run in enumerate(runs):
+        for fraction in counter.add(run):
+            on_progress(Progress("Counting", 0, (done + fraction) / len(runs)))
+    return counter.rows()
+
+
+class _CaseCounter:
+    def __init__(self, db: Database, query: Query, names: Sequence[str]) -> None:
+        known = {"file", *QUEUE_COLUMNS, *patterns.VALUES, *_OF_CLEAR_CASES_TOO}
+        if unknown := [name for name in names if name not in known and field_of(name) is None]:
+            raise RefusedError(f"Cases cannot be counted by “{unknown[0]}”.")
+        self._db, self._names, self._selection = db, names, Selection(db, query)
+        used = {*names, *(each.name for each in query.filters)}
+        self._is_tallied = used <= TALLIED and not query.search
+        self._texts: dict[str, dict[str, int]] = {n: {} for n in names if field_of(n) is not None}
+        self._counts: dict[_Kind, Counter[_Codes]] = defaultdict(Counter)
+        self._reads_all = not _OF_CLEAR_CASES_TOO.isdisjoint(names)
+        self._reads_results = self._reads_all or not patterns.VALUES.keys().isdisjoint(names)
+        wanted = {"cause", "outcome", *names}
+        columns = [sql if name in wanted else "NULL" for name, (sql, _) in QUEUE_COLUMNS.items()]
+        self._columns = ", ".join(columns + ["r.pattern", "r.evaluator"] * self._reads_results)
+
+    def add(self, run: Run) -> Iterator[float]:
+        """Count a run, and tell how much of it is done."""
+        if self._is_tallied:
+            self._add_tally(run)
+            return
+        db, selection = self._db, self._selection
+        fields = [
+            FieldIndex(db, run, field_of(name) or "").codes(known)
+            for name, known in self._texts.items()
+        ]
+        # Most cases are outside the queue and alike, so they are counted as what is left over.
+        has_rest = not (self._reads_all or selection.is_queued)
+        id = "q.id" if has_rest else selection.id
+        tables = selection.tables(with_results=self._reads_results, only_queued=has_rest)
+        sql = f"""SELECT json_group_array({id}), {self._columns} FROM {tables}
+            WHERE {selection.where(f"{id} BETWEEN ? AND ?")} GROUP BY {self._columns}"""
+        for first, last in stretches(run):
+            rest = self._counts[_Kind(run.file)] if has_rest else None
+            if rest is not None:
+                rest.update(_count(run, selection.ids(run, first, last), fields))
+            for listed, *kind in db.rows(sql, first, last, *selection.values):
+                some = _count(run, selection.masked(run, decode_ids(listed)), fields)
+                self._counts[_Kind(run.file, *kind)].update(some)
+                if rest is not None:
+                    rest.subtract(some)
+            yield position_of(last) / run.span
+
+    def _add_tally(self, run: Run) -> None:
+        db, selection = self._db, self._selection
+        sql = f"SELECT cases, {self._columns} FROM tally q WHERE {selection.where('run = ?')}"
+        for cases, *kind in db.rows(sql, run.id, *selection.values):
+            self._counts[_Kind(run.file, *kind)][()] += cases
+        if not selection.is_queued:
+            queued = db.value("SELECT total(cases) FROM tally WHERE run = ?", run.id)
+            self._counts[_Kind(run.file)][()] += run.total - int(queued)
+
+    def rows(self) -> list[CountRow]:
+        texts = {name: list(known) for name, known in self._texts.items()}
+        totals: dict[tuple[str, ...], list[int]] = {}
+        for kind, counts in self._counts.items():
+            for shared, column in self._values_of(kind):
+                at = _COLUMNS.index(column)
+                for codes, cases in counts.items():
+                    if cases:
+                        own = {n: texts[n][code] for n, code in zip(texts, codes, strict=True)}
+                        values = tuple(map((shared | own).__getitem__, self._names))
+                        totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
+        rows = [CountRow(values, sum(counts), *counts) for values, counts in totals.items()]
+        return sorted(rows, key=lambda row: (-row.cases, row.values))
+
+    def _values_of(self, kind: _Kind) -> Iterator[tuple[dict[str, str], str]]:
+        """Each combination that these cases count under, with the column that they count in."""
+        db = self._db
+        pattern = db.cached(patterns.by_id)[kind.pattern] if kind.pattern else patterns.Pattern()
+        choices: dict[str, Sequence[str]] = {}
+        for name in self._names:
+            if name in patterns.VALUES:
+                choices[name] = list(dict.fromkeys(patterns.VALUES[name](pattern))) or [""]
+            elif name in QUEUE_COLUMNS:
+                choices[name] = [_as_text(getattr(kind, name)) or QUEUE_COLUMNS[name][1]]
+            elif name == "file":
+                choices[name] = [files.labels(db)[kind.file]]
+            elif name == "evaluator":
+                choices[name] = db.column(
+                    "SELECT name FROM evaluators WHERE id = ?", kind.evaluator
+                )
+        is_unchecked = _as_text(kind.cause) in (NOT_RUN, NOTHING_CHECKED)
+        for values in product(*choices.values()):
+            shared = dict(zip(choices, values, strict=True))
+            if CHECK_RESULTS not in self._names:
+                yield shared, "not_run" if is_unchecked else kind.outcome or "clear"
+                continue
+            for check in pattern.checks:
+                if column := _COLUMN_OF_STATUS.get(check.status):
+                    yield shared | {CHECK_RESULTS: check.name}, column
+
+
+def _count(run: Run, ids: Ids, fields: Sequence[Ids]) -> Counter[_Codes]:
+    if not fields:
+        return Counter({(): len(ids)})
+    return Counter(zip(*(map(f.__getitem__, positions(run, ids)) for f in fields), strict=True))
+
+
+def _as_text(stored: Any) -> str:
+    return text(stored) if isinstance(stored, bytes) else stored or ""
