@@ -2,7 +2,8 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, Self
@@ -94,6 +95,8 @@ class Filter(Struct, frozen=True):
         wanted = str(self.value)
         if self.operator is Operator.CONTAINS:
             wanted = wanted.casefold()
+            if wanted not in "".join(texts).casefold():  # as for most of a long column
+                return [False] * len(texts)
             return [wanted in text.casefold() for text in texts]
         bound = number_in(wanted)
         if compare := _ORDERINGS.get(self.operator):
@@ -101,11 +104,22 @@ class Filter(Struct, frozen=True):
                 return [bool(text) and compare(text, wanted) for text in texts]
             return [
                 bool(text) and compare(text, wanted) if number is None else compare(number, bound)
-                for text, number in zip(texts, _numbers_in(texts, bound), strict=True)
+                for text, number in zip(texts, map(number_in, texts), strict=True)
             ]
         same = number_text(bound) if has_numbers and bound is not None else wanted
+        if wanted not in texts and same not in texts:
+            return [self.operator is Operator.DIFFERS] * len(texts)
         equal = list(map((wanted, same).__contains__, texts))
         return equal if self.operator is Operator.EQUALS else list(map(operator.not_, equal))
+
+    def holds_by_size(self, texts: Sequence[str]) -> list[bool] | None:
+        """As `holds_each`, for the empty text and then rising numbers. None if that is no help."""
+        bound = number_in(str(self.value))
+        if bound is None or self.operator not in _ORDERINGS:
+            return None
+        is_less = self.operator is Operator.LESS
+        turn = (bisect_left if is_less else bisect_right)(texts, bound, 1, key=float)
+        return [False] + [is_less] * (turn - 1) + [not is_less] * (len(texts) - turn)
 
 
 def field_of(name: str) -> str | None:
@@ -126,11 +140,14 @@ def number_text(number: float) -> str:
     return str(int(number)) if is_whole else repr(float(number))
 
 
-def _numbers_in(texts: Sequence[str], bound: float) -> Iterable[float | None]:
-    if abs(bound) < _EXACT_IN_A_FLOAT and not _NO_PART_OF_A_NUMBER.search("".join(texts)):
-        with suppress(ValueError):  # several times as quick, for a column of numbers
-            return [float(text) if text else None for text in texts]
-    return map(number_in, texts)
+def in_order_of_size(texts: Sequence[str]) -> list[str] | None:
+    """The texts sorted, if each is a number that a float tells from its neighbours."""
+    if texts and not _NO_PART_OF_A_NUMBER.search("".join(texts)):
+        with suppress(ValueError):
+            ordered = sorted(texts, key=float)
+            if max(abs(float(ordered[0])), abs(float(ordered[-1]))) < _EXACT_IN_A_FLOAT:
+                return ordered
+    return None
 
 
 def sort_key(text: str) -> tuple[int, float | str]:

@@ -8,11 +8,12 @@ trigger drops it. Merged and gone runs gain records in between, so their blocks 
 import threading
 from array import array
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from reviewer.model.errors import StorageError
 from reviewer.model.fields import ABSENT
-from reviewer.model.filters import Filter, number_text
+from reviewer.model.filters import Filter, in_order_of_size, number_text
 from reviewer.model.jsonvalue import Json, as_text, dumps, loads_own
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.run import Run, RunState
@@ -32,6 +33,7 @@ class Block(NamedTuple):
     codes: "array[int]"  # for each record, an index into `texts`
     has_numbers: bool
     is_present: bool  # some record has the field
+    is_by_size: bool  # the texts are the empty one, and then numbers in order of size
 
 
 class _UnsavedBlocks:
@@ -80,11 +82,12 @@ class FieldIndex:
         """By position: 1 where the filter holds."""
         mask = bytearray(1)
         for block in self.blocks():
-            holds = filter.holds_each(block.texts, has_numbers=block.has_numbers)
+            holds = filter.holds_by_size(block.texts) if block.is_by_size else None
+            holds = holds or filter.holds_each(block.texts, has_numbers=block.has_numbers)
             if all(holds) or not any(holds):
                 mask += bytes(holds[:1]) * len(block.codes)
-            else:
-                mask += bytes(map(holds.__getitem__, block.codes))
+            else:  # the quickest look-up; with the 0 it gives a tuple even for one code
+                mask += bytes(itemgetter(0, *block.codes)(holds)[1:])
         return mask
 
     def codes(self, known: dict[str, int]) -> "array[int]":
@@ -147,18 +150,19 @@ class FieldIndex:
 
 
 def _text(value: Json) -> str:
-    if value is ABSENT or value is None:
-        return ""
-    is_number = type(value) is int or isinstance(value, float)
-    return number_text(value) if is_number else as_text(value)
+    if isinstance(value, float) or type(value) is int:
+        return number_text(value)
+    return "" if value is ABSENT or value is None else as_text(value)
 
 
 def _pack(texts: Sequence[str], has_numbers: bool, is_present: bool) -> bytes:
     """The number of records in two bytes, and then a frame of their codes and the rest as JSON."""
     distinct = list(dict.fromkeys(texts))
+    if by_size := in_order_of_size(list(filter(None, distinct))):
+        distinct = ["", *by_size]
     numbers = dict(zip(distinct, range(len(distinct)), strict=True))
     codes = array("H", map(numbers.__getitem__, texts))
-    rest = dumps([distinct, has_numbers, is_present])
+    rest = dumps([distinct, has_numbers, is_present, bool(by_size)])
     return len(texts).to_bytes(2) + records.compress(codes.tobytes() + rest)
 
 
@@ -171,5 +175,5 @@ def _size_of(db: Database, packed: bytes) -> int:
 @decoding
 def _unpack(db: Database, packed: bytes) -> Block:
     plain, end = records.decompress(db, packed[2:]), 2 * _size_of(db, packed)
-    texts, has_numbers, is_present = loads_own(plain[end:])
-    return Block(texts, array("H", plain[:end]), has_numbers, is_present)
+    texts, *facts = loads_own(plain[end:])
+    return Block(texts, array("H", plain[:end]), *facts)

@@ -37,7 +37,7 @@ def select(db: Database, query: Query, on_progress: ProgressCallback = no_progre
     index_fields(db, query, on_progress=on_progress)
     ids = array("q")
     with db.reading():
-        for some in select_chunks(db, query, on_progress=on_progress):
+        for some in select_chunks(db, query, None, on_progress):
             ids += some
     return ids
 

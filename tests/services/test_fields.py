@@ -88,6 +88,8 @@ def test_each_operator_on_fields_and_on_the_review(site):
     assert ids(site, "Agent~dana", "outcome=held", "record.state=TX") == "c"
     assert (ids(site, scope="escalated"), ids(site, scope="settled")) == ("b", "d")
     assert ids(site, sort="reviewer", scope="decided", descending=True) == "db"
+    signed = "reviewer=Bo", "reviewer~an", "origin=bulk", "origin=single"
+    assert [ids(site, each) for each in signed] == ["d", "b", "d", "b"]
     totals = browse.count_cases(site.ws)
     assert (totals.escalated, totals.settled) == (1, 1)
 
@@ -138,6 +140,14 @@ def test_fields_are_listed_and_shown(site):
     rows = browse.select_rows(site.ws, Query())[1:3]
     shown = fields.field_values(site.ws, rows, ["Score", "Meta.lang"])
     assert [shown[row] for row in rows] == [["9", "de"], ["", ""]]
+
+
+def test_a_column_of_numbers_compares_as_any_other(site):
+    values = [3, None, -1, 2.5, "3.0", "1e1", 0, "", 3]
+    records = [{"id": str(n), "line": CLEAR, "n": value} for n, value in enumerate(values)]
+    site.load(write_records(Path("b.jsonl"), records))
+    expected = {"<3": "236", ">3": "5", ">-1": "034568", "<-1": "", "<99": "0234568", "=": "17"}
+    assert {each: ids(site, f"n{each}", "file=b.jsonl") for each in expected} == expected
 
 
 def test_json_values_and_mapped_context(site):
