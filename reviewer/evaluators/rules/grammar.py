@@ -46,6 +46,7 @@ class Grammar(Check[_Match]):
         self._pattern = pattern_of(values)
         numbers = self._pattern.groupindex
         self._groups = sorted(numbers, key=numbers.__getitem__)
+        self._is_in_order = self._groups == list(numbers)
         self.outputs = tuple(f"groups.{name}" for name in self._groups)
 
     def demand(self) -> str:
@@ -75,6 +76,8 @@ class Grammar(Check[_Match]):
         raise FailedError(replace(finding, group=_group(subject, finding)))
 
     def details(self, match: _Match) -> JsonObject:
+        if self._is_in_order:
+            return {"groups": match.groupdict()}
         return {"groups": {name: match[name] for name in self._groups}}
 
     def spans(self, subject: Subject, match: _Match) -> list[Span]:
