@@ -155,3 +155,24 @@ def test_many_files_are_not_all_looked_at_again_for_each(workspace, tmp_path, mo
     ada.export(tmp_path / "queue.json")
     assert " 100 new cases from " in bo.merge(tmp_path / "queue.json")
     assert next(made) < 10 * 100
+
+
+def test_importing_a_folder_after_its_export_grows_with_the_folder(workspace, tmp_path):
+    def work(size):
+        (folder := tmp_path / str(size)).mkdir()
+        for n in range(size):
+            write_records(folder / f"{n}.jsonl", [{"id": f"{n}.{m}", "line": "A"} for m in (1, 2)])
+        (ada := workspace(f"ada-{size}")).load(folder)
+        ada.decide("reject", cause=next(ada.items()).reason)
+        ada.export(tmp_path / "queue.json")
+        (bo := workspace(f"bo-{size}")).merge(tmp_path / "queue.json")
+        counted = itertools.count()
+        bo.ws.db.connection.set_progress_handler(lambda: next(counted) < 0, 50, id="count")
+        for file in sorted(folder.iterdir()):
+            imports.load(bo.ws, Source(file.name, file), ReadOptions())
+            imports.tidy(bo.ws)
+        steps = next(counted)
+        assert [item.state for item in bo.items()] == ["decided"] * 2 * size
+        return steps
+
+    assert 3 < work(80) / work(16) < 6
