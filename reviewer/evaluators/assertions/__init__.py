@@ -1,0 +1,1 @@
+"""The assertions of promptfoo’s tests, run without promptfoo."""
