@@ -26,10 +26,14 @@ from reviewer.services import (
     merges,
     restores,
     review,
+    rule_edits,
+    rule_versions,
     undo_stack,
 )
 from reviewer.services.fields import list_fields
 from reviewer.services.file_check import FileCheck
+from reviewer.services.previews import RuleImpact
+from reviewer.services.rule_versions import RuleVersion
 from reviewer.services.selection import Selector
 from reviewer.services.workspaces import OpenWorkspace
 
@@ -113,6 +117,26 @@ class Workspace:
         """Read the other files that have this one's fields as this one is read."""
         try:
             return imports.apply_to_alike(self._ws, os.fspath(file))
+        finally:
+            imports.tidy(self._ws)
+
+    def rules(self) -> list[RuleVersion]:
+        """Each stored version of each rule, with its `name`, `number` and `definition`."""
+        return sorted(rule_versions.versions(self._ws), key=lambda each: each[:2])
+
+    def preview_rule(self, rule: AnyPath) -> dict[str, RuleImpact]:
+        """What an edited rule file would change in each file, and how many it has `reopened`."""
+        return rule_edits.preview(self._ws, find(os.fspath(rule)))
+
+    def restore_rule(
+        self, name: str, *, number: int | None = None, save_as: AnyPath | None = None
+    ) -> list[Report]:
+        """Evaluate a rule's files again with its earlier version, or the one with this number."""
+        version = rule_versions.earlier(self._ws, name, number)
+        if save_as is not None:
+            rule_edits.save(self._ws, version, Path(save_as))
+        try:
+            return rule_edits.restore(self._ws, name, version.number)
         finally:
             imports.tidy(self._ws)
 

@@ -19,6 +19,7 @@ from reviewer.cli import (
     list_commands,
     options,
     review_commands,
+    rule_commands,
     terminal,
 )
 from reviewer.model.errors import ReviewerError
@@ -107,6 +108,7 @@ for _command in (
     file_commands.import_,
     file_commands.files,
     file_commands.remove,
+    rule_commands.rules,
     list_commands.list_,
     list_commands.fields,
     review_commands.decide,

@@ -32,6 +32,7 @@ class BrowseState(QObject):
     runs_changed = Signal()  # cases were added or removed
     refreshed = Signal()  # counts and decisions may differ
     current_changed = Signal()
+    swap_accepted = Signal()
 
     def __init__(self, session: Session, messages: Messages) -> None:
         super().__init__(session)
@@ -50,6 +51,9 @@ class BrowseState(QObject):
         self.runs: list[Run] = []
         self.totals = self.counts = Counts()  # of the workspace, and of the query's file
         self.current: CaseDetails | None = None
+        # The current case from before its list was made again, until the user moves on.
+        self._before_relisting: CaseDetails | None = None
+        self._is_outside_change = False
         self._version: int | None = None
 
     @property
@@ -74,6 +78,7 @@ class BrowseState(QObject):
 
     def set_query(self, query: Query, *, stay: bool = True) -> None:
         self.query = query
+        self.accept_current()
         self._count()
         self.query_changed.emit(stay)
 
@@ -98,8 +103,32 @@ class BrowseState(QObject):
             labels.append((f"Search: “{query.search}”", replace(query, search="")))
         return labels
 
+    @property
+    def reviewer(self) -> str:
+        return self._session.ws.reviewer
+
+    @property
+    def swapped_out(self) -> CaseDetails | None:
+        """The case that the user was looking at, if a reload has put another in its place."""
+        before, now = self._before_relisting, self.current
+        if before is None or now is None:
+            return None
+        if (before.key.key, before.key.result_hash) == (now.key.key, now.key.result_hash):
+            return None
+        is_own_rule_edit = not self._is_outside_change and before.is_same_record(now)
+        return None if is_own_rule_edit else before
+
+    def accept_current(self) -> None:
+        """The user has chosen the current case, or has been stopped and told about it."""
+        was_swapped = self.swapped_out
+        self._before_relisting, self._is_outside_change = None, False
+        if was_swapped:
+            self.swap_accepted.emit()
+
     def set_current(self, row: int | None) -> None:
-        current = self.case_at(row) if row and self.is_open else None
+        self._show_case(self.case_at(row) if row and self.is_open else None)
+
+    def _show_case(self, current: CaseDetails | None) -> None:
         if current != self.current:
             self.current = current
             self.current_changed.emit()
@@ -109,12 +138,16 @@ class BrowseState(QObject):
             return
         before, query = self.runs, self.query
         self._read()
+        if self.runs != before:
+            self._before_relisting = self.swapped_out or self.current
         if self.query != query:
             self.query_changed.emit(True)
         elif self.runs != before or self.query.view is View.GONE:
             self.runs_changed.emit()
         if self.current and not keep_current:
-            self.set_current(self.current.row)
+            # A row that has gone stays on screen until the new list comes. With no current case
+            # the note would lose the focus, and its letters would be taken for commands.
+            self._show_case(self.case_at(self.current.row) or self.current)
         self.refreshed.emit()
 
     def case_at(self, row: int) -> CaseDetails | None:
@@ -170,6 +203,7 @@ class BrowseState(QObject):
         with suppress(ReviewerError):  # or every poll would show it again
             if session.ws.data_version() != self._version:
                 decided = self.totals.decided
+                self._is_outside_change |= not session.jobs.is_busy
                 self.refresh()
                 if self.totals.decided != decided and not session.jobs.is_busy:
                     text = "Another program has changed decisions in this workspace."

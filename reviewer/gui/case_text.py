@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewer.evaluators import Evaluator
 from reviewer.model.display import one_line
-from reviewer.model.history import Action, Decision, Event
+from reviewer.model.history import Action, Comment, Decision, Event
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, differing_keys
 from reviewer.model.query import View
@@ -29,6 +29,7 @@ _ACTION_WORDS = {
     Action.UNDO: "Undone",
     Action.REDO: "Redone",
 }
+_CARRIED = "  (after a reload or a change of rule)"
 
 
 class BannerText(NamedTuple):
@@ -70,9 +71,15 @@ def describe_decision(decision: Decision) -> str:
     return _signed(decision.verdict.past, decision)
 
 
+def describe_comment(comment: Comment) -> str:
+    signed = f"{one_line(comment.reviewer, 60)}, {format_time(comment.at)}"
+    return f"{signed}: “{one_line(comment.text, 2000)}”"
+
+
 def describe_history(item: Item) -> str:
     lines = [
         _signed(event.verdict.past if event.verdict else _ACTION_WORDS[event.action], event)
+        + _CARRIED * bool(event.carried)
         for event in reversed(item.history)
     ]
     return "\n".join(lines)

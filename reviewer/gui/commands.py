@@ -91,6 +91,7 @@ class Command(_CommandSpec, Enum):
     SCRATCH = EVALUATOR, 1, "&Try on typed text…", "Ctrl+T"
     EDIT_RULE = EVALUATOR, 2, "&Edit or write a rule…", "Ctrl+U"
     OPEN_RULE = EVALUATOR, 2, "Use a rule &file…"
+    EARLIER_RULE = EVALUATOR, 2, "&Bring back an earlier rule…"
 
     KEYS = HELP, 1, "&Keys", "?"
     ABOUT = HELP, 1, "&About Reviewer"

@@ -43,7 +43,21 @@ class Case(Struct, gc=False):
     @property
     def result_hash(self) -> bytes:
         cause = self.result.cause if self.is_editable else None
-        return hash_result(self.result.output, self.expected, cause.code if cause else None)
+        hashed = hash_result(self.result.output, self.expected, cause.code if cause else None)
+        answer = self.unread_answer
+        return hashed if answer is None else hashed + xxh3_64_digest(canonical(answer))
+
+    @property
+    def answer(self) -> str | None:
+        """The answer that a log or its context shows."""
+        record = self.record
+        return record.context.get("answer", record.answer) if record.context else record.answer
+
+    @property
+    def unread_answer(self) -> str | None:
+        """The answer, where the input and so the key do not cover it."""
+        answer = self.answer
+        return None if answer is None or answer in self.input.values() else answer
 
     @property
     def input_hash(self) -> bytes | None:

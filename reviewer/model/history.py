@@ -176,6 +176,15 @@ class DecisionHistory:
         self.heads = sorted(self._events.keys() - superseded)
         self.in_force = self.resolve(self.heads)
 
+    @property
+    def events(self) -> list[Event]:
+        return list(self._events.values())
+
+    def set_aside_by(self, event: Event) -> Event | None:
+        """The decision that an event reopened because it had stopped holding."""
+        earlier = self._events.get(event.carried or "") if event.action is Action.REOPEN else None
+        return earlier if earlier and earlier.verdict else None
+
     def resolve(self, heads: Sequence[str]) -> list[Event]:
         """The events in force when these are the latest, oldest first."""
         ids = self._carried(heads)
@@ -298,7 +307,13 @@ def comments_on(events: Sequence[Event], result_hash: bytes) -> list[Comment]:
     if len(made) > 1:  # those of one second stay in the order of `events`
         places = {event.id: place for place, event in enumerate(events)}
         made.sort(key=lambda event: (event.at, places[event.id]))
-    return [Comment(event.note, event.reviewer, event.at) for event in made]
+    # A note that was carried as a comment is there twice once its rule is brought back.
+    notes = {(event.note, event.reviewer, event.at) for event in made if not event.carried}
+    return [
+        Comment(*said)
+        for event in made
+        if (said := (event.note, event.reviewer, event.at)) not in notes or not event.carried
+    ]
 
 
 def _reached(starts: Iterable[str], earlier: Callable[[str], Iterable[str]]) -> set[str]:

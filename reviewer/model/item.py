@@ -69,7 +69,7 @@ class Item(Struct, frozen=True, gc=False):
             SourceLocation(file, record.line, case.position),
             raw_text(record.raw),
             columns_of(record),
-            record.context,
+            record.context if record.answer is None else _with_answer(case),
             case.evaluator,
             case.input,
             result.output,
@@ -140,6 +140,12 @@ class TableRow(Struct, frozen=True, gc=False):
     reviewer: str = ""  # of the decision in force
     origin: Origin | None = None
     has_other_faults: bool = False
+
+
+def _with_answer(case: Case) -> JsonObject | None:
+    """An answer that no check read is shown as context, since a decision rests on it."""
+    context, answer = case.record.context, case.unread_answer
+    return context if answer is None else {**(context or {}), "answer": answer}
 
 
 def label_of(id: str | None, position: int) -> str:

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from reviewer.evaluators import Evaluator, rebuild
 from reviewer.model.changes import CaseKey
 from reviewer.model.errors import RefusedError, ReviewerError, StorageError
-from reviewer.model.history import State
+from reviewer.model.history import DecisionHistory, State
 from reviewer.model.item import Item, TableRow
 from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.run import Run
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, files, items, queries, review_queue, row_ids
+from reviewer.store import case_keys, files, items, queries, review_queue, row_ids, rule_uses
 
 _WITHOUT_A_FIRST_OPEN = (View.ALL, View.DECIDED, View.SETTLED, View.ESCALATED)
 
@@ -36,6 +36,16 @@ class CaseDetails(NamedTuple):
     key: CaseKey
     item: Item
     evaluator: Evaluator | None  # None for a plug-in that is not installed here
+
+    def is_same_record(self, other: "CaseDetails") -> bool:
+        return (self.item.id, self.item.raw) == (other.item.id, other.item.raw)
+
+    def own_note(self, reviewer: str) -> str | None:
+        """The note that this reviewer can edit. None where typing makes a comment instead."""
+        history = DecisionHistory(self.item.history, self.key.result_hash)
+        if self.item.state is None:
+            return ""
+        return None if history.is_decided_by_other(reviewer) else history.note_of(reviewer)
 
     def needed_evaluator(self) -> Evaluator:
         if self.evaluator is None:
@@ -160,8 +170,11 @@ def row_after_reload(ws: OpenWorkspace, case: CaseDetails) -> int | None:
     runs, item = files.shown_runs(ws.db), case.item
     if item.gone or any(run.id == case.run for run in runs):
         return case.row
-    same_place = (queries.moved_to(run, case.row) for run in runs if run.name == item.source.file)
-    return next(iter(rows_with_key(ws, case.key.key)), None) or next(same_place, None)
+    own = [run for run in runs if run.name == item.source.file]
+    ids = {run.id for run in own}
+    rows = sorted(rows_with_key(ws, case.key.key), key=lambda row: row_ids.run_of(row) not in ids)
+    same_place = (queries.moved_to(run, case.row) for run in own)
+    return next(iter(rows), None) or next(same_place, None)
 
 
 def stored_evaluators(ws: OpenWorkspace, ids: Container[int] | None = None) -> dict[int, Evaluator]:
@@ -179,8 +192,9 @@ def evaluators_in_use(ws: OpenWorkspace) -> list[Evaluator]:
 
 
 def stored_rules(ws: OpenWorkspace) -> list[Evaluator]:
-    """The latest version of each rule that the workspace has a copy of."""
-    rules = (each for each in stored_evaluators(ws).values() if each.is_editable)
+    """The version of each rule that was run here last, or else the latest that was merged."""
+    stored, own = stored_evaluators(ws), rule_uses.latest_last(ws.db)
+    rules = (stored[id] for id in [*stored, *own] if id in stored and stored[id].is_editable)
     return list({rule.name: rule for rule in rules}.values())
 
 

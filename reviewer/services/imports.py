@@ -10,7 +10,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer.model.errors import RefusedError, StorageError, UnclearFieldsError, UnusableFileError
-from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, no_progress, stages
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
@@ -20,7 +19,7 @@ from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.field_hints import shape_of
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
-from reviewer.services import workspaces
+from reviewer.services import carrying, rule_versions, workspaces
 from reviewer.services.user_data import saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, records, reloading, run_writer, shapes
@@ -84,7 +83,9 @@ def load(
         raise UnusableFileError(f"{join}: this is the workspace itself, not a file to join.")
     old = path and files.run_of_path(db, path)
     stored = plan or (files.plan_of(db, old.id) if old else None)
-    if rule := _stored_rule(db, reading.evaluator):
+    asked = reading.evaluator
+    if version := rule_versions.named(ws, asked):  # so that no rule file is needed
+        rule = version.definition
         reading = replace(reading, evaluator=None)
         base = stored or Plan(reading, rule, opened_with=rule["name"])
         stored = replace(base, evaluator=rule, per_record=False)
@@ -98,7 +99,11 @@ def load(
         run_writer.new_run(db, name, path, stream.plan) as run,
     ):
         _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
-        return run.finish(stream.report(name), stamp)
+        remarks = [] if plan else rule_versions.warnings(ws, stream.plan, asked)
+        carry = partial(carrying.plan, ws, stamp, on_progress)
+        report = run.finish(stream.report(name), stamp, carry)
+    rule_versions.note_use(db, stream.plan, rule_versions.rule_file(asked))
+    return replace(report, warnings=[*report.warnings, *remarks])
 
 
 def _has_lost_its_join(stored: Plan, given: ReadOptions) -> bool:
@@ -158,14 +163,13 @@ def apply_to_alike(
     return reports
 
 
-def _stored_rule(db: Database, name: str | None) -> JsonObject | None:
-    """The latest rule of this name that the workspace stores, so that no rule file is needed."""
-    rules = (each for each in reversed(files.definitions(db).values()) if each.get("options"))
-    return next((rule for rule in rules if rule["name"] == name), None)
-
-
 def evaluate_again(
-    ws: OpenWorkspace, file: int, plan: Plan, on_progress: ProgressCallback = no_progress
+    ws: OpenWorkspace,
+    file: int,
+    plan: Plan,
+    on_progress: ProgressCallback = no_progress,
+    *,
+    rule_file: Path | None = None,
 ) -> Report:
     """Run another evaluator or mapping over the records that the workspace holds.
 
@@ -186,7 +190,9 @@ def evaluate_again(
         report = stream.report(old.name)
         if read := files.report_of(db, old.id):
             report = stream.updated_report(read, earlier)
-        return run.finish(report, old.stamp)
+        report = run.finish(report, old.stamp, partial(carrying.plan, ws, old.stamp, on_progress))
+    rule_versions.note_use(db, plan, rule_file)
+    return report
 
 
 def run_with_records(db: Database, file: int) -> Run:
@@ -252,6 +258,8 @@ def is_up_to_date(ws: OpenWorkspace, run: Run, reading: ReadOptions) -> bool:
     """Whether reading the file again would change nothing. A rule or joined file may be newer."""
     plan = files.plan_of(ws.db, run.id)
     if plan is None or plan.reading.join or sources.stamp_of(run.path) != run.stamp:
+        return False
+    if rule_versions.warnings(ws, plan, reading.evaluator):
         return False
     is_same = reading == plan.reading and reading.evaluator in (None, plan.evaluator["name"])
     return reading == ReadOptions() or is_same

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewer.evaluators import Evaluator
+from reviewer.model.carry import Version
 from reviewer.model.case import Case
 from reviewer.model.display import preview
 from reviewer.model.item import label_of
@@ -15,14 +16,17 @@ from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record, raw_text
 from reviewer.model.result import Outcome
+from reviewer.model.run import Run
+from reviewer.model.words import count
 from reviewer.pipeline.case_stream import take_sample
 from reviewer.pipeline.evaluation import Evaluation
 from reviewer.pipeline.mapping import Mapper
 from reviewer.pipeline.plans import field_paths
 from reviewer.pipeline.sources import Sample
+from reviewer.services import browse, carrying
 from reviewer.services.imports import run_with_records
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import files, items, records
+from reviewer.store import case_pairs, files, items, records, row_ids
 
 MOST_CHANGES = 1000
 
@@ -43,6 +47,20 @@ class RuleImpact(Struct, frozen=True):
     held: int
     invalid: int
     changes: list[OutcomeChange]
+    decided: int = 0
+    reopened: int = 0  # of the decided cases, those that would need a decision again
+
+    def __str__(self) -> str:
+        changed = self.cleared + self.held + self.invalid
+        text = f"No outcome changes in {count(self.cases, 'case')}."
+        if changed:
+            text = (
+                f"Of {count(self.cases, 'case')}, {self.cleared:,} would become clear, "
+                f"{self.held:,} held and {self.invalid:,} invalid."
+            )
+        if self.decided:
+            text += f" {self.reopened:,} of {count(self.decided, 'decision')} would reopen."
+        return text
 
 
 def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
@@ -105,7 +123,9 @@ def rule_impact(
         run = run_with_records(db, file)
         evaluation = Evaluation(plan_with(stored_plan(ws, file), evaluator))
         pairs = zip(evaluation.cases(records.of_run(db, run)), items.outcomes(db, run), strict=True)
+        reopening = _Reopening(ws, run, evaluator)
         for position, (case, before) in enumerate(pairs, 1):
+            reopening.add(case)
             on_progress(Progress("Trying the rule", position, position / run.total))
             after, cause = case.result.outcome, case.result.cause
             changed_to[after] += after is not before
@@ -114,4 +134,27 @@ def rule_impact(
                 label, why = label_of(case.id, position), cause.title if cause else ""
                 changes.append(OutcomeChange(label, text, before, after, why))
     cleared, held, invalid = (changed_to[outcome] for outcome in Outcome)
-    return RuleImpact(run.total, cleared, held, invalid, changes)
+    return RuleImpact(
+        run.total, cleared, held, invalid, changes, reopening.decided, reopening.cases
+    )
+
+
+class _Reopening:
+    """Counts the decisions that a rule would reopen, as its cases go by in file order."""
+
+    def __init__(self, ws: OpenWorkspace, run: Run, evaluator: Evaluator) -> None:
+        self._ws, self._evaluator, self._author = ws, evaluator, ws.author()
+        self._rows = case_pairs.decided(ws.db, run)
+        self._stored = {e.name: e for e in browse.stored_evaluators(ws, run.evaluators).values()}
+        self._positions = {row_ids.position_of(row): at for at, row in enumerate(self._rows)}
+        self._ahead: dict[int, Version] = {}
+        self.decided, self.cases = len(self._rows), 0
+
+    def add(self, case: Case) -> None:
+        if (at := self._positions.get(case.position)) is None:
+            return
+        if self._rows[at] not in self._ahead:
+            self._ahead = carrying.versions_at(self._ws, self._rows[at : at + 200])
+        old = self._ahead[self._rows[at]]
+        evaluators = self._stored.get(old.case.evaluator), self._evaluator
+        self.cases += carrying.would_reopen(self._ws, old, case, evaluators, self._author)

@@ -11,7 +11,7 @@ from reviewer.model.history import FLAG_HASH, Origin, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, JsonObject, same
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
-from reviewer.model.result import Outcome
+from reviewer.model.result import Outcome, Result
 from reviewer.model.words import count, listed
 from reviewer.pipeline.evaluation import agreement
 from reviewer.services import browse, selection
@@ -33,15 +33,28 @@ class StepResult(NamedTuple):
 
 
 def apply(
-    ws: OpenWorkspace, changes: Changes, on_progress: ProgressCallback = no_progress
+    ws: OpenWorkspace,
+    changes: Changes,
+    on_progress: ProgressCallback = no_progress,
+    *,
+    as_of: int | None = None,
 ) -> StepResult:
-    """The one way to change cases. It skips those that their change does not apply to."""
+    """The one way to change cases. It skips those that their change does not apply to.
+
+    `as_of` is `BulkSelection.as_of`: cases that someone has decided since are left as they are.
+    """
     db, author = ws.db, ws.author()
     writing, updating = stages(on_progress, 3, 2)
     changed: list[tuple[CaseKey, Change]] = []
     written: set[tuple[bytes, bytes]] = set()  # a file can hold one case several times
     with db.writing():
         allowed = _without_unacceptable(ws, changes)
+        unacceptable, newer = len(changes) - len(allowed), 0
+        if as_of is not None and (decided := events.decided_since(db, as_of)):
+            allowed = [each for each in allowed if each[0].key not in decided]
+            newer = len(changes) - unacceptable - len(allowed)
+            if newer and not allowed:
+                raise RefusedError("Nothing was changed: someone has decided these meanwhile.")
         queued = case_keys.queued(db, {case.key for case, _ in allowed})
         step = events.begin_step(db, author.reviewer, "")
         recorder = StepRecorder(db, step)
@@ -64,8 +77,10 @@ def apply(
         events.describe_step(db, step, summary)
         recorder.finish(updating)
     ws.after_step(len(changed), on_progress)
-    if left := len(changes) - len(allowed):
-        summary += f"; left {left:,} whose answer key needs repair"
+    if unacceptable:
+        summary += f"; left {unacceptable:,} whose answer key needs repair"
+    if newer:
+        summary += f"; left {newer:,} that someone has decided meanwhile"
     return StepResult(summary, len(changed), changed[0][0].key)
 
 
@@ -74,8 +89,10 @@ def apply_to_all(
     cases: Sequence[CaseKey],
     change: Change,
     on_progress: ProgressCallback = no_progress,
+    *,
+    as_of: int | None = None,
 ) -> StepResult:
-    return apply(ws, [(case, change) for case in cases], on_progress)
+    return apply(ws, [(case, change) for case in cases], on_progress, as_of=as_of)
 
 
 def apply_to_named(
@@ -167,6 +184,10 @@ def correction(
         raise RefusedError(f"The corrected input cannot be evaluated. {result.cause.message}")
     if result.cause and not confirmed:
         raise StillHeldError(f"The corrected input is still held. {result.cause.message}")
+    return evaluated_fix(input, expected, result)
+
+
+def evaluated_fix(input: JsonObject, expected: Json, result: Result) -> JsonObject:
     return {
         "input": input,
         "expected": expected,

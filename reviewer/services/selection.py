@@ -17,7 +17,7 @@ from reviewer.model.words import listed
 from reviewer.services import filters
 from reviewer.services.counts import groups_by_cause
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, items, queries
+from reviewer.store import case_keys, events, items, queries
 from reviewer.store.database import Database
 
 _EXAMPLES = 5
@@ -43,6 +43,7 @@ class BulkSelection(NamedTuple):
     cases: Sequence[CaseKey]
     decided: int  # how many of them have a decision that would be replaced
     examples: list[TableRow]
+    as_of: int | None = None  # the latest event when they were counted
 
 
 def keys_of(
@@ -122,7 +123,8 @@ def queued_among(
     with ws.db.reading():
         rows = queries.in_state(ws.db, rows, *State)
         decided = len(rows) - queries.count_states(ws.db, rows)[State.OPEN]
-        return BulkSelection(keys_of(ws, rows, on_progress), decided, _examples(ws.db, rows))
+        cases = keys_of(ws, rows, on_progress)
+        return BulkSelection(cases, decided, _examples(ws.db, rows), events.latest(ws.db))
 
 
 def _examples(db: Database, ids: Sequence[int]) -> list[TableRow]:

@@ -1,16 +1,16 @@
 """The stored events, and the undo steps that group them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 from zlib import crc32
 
-from reviewer.model.history import COMMENT_HASH, Event
+from reviewer.model.history import COMMENT_HASH, DecisionHistory, Event, comments_on
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.progress import ProgressCallback, each
 from reviewer.store.database import Database, decoding, marks
-from reviewer.store.encoding import IDS, KEYS, blob, chunks, id_list, key_list, text
+from reviewer.store.encoding import IDS, IN_ANY_ZONE, KEYS, blob, chunks, id_list, key_list, text
 
 
 class StepState(StrEnum):
@@ -69,6 +69,43 @@ def has_comments(db: Database, rows: Sequence[int]) -> bool:
 def ever_flagged(db: Database, keys: Iterable[bytes]) -> list[bytes]:
     sql = f"SELECT DISTINCT key FROM events INDEXED BY flags WHERE track = x'' AND key IN {KEYS}"
     return db.column(sql, key_list(keys))
+
+
+def own_steps(db: Database, ids: Container[str]) -> dict[str, int]:
+    """The step of each of these events, unless a merge brought it."""
+    sql = """SELECT CAST(substr(body, 11, 36) AS TEXT), step FROM events
+        WHERE step NOT IN (SELECT id FROM steps WHERE is_merge)"""  # a body starts with its id
+    return {id: step for id, step in db.rows(sql) if id in ids}
+
+
+@decoding
+def decided_since(db: Database, seq: int) -> set[bytes]:
+    """The keys whose decisions have changed after this event."""
+    rows = db.rows("SELECT key, body FROM events WHERE seq > ?", seq)
+    later = (decode(key, body) for key, body in rows)
+    return {event.key for event in later if event.verdict or event.is_reversal}
+
+
+@decoding
+def keys_with_remark(
+    db: Database, like: str, pattern: str, found: Callable[[str], object]
+) -> set[bytes]:
+    """The keys where a comment is `found`, or a note that the queue may not hold.
+
+    `like` is a quick condition on `body`, with `pattern` as its value.
+    """
+    sql = f"""SELECT DISTINCT key FROM events e WHERE NOT instr(body, '"note":"","reviewer"')
+        AND {like} AND (substr(track, 1, 8) = ?
+            OR EXISTS (SELECT 1 FROM events WHERE key = e.key AND seq <> e.seq))"""
+    keys = set()
+    for key, history in histories(db, db.column(sql, pattern, COMMENT_HASH)).items():
+        rows = f"SELECT DISTINCT track FROM queue WHERE {IN_ANY_ZONE} AND key = ?"
+        for result_hash in db.column(rows, key) or [COMMENT_HASH]:
+            texts = [each.note for each in DecisionHistory(history, result_hash).in_force]
+            texts += [comment.text for comment in comments_on(history, result_hash)]
+            if any(map(found, texts)):
+                keys.add(key)
+    return keys
 
 
 def begin_step(db: Database, reviewer: str, summary: str, *, is_merge: bool = False) -> int:

@@ -9,6 +9,8 @@ from reviewer.model.case import QUEUE_REASONS, Case
 from reviewer.model.context import context_of
 from reviewer.model.history import (
     FLAG_HASH,
+    RESULT_BYTES,
+    Decision,
     DecisionHistory,
     Event,
     Origin,
@@ -16,15 +18,17 @@ from reviewer.model.history import (
     Verdict,
     comments_on,
     in_causal_order,
+    is_same_result,
 )
 from reviewer.model.item import Item, TableRow, label_of
 from reviewer.model.jsonvalue import loads_own
-from reviewer.model.record import raw_text
+from reviewer.model.record import Fact, raw_text
 from reviewer.model.result import Outcome, Result
 from reviewer.model.run import Run, RunState
-from reviewer.store import events, patterns, records
+from reviewer.store import case_pairs, events, patterns, records
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
+    IN_ANY_ZONE,
     chunks,
     decode_cause,
     decode_findings,
@@ -92,7 +96,7 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
         history = events.histories(db, (key for _, key, _ in found.values()))
         for id in filter(found.__contains__, some):
             case, key, result_hash = found[id]
-            item = _item(case, key, result_hash, runs[run_of(id)], history.get(key))
+            item = _item(db, case, key, result_hash, runs[run_of(id)], history.get(key))
             if how := plan(run_of(id)):  # a case from an export brings its context along
                 context = context_of(case.record, how.reading, case.input)
                 item = item if context == item.context else replace(item, context=context)
@@ -102,7 +106,12 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
 
 
 def _item(
-    case: Case, key: bytes, result_hash: bytes | None, run: Run, history: list[Event] | None
+    db: Database,
+    case: Case,
+    key: bytes,
+    result_hash: bytes | None,
+    run: Run,
+    history: list[Event] | None,
 ) -> Item:
     item = Item.of(case, run.base + case.position, run.name, key, run.state is _GONE)
     if not history:
@@ -114,13 +123,7 @@ def _item(
     has_flags = FLAG_HASH in [event.result_hash for event in history]
     state, decisions, earlier = current.state, current.decisions, None
     if state is _OPEN:
-        others = dict.fromkeys(
-            event.result_hash for event in history if event.result_hash != result_hash
-        )
-        decided = [
-            decision for other in others for decision in DecisionHistory(history, other).decisions
-        ]
-        earlier = max(reversed(decided), key=lambda decision: decision.at, default=None)
+        earlier = _earlier(db, key, history, current, result_hash)
     return replace(
         item,
         state=state if result_hash else None,
@@ -132,6 +135,28 @@ def _item(
         history=history,
         comments=comments,
     )
+
+
+def _earlier(
+    db: Database, key: bytes, history: list[Event], current: DecisionHistory, own: bytes | None
+) -> Decision | None:
+    """The latest decision that stopped holding."""
+    decided = [
+        decision
+        for other in dict.fromkeys(event.result_hash for event in history)
+        if not (own and is_same_result(other, own)) and not _is_other_answer(db, key, other)
+        for decision in DecisionHistory(history, other).decisions
+    ]
+    set_aside = filter(None, map(current.set_aside_by, current.in_force))
+    decided += filter(None, (event.decision for event in set_aside))
+    return max(reversed(decided), key=lambda decision: decision.at, default=None)
+
+
+def _is_other_answer(db: Database, key: bytes, result_hash: bytes) -> bool:
+    """Whether a file still has that answer, which is then another case and not this one's past."""
+    sql = f"""SELECT 1 FROM queue q JOIN runs ON runs.id = {run_sql("q.id")}
+        WHERE {IN_ANY_ZONE} AND key = ? AND track = ? AND runs.state = 'current'"""
+    return len(result_hash) > RESULT_BYTES and bool(db.value(sql, key, result_hash))
 
 
 @decoding
@@ -177,18 +202,33 @@ def outcomes(db: Database, run: Run) -> Iterator[Outcome]:
 
 
 def earlier_version(db: Database, id: int) -> Item | None:
-    """A case with the same id in another run, decided when its input was different."""
+    """The same case in another run, decided when its input was different."""
     other_run = f"other.case_id = q.case_id AND {run_sql('other.id')} <> {run_sql('q.id')}"
-    return _latest(db, id, f"{other_run} AND other.input_hash IS NOT q.input_hash")
+    found = _decided(db, id, f"{other_run} AND other.input_hash IS NOT q.input_hash")
+    return next((item(db, other) for other in found if _is_past_of(db, other, id)), None)
+
+
+def _is_past_of(db: Database, other: int, id: int) -> bool:
+    """Files share ids also where each holds another model's answers to the same prompts."""
+    pair = [case.record for case, _, _ in read_cases(db, [other, id]).values()]
+    models = {(record.context or {}).get("model") for record in pair}
+    tests = {(record.facts or {}).get(Fact.TEST) for record in pair} - {None}
+    if len(pair) < 2 or len(models - {None}) > 1 or len(tests) > 1:
+        return False
+    sql = "SELECT count(DISTINCT file) = 1 FROM runs WHERE id IN (?, ?)"
+    is_same_file = db.value(sql, run_of(other), run_of(id))
+    return bool(None not in models or is_same_file or case_pairs.follows(db, id, other))
 
 
 def same_input(db: Database, id: int) -> Item | None:
     """A case with the same input and result, decided under another id."""
-    return _latest(db, id, "other.input_hash = q.input_hash AND other.track = q.track")
+    found = _decided(db, id, "other.input_hash = q.input_hash AND other.track = q.track")
+    return item(db, found[0]) if found else None
 
 
-def _latest(db: Database, id: int, relation: str) -> Item | None:
-    found = db.value(
+def _decided(db: Database, id: int, relation: str) -> list[int]:
+    """The latest few decided rows that are so related to an open one."""
+    return db.column(
         f"""SELECT other.id FROM queue q CROSS JOIN queue other ON {relation}
             CROSS JOIN runs ON runs.id = {run_sql("other.id")}
             WHERE q.id = ? AND q.state = 'open' AND other.key <> q.key
@@ -196,7 +236,6 @@ def _latest(db: Database, id: int, relation: str) -> Item | None:
             AND (SELECT name FROM results r JOIN evaluators e ON e.id = evaluator WHERE r.id = q.id)
               = (SELECT name FROM results r JOIN evaluators e ON e.id = evaluator
                  WHERE r.id = other.id)
-            ORDER BY other.id DESC LIMIT 1""",
+            ORDER BY other.id DESC LIMIT 20""",
         id,
     )
-    return found and item(db, found)

@@ -1,8 +1,9 @@
 """What becomes of a run's queued cases when another run takes its place."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from reviewer.model.history import Event
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.report import Reload
 from reviewer.model.run import Run, RunState
@@ -26,8 +27,18 @@ class RunDiff(NamedTuple):
     seq: int  # the latest event that this takes into account
 
 
-def compare(db: Database, file: int, old: Run | None, new: int, begun: int) -> RunDiff:
-    """`begun` is the latest event from before the new run."""
+class Carried(NamedTuple):
+    """What moves reviews into a new run."""
+
+    events: list[Event]
+    rows: set[int]  # the earlier rows whose reviews it then has
+    warnings: list[str]
+
+
+def compare(
+    db: Database, file: int, old: Run | None, new: int, begun: int, moved: Collection[int] = ()
+) -> RunDiff:
+    """`begun` is the latest event from before the new run, and `moved` is `Carried.rows`."""
     with db.reading():
         before = old or _predecessor(db, new)
         _fill_temp_tables(db, file, before, new)
@@ -36,11 +47,11 @@ def compare(db: Database, file: int, old: Run | None, new: int, begun: int) -> R
         if old is None:
             carried = _carried(db, new, begun)  # later ones were made on its own first rows
             if before:
-                return RunDiff(_against_old_run(db, before, new, carried), returned, [], seq)
+                return RunDiff(_against_old_run(db, before, new, carried, moved), returned, [], seq)
             return RunDiff(_against_other_files(db, new, carried), returned, [], seq)
         sql = f"SELECT id FROM queue WHERE id BETWEEN ? AND ? AND NOT {_IS_STILL_THERE}"
-        missing = db.column(sql, *id_range(old.id))
-        reload = _against_old_run(db, old, new, _carried(db, new, seq))
+        missing = [id for id in db.column(sql, *id_range(old.id)) if id not in moved]
+        reload = _against_old_run(db, old, new, _carried(db, new, seq), moved)
         return RunDiff(reload, returned, missing, seq)
 
 
@@ -165,15 +176,19 @@ def _carried(db: Database, run: int, up_to: int) -> int:
     return int(up_to and db.value(sql, *id_range(run), up_to))
 
 
-def _against_old_run(db: Database, old: Run, new: int, carried: int) -> Reload:
+def _against_old_run(
+    db: Database, old: Run, new: int, carried: int, moved: Collection[int]
+) -> Reload:
     # NOT IN with two columns would read the whole list for each row that is not in it.
     unmatched = """FROM queue q WHERE id BETWEEN ?1 AND ?2
         AND iif((key, track) IN (SELECT key, track FROM queue WHERE id BETWEEN ?3 AND ?4), 0, 1)"""
     is_still_there = f"{_IS_STILL_THERE} OR case_id IN (SELECT case_id FROM still)"
     [(left, changed)] = db.rows(
-        f"SELECT count(*), count(*) FILTER (WHERE {is_still_there}) {unmatched}",
+        f"SELECT count(*), count(*) FILTER (WHERE {is_still_there}) {unmatched}"
+        f" AND id NOT IN {IDS}",
         *id_range(old.id),
         *id_range(new),
+        id_list(moved),
     )
     queued_before = "FROM queue WHERE id BETWEEN ?3 AND ?4"
     is_new = f"""state = 'open' AND key NOT IN (SELECT key {queued_before}) AND (case_id ISNULL

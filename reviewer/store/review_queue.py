@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from reviewer.model.case import FLAGGED, QUEUE_REASONS, Case
-from reviewer.model.history import FLAG_HASH, DecisionHistory, Event, State
+from reviewer.model.history import FLAG_HASH, Action, DecisionHistory, Event, State
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.query import CauseCount, Counts
 from reviewer.store import events, files, items, key_search
@@ -20,12 +20,12 @@ from reviewer.store.row_ids import id_range, run_of, run_sql, zone_of
 COLUMNS = 8
 _TABLE = "queue (id, key, track, case_id, input_hash, reason, outcome, differs)"
 _KIND = "reason, outcome, differs, state, verdict"
-_DECIDED = State.DECIDED  # Python 3.11 is slow to look up an enum member
+_DECIDED, _REOPEN = State.DECIDED, Action.REOPEN  # Python 3.11 is slow to look up an enum member
 
 QueueRow = tuple[int, bytes, bytes]
 """A row's id, key and result hash."""
-_Status = tuple[str, str, bytes | None]
-"""A row's state, verdict and note."""
+_Status = tuple[str, str, bytes | None, bytes | None, str | None]
+"""A row's state, verdict and note, and the reviewer and origin of its decision."""
 
 
 def row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
@@ -65,14 +65,15 @@ def _update(db: Database, changes: Mapping[_Status, Sequence[int]]) -> None:
     """Give each status to its rows."""
     kinds = f"""SELECT count(*), {run_sql("id")} AS run, {_KIND} FROM queue WHERE id IN {IDS}
         GROUP BY run, {_KIND}"""
-    sql = f"UPDATE queue SET state = ?, verdict = ?, note = ? WHERE id IN {IDS}"
+    columns = "state, verdict, note, reviewer, origin"
+    sql = f"UPDATE queue SET ({columns}) = ({marks(5)}) WHERE id IN {IDS}"
     moves: Counter[tuple[Any, ...]] = Counter()
-    for (state, verdict, note), ids in changes.items():
+    for (state, verdict, *rest), ids in changes.items():
         listed = id_list(ids)
         for number, *kind in db.rows(kinds, listed):
             moves[*kind] -= number
             moves[*kind[:-2], state, verdict] += number
-        db.run(sql, state, verdict, note, listed)
+        db.run(sql, state, verdict, *rest, listed)
     _add_to_tally(db, moves.items())
 
 
@@ -114,7 +115,8 @@ class StepRecorder:
                 self._flags.add(key)
                 continue
             if event.verdict and key not in before:  # as nearly always
-                status: _Status = "decided", event.verdict, blob(event.note) or None
+                signed = blob(event.reviewer), event.origin or None
+                status: _Status = "decided", event.verdict, blob(event.note) or None, *signed
             else:
                 status = _status(DecisionHistory([*before.get(key, ()), event], result_hash))
             self._statuses[key, result_hash] = status
@@ -123,11 +125,15 @@ class StepRecorder:
         db, statuses = self._db, self._statuses
         deciding, flagging = stages(on_progress, len(statuses) + 1, len(self._flags))
         for ids in in_parts(ids_with(db, {key for key, _ in statuses}), deciding):
-            changes = defaultdict(list)
+            changes, others = defaultdict(list), []
             for id, key, result_hash in with_ids(db, ids):
                 if status := statuses.get((key, result_hash)):
                     changes[status].append(id)
+                else:  # an event that names no answer bears on every row of its result
+                    others.append((id, key, result_hash))
             _update(db, changes)
+            if others:
+                _refresh_rows(db, others)
         if self._flags:
             refresh(db, self._flags, flagging)
 
@@ -140,6 +146,19 @@ def append(
     for some in in_parts(new, storing):
         events.insert(db, step, some)
     refresh(db, {event.key for event in new}, refreshing)
+
+
+def append_carried(db: Database, new: Sequence[Event]) -> None:
+    """Store carry events. Each joins the step of its source, so that one undo takes both back."""
+    steps = events.own_steps(db, {event.carried for event in new if event.carried})
+    by_step, reopened = defaultdict(list), {event.key for event in new if event.action is _REOPEN}
+    for event in new:
+        is_repeat = event.key not in reopened and event.carried not in event.supersedes
+        by_step[steps.get(event.carried or "") if is_repeat else None].append(event)
+    for step, some in by_step.items():
+        # A step with no reviewer is on nobody's undo stack.
+        events.insert(db, step or events.begin_step(db, "", "Carried decisions"), some)
+    refresh(db, {event.key for event in new})
 
 
 def refresh(
@@ -168,9 +187,11 @@ def refresh_new_rows(db: Database, first: int, last: int) -> None:
 
 
 def _status(history: DecisionHistory) -> _Status:
-    state = history.state
-    verdict = history.decisions[-1].verdict if state is _DECIDED else ""
-    return state, verdict, blob(history.note) or None
+    state, note = history.state, blob(history.note) or None
+    if state is not _DECIDED:
+        return state, "", note, None, None
+    decision = history.decisions[-1]
+    return state, decision.verdict, note, blob(decision.reviewer), decision.origin
 
 
 def _refresh_rows(db: Database, rows: Sequence[QueueRow]) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -26,6 +27,9 @@ _SWEPT_AT_ONCE = {
     "key_starts": 100,
     "records": 200,
 }
+
+Carry = Callable[[Run | None, Run], reloading.Carried]
+"""From the file's current run, if it has one, and the new run."""
 
 
 class RunWriter:
@@ -51,7 +55,7 @@ class RunWriter:
         time.sleep(_PAUSE_SECONDS)
         return True
 
-    def finish(self, report: Report, stamp: str | None) -> Report:
+    def finish(self, report: Report, stamp: str | None, carry: Carry) -> Report:
         """Take the place of the file's current run, all at once."""
         db = self._db
         while True:
@@ -59,10 +63,20 @@ class RunWriter:
             old = files.current_run(db, self._file)
             if self._again and (old is None or old.records != self._again.records):
                 raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
-            diff = reloading.compare(db, self._file, old, self.id, self._begun)
+            [new] = files.runs_where(db, "runs.id = ?", self.id)
+            with db.reading():
+                seq, carried = events.latest(db), carry(old, new)
+            compare = partial(reloading.compare, db, self._file, old, self.id)
+            diff = None if carried.events else compare(self._begun, carried.rows)
             with db.writing():
                 if files.current_run(db, self._file) != old:
                     continue
+                may_move = carried.rows or (old and old.evaluators != new.evaluators)
+                if may_move and events.latest(db) != seq:  # someone has decided meanwhile
+                    carried, diff = carry(old, new), None
+                if carried.events:
+                    review_queue.append_carried(db, carried.events)
+                diff = diff or compare(events.latest(db), carried.rows)
                 reloading.replace(db, old, self.id, diff, same_records=bool(self._again))
                 report = replace(report, reload=diff.reload)
                 if self._again is None:
@@ -72,7 +86,7 @@ class RunWriter:
                     " WHERE id = ?",
                     *(files.encode(report), stamp, self.id),
                 )
-                return report
+                return replace(report, warnings=[*report.warnings, *carried.warnings])
 
 
 @contextmanager

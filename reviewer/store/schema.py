@@ -120,6 +120,19 @@ INSERT INTO merged_keys SELECT r.id, r.key FROM files CROSS JOIN runs ON runs.fi
     CROSS JOIN results r ON r.id BETWEEN runs.id << 40 AND ((runs.id + 1) << 40) - 1 WHERE merged;
 CREATE INDEX merged_by_key ON merged_keys (key);
 CREATE INDEX runs_by_file ON runs (file);
+
+-- The evaluators that were run here and did not only come with a merge, the latest last.
+CREATE TABLE rule_uses (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, evaluator INTEGER NOT NULL UNIQUE, path BLOB
+);
+WITH used AS (
+    SELECT value AS id, runs.id AS run, merged FROM runs JOIN files ON files.id = file,
+        json_each(CAST(evaluators AS TEXT))
+) INSERT INTO rule_uses (evaluator) SELECT id FROM evaluators e
+    WHERE id IN (SELECT id FROM used WHERE NOT merged)
+        OR id NOT IN (SELECT id FROM used) AND NOT EXISTS (
+            SELECT 1 FROM merged WHERE instr(item, e.definition))
+    ORDER BY (SELECT max(run) FROM used WHERE id = e.id AND NOT merged), id;
 """
 
 MIGRATIONS = [_VERSION_1, _VERSION_2]

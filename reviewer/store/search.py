@@ -7,8 +7,9 @@ from typing import Any
 
 from reviewer.model.jsonvalue import Json, as_text, dumps, loads_own
 from reviewer.model.query import letter_cases, pattern_for
+from reviewer.store import events
 from reviewer.store.database import Database
-from reviewer.store.encoding import blob, text
+from reviewer.store.encoding import KEYS, blob, key_list, text
 
 _LONGEST_PATTERN = 200
 # JSON's own marks, and the character that SQLite reads in place of U+FFFE and U+FFFF.
@@ -16,7 +17,7 @@ _NEEDS_PROOF = re.compile(r'["\\{}\[\],:\ufffd]')
 
 
 def condition(db: Database, wanted: str) -> tuple[str, list[object]]:
-    """For results `r` joined with queue `q`: the id, a value of the input or the note has it."""
+    """For results `r` joined with queue `q`: the id, input, a note or a comment has it."""
     db.connection.create_scalar_function("in_text", _in_text, 2)
     db.connection.create_scalar_function("in_input", _in_input, 2)
     start, whole = wanted[:_LONGEST_PATTERN], blob(wanted)
@@ -26,11 +27,14 @@ def condition(db: Database, wanted: str) -> tuple[str, list[object]]:
     unescaped = "instr(input, x'5c') = 0 OR " if is_proof and wanted.isprintable() else ""
     like_input, input_pattern = _like("input", dumps(start).decode()[1:-1])
     like_id, id_pattern = _like("r.case_id", start if start.isprintable() else "")
+    like_body = _like("body", dumps(start).decode()[1:-1])
+    remarked = events.keys_with_remark(db, *like_body, _pattern(whole).search)
+    by_key, keys = (f" OR r.key IN {KEYS}", [key_list(remarked)]) if remarked else ("", [])
     return (
         f"({like_input} AND ({unescaped}in_input(?, input))"
         f" OR ({like_id} OR instr(r.case_id, x'00')) AND in_text(?, r.case_id)"  # LIKE ends at NUL
-        " OR note NOTNULL AND in_text(?, note))"
-    ), [input_pattern, whole, id_pattern, whole, whole]
+        f" OR note NOTNULL AND in_text(?, note){by_key})"
+    ), [input_pattern, whole, id_pattern, whole, whole, *keys]
 
 
 @lru_cache(maxsize=8)

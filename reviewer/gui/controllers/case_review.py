@@ -14,7 +14,8 @@ from reviewer.gui.session import Operation
 from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
-from reviewer.model.changes import CaseKey, Change, Decide, Flag, Reopen, SetNote
+from reviewer.model.changes import AddComment, CaseKey, Change, Decide, Flag, Reopen, SetNote
+from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.item import Item
@@ -25,8 +26,10 @@ from reviewer.model.words import count
 from reviewer.services import browse, review, selection, undo_stack
 from reviewer.services.browse import CaseDetails
 from reviewer.services.review import StepResult
+from reviewer.services.selection import BulkSelection
 from reviewer.services.workspaces import OpenWorkspace
 
+_SWAP_TOPIC = "swapped"
 _BULK_VERDICTS = {
     Command.BULK: None,
     Command.ACCEPT_ALL: Verdict.ACCEPT,
@@ -43,7 +46,7 @@ class ReviewController(Controller):
         actions, state = context.actions, context.state
         self._table = table
         self._row_loader, self._detail, self._note = row_loader, detail, detail.bar.note
-        self._may_lose_note = False
+        self._may_lose_note = self._has_announced_swap = False
         for command, verdict in VERDICT_COMMANDS.items():
             self._bind(command, partial(self._decide_current, verdict), self._can_decide)
         for command, default in _BULK_VERDICTS.items():
@@ -58,13 +61,42 @@ class ReviewController(Controller):
         actions.bind(Command.UNDO, undo, lambda: state.is_open)
         actions.bind(Command.REDO, redo, lambda: state.is_open)
         self._note.finished.connect(actions.guarded(self.save_note))
+        state.current_changed.connect(self._announce_swap)
+        state.swap_accepted.connect(self._dismiss_swap)
+
+    def _announce_swap(self) -> None:
+        before, now = self._state.swapped_out, self._state.current
+        if before is None or now is None:
+            if self._has_announced_swap:
+                self._dismiss_swap()
+            return
+        old, new = (one_line(case.item.label, 60) for case in (before, now))
+        what = f"{old} has changed" if old == new else f"{new} has taken the place of {old}"
+        text = f"The cases were reloaded, and {what}."
+        if self._note.case != now:
+            text += " The note that you are typing stays with the case that it was begun on."
+        self._has_announced_swap = True
+        self._messages.notify(_SWAP_TOPIC, text, "warn")
+
+    def _dismiss_swap(self) -> None:
+        self._has_announced_swap = False
+        self._messages.dismiss(_SWAP_TOPIC)
 
     def _bind(self, command: Command, act: Handler, when: Handler) -> None:
-        """Ignores the key while a slow search or sort is replacing the rows on screen."""
+        """Ignores the key while a slow search or sort is replacing the rows on screen.
+
+        The first key after a reload has swapped the case is ignored too: it was meant for the other.
+        """
 
         def unless_outdated() -> None:
             if self._row_loader.is_outdated:
                 self._messages.show_status("Nothing was changed: the new list is not ready yet.")
+            elif self._state.swapped_out:
+                self._state.accept_current()
+                self._messages.show_status(
+                    "Nothing was changed: a reload has put another case on screen. "
+                    "Read it, then press the key again."
+                )
             else:
                 act()
 
@@ -73,12 +105,14 @@ class ReviewController(Controller):
     def _can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
 
-    def apply(self, cases: Sequence[CaseKey], change: Change, *, move_on: bool) -> None:
+    def apply(
+        self, cases: Sequence[CaseKey], change: Change, *, move_on: bool, as_of: int | None = None
+    ) -> None:
         session, table = self._session, self._table
         ids, row = table.cases.ids, table.row
 
         def work(ws: OpenWorkspace, on_progress: ProgressCallback) -> tuple[StepResult, int | None]:
-            done = review.apply_to_all(ws, cases, change, on_progress)
+            done = review.apply_to_all(ws, cases, change, on_progress, as_of=as_of)
             return done, browse.next_open(ws, ids, row) if move_on else None
 
         done, next_row = session.write("Saving", work)
@@ -87,10 +121,13 @@ class ReviewController(Controller):
         self._show_result(done, Command.UNDO, is_last=move_on and next_row is None)
 
     def save_note(self) -> None:
-        current, note = self._state.current, self._note.draft
-        if current and note is not None and not self._session.is_waiting:
-            self.apply([current.key], SetNote(note), move_on=False)
-            self._note.drop_draft(current.item.key)
+        case, note = self._note.case, self._note.draft
+        if case and note is not None and not self._session.is_waiting:
+            is_comment = case.own_note(self._state.reviewer) is None
+            if note.strip() or not is_comment:
+                change = AddComment(note) if is_comment else SetNote(note)
+                self.apply([case.key], change, move_on=False)
+            self._note.drop_draft(case)
 
     def may_leave(self, leave: Handler) -> bool:
         """Saves the note that is being typed, or else asks whether to lose it."""
@@ -125,14 +162,14 @@ class ReviewController(Controller):
         if self._table.selected_count() > 1:
             self._decide_in_bulk(verdict)
         elif self._state.current:
-            self._decide(self._state.current, verdict, self._note.draft)
+            self._decide(self._state.current, verdict, self._note.draft_of(self._state.current))
 
     def _decide(
         self, on: CaseDetails, verdict: Verdict, note: str | None, fix: JsonObject | None = None
     ) -> None:
         seen = {event.id for event in on.item.history}
         self.apply([on.key], Decide(verdict, note, fix, seen=seen), move_on=True)
-        self._note.drop_draft(on.item.key)
+        self._note.drop_draft(on)
         if self._note.hasFocus():
             self._table.setFocus()
 
@@ -156,7 +193,7 @@ class ReviewController(Controller):
             remarks.append(f"It leaves out {count(left, 'clear case')}.")
         heading = count(len(found.cases), "selected case")
         dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
-        dialog.open_with(partial(self._decide_all, found.cases, False))
+        dialog.open_with(partial(self._decide_all, found, False))
 
     def _ask_about_cause(self, item: Item, verdict: Verdict | None) -> None:
         query, remarks = self._state.query, []
@@ -171,13 +208,13 @@ class ReviewController(Controller):
             remarks.append(f"Only within the current filter. {'; '.join(others)}")
         heading = f"{count(len(found.cases), 'open case')}: {item.reason_title}"
         dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
-        dialog.open_with(partial(self._decide_all, found.cases, True))
+        dialog.open_with(partial(self._decide_all, found, True))
 
     def _decide_all(
-        self, cases: Sequence[CaseKey], by_cause: bool, verdict: Verdict, note: str
+        self, found: BulkSelection, by_cause: bool, verdict: Verdict, note: str
     ) -> None:
         change = Decide(verdict, note or None, only_open=by_cause, origin=Origin.BULK)
-        self.apply(cases, change, move_on=True)
+        self.apply(found.cases, change, move_on=True, as_of=found.as_of)
         left = [cause.code for cause in self._state.counts.open_causes]
         shown = self._state.query.value("cause")
         if by_cause and shown and left and shown not in left:
@@ -186,7 +223,8 @@ class ReviewController(Controller):
     def _follow_precedent(self) -> None:
         precedent, current = self._detail.related.precedent, self._state.current
         if current and precedent and (decision := precedent.decision):
-            note = self._note.draft or decision.note or None
+            is_own = decision.reviewer == self._state.reviewer
+            note = self._note.draft_of(current) or (decision.note if is_own else "") or None
             self._decide(current, decision.verdict, note, decision.fix)
 
     def _fix(self) -> None:

@@ -8,6 +8,7 @@ from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.controllers.file_import import ImportController
 from reviewer.gui.dialogs.fix import ScratchPad
 from reviewer.gui.dialogs.info import ExplanationDialog
+from reviewer.gui.dialogs.rule_versions import RuleVersionDialog
 from reviewer.gui.panels.toolbar import EvaluatorPicker
 from reviewer.gui.widgets import questions
 from reviewer.gui.work.latest_request import LatestRequest
@@ -16,7 +17,7 @@ from reviewer.model.progress import ProgressCallback
 from reviewer.model.run import Run
 from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
-from reviewer.services import previews
+from reviewer.services import previews, rule_versions
 from reviewer.services.previews import RuleImpact
 
 _AFTER_START_MS = 300
@@ -35,6 +36,7 @@ class EvaluationController(Controller):
         actions.bind(Command.SCRATCH, self._open_scratch_pad)
         actions.bind(Command.EDIT_RULE, self._edit_rule)
         actions.bind(Command.OPEN_RULE, self._choose_rule_file, importer.has_records)
+        actions.bind(Command.EARLIER_RULE, self._choose_version, self._has_stored_rule)
         picker.picked.connect(actions.guarded(lambda evaluator: self._run(state.file, evaluator)))
         # Plug-ins may be slow to import, and the first case must not wait for them.
         self.plugin_search = LatestRequest(self, self._add_plugins, pause_ms=_AFTER_START_MS)
@@ -42,7 +44,7 @@ class EvaluationController(Controller):
 
     def use_rule_file(self, path: Path) -> None:
         if self._importer.has_records():
-            self._run(self._state.file, find(str(path)))
+            self._run(self._state.file, find(str(path)), path)
         else:
             self._edit_rule(path)
 
@@ -57,10 +59,10 @@ class EvaluationController(Controller):
         current = self._state.current
         return (current and current.evaluator) or self._picker.value or self._picker.installed[0]
 
-    def _run(self, run: Run | None, evaluator: Evaluator | None) -> None:
+    def _run(self, run: Run | None, evaluator: Evaluator | None, path: Path | None = None) -> None:
         if run:
             plan = previews.stored_plan(self._session.ws, run.file)
-            self._importer.evaluate(run, previews.plan_with(plan, evaluator))
+            self._importer.evaluate(run, previews.plan_with(plan, evaluator), path)
 
     def _run_again(self) -> None:
         if run := self._state.file:
@@ -68,6 +70,23 @@ class EvaluationController(Controller):
             # A plug-in that has been updated has a new version to record.
             evaluator = None if plan.per_record else rebuild(plan.evaluator)
             self._run(run, evaluator)
+
+    def _has_stored_rule(self) -> bool:
+        rule = self._picker.value
+        return bool(rule and rule.is_editable and self._importer.has_records())
+
+    def _choose_version(self) -> None:
+        run, ws = self._state.file, self._session.ws
+        if run is None:
+            return
+        in_use = previews.stored_plan(ws, run.file).evaluator
+        known = rule_versions.versions(ws, in_use["name"])
+        if not (others := [each for each in reversed(known) if each.definition != in_use]):
+            self._messages.show_status(f"This workspace has no other version of {in_use['name']}.")
+            return
+        dialog = RuleVersionDialog(self._window, others)
+        run_it = self._actions.guarded(lambda: self._run(run, rebuild(dialog.version.definition)))
+        questions.show(dialog, run_it)
 
     def _explain(self) -> None:
         window, evaluators = self._window, self._picker.evaluators()
@@ -109,7 +128,7 @@ class EvaluationController(Controller):
 
         def apply() -> None:
             if run and editor.evaluator:
-                self._run(run, editor.evaluator)
+                self._run(run, editor.evaluator, editor.draft.path)
             elif editor.evaluator:
                 self._picker.installed.append(editor.evaluator)
                 text = f"Open a file, and choose {editor.evaluator.name} as its evaluator."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
@@ -22,7 +23,7 @@ from reviewer.model.report import Report
 from reviewer.model.run import Run
 from reviewer.model.words import count
 from reviewer.pipeline import sources
-from reviewer.services import imports, previews
+from reviewer.services import imports, previews, rule_versions
 
 _POLL_MS = 1500
 _RELOADING = "Reloading keeps every decision that still holds."
@@ -65,8 +66,8 @@ class ImportController(Controller):
             partial(self._refused, source, reading),
         )
 
-    def evaluate(self, run: Run, plan: Plan) -> None:
-        work = partial(imports.evaluate_again, file=run.file, plan=plan)
+    def evaluate(self, run: Run, plan: Plan, rule_file: Path | None = None) -> None:
+        work = partial(imports.evaluate_again, file=run.file, plan=plan, rule_file=rule_file)
         self._session.start_job(
             f"Evaluating {run.name}",
             work,
@@ -114,7 +115,10 @@ class ImportController(Controller):
             f"Reopened {count(reopened, 'decision')}, because the results changed. "
             "None is lost: each holds again under the evaluator or rule that it was made with."
         )
-        self._messages.notify("reopened", text if reopened > 0 else "")
+        back = self._actions[Command.EARLIER_RULE]
+        is_edit = len(rule_versions.versions(self._session.ws, plan.evaluator["name"])) > 1
+        buttons = [(f"{Command.EARLIER_RULE.words}…", back.trigger)] * is_edit
+        self._messages.notify("reopened", text if reopened > 0 else "", "plain", buttons)
 
     def _show_result(
         self, report: Report, file: int | None, remarks: Sequence[str], status: str

@@ -11,7 +11,8 @@ from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import Command
 from reviewer.gui.text import ExactEditor
 from reviewer.gui.widgets.controls import row
-from reviewer.model.history import State
+from reviewer.model.history import RESULT_BYTES, State
+from reviewer.services.browse import CaseDetails
 
 _VERDICTS = {
     Command.ACCEPT: "Accept",
@@ -33,8 +34,8 @@ class NoteBox(ExactEditor):
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent, "Note")
         self._state = state
-        self._key: str | None = None
-        self._drafts: dict[str, str] = {}
+        self.case: CaseDetails | None = None  # whose note this shows
+        self._drafts: dict[bytes, str] = {}
         self.set_single_line(True)
         self.edited.connect(self._store_draft)
         state.current_changed.connect(self._show_note)
@@ -42,8 +43,11 @@ class NoteBox(ExactEditor):
 
     @property
     def draft(self) -> str | None:
-        """The current case's note, if it is not the saved one."""
-        return self._drafts.get(self._key or "")
+        """The note of `case`, if it is not the saved one."""
+        return self.draft_of(self.case)
+
+    def draft_of(self, case: CaseDetails | None) -> str | None:
+        return self._drafts.get(_draft_key(case))
 
     def restyle(self) -> None:
         super().restyle()
@@ -53,14 +57,15 @@ class NoteBox(ExactEditor):
         self.setFocus()
         self.go_to(len(self.exact()))
 
-    def drop_draft(self, key: str | None) -> None:
-        if self._drafts.pop(key or "", None) is not None:
+    def drop_draft(self, case: CaseDetails | None) -> None:
+        if self._drafts.pop(_draft_key(case), None) is not None:
             self._show_note()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if event.reason() not in _PASSING_FOCUS:
             self.finished.emit()
+            self._show_note()
 
     def _command(self, event: QKeyEvent) -> Callable[[], None] | None:
         is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
@@ -69,21 +74,35 @@ class NoteBox(ExactEditor):
         return self._discard_draft if event.key() == Qt.Key.Key_Escape else super()._command(event)
 
     def _discard_draft(self) -> None:
-        self.drop_draft(self._key)
+        self.drop_draft(self.case)
         self.left.emit()
 
     def _store_draft(self) -> None:
-        if current := self._state.current:
-            self._drafts[current.item.key] = self.exact()
-            if self.exact() == current.item.note:
-                self.drop_draft(current.item.key)
+        if self.case:
+            self._drafts[_draft_key(self.case)] = self.exact()
+            if self.exact() == self._saved_note():
+                self.drop_draft(self.case)
+
+    def _saved_note(self) -> str:
+        return (self.case and self.case.own_note(self._state.reviewer)) or ""
 
     def _show_note(self) -> None:
-        item = self._state.current.item if self._state.current else None
-        self._key = item.key if item else None
-        note = self._drafts.get(item.key, item.note) if item else ""
+        before, current = self.case, self._state.current
+        if before and current and self.window().focusWidget() is self:
+            if before.is_same_record(current) and before.run != current.run:  # a rule was edited
+                if (draft := self._drafts.pop(_draft_key(before), None)) is not None:
+                    self._drafts[_draft_key(current)] = draft
+            elif self._state.swapped_out and _draft_key(before) != _draft_key(current):
+                return  # the rest of the note belongs to the case that it was begun on
+        self.case = current
+        note = self._saved_note() if self.draft is None else self.draft
         if note != self.exact():
             self.set_exact(note)
+
+
+def _draft_key(case: CaseDetails | None) -> bytes:
+    """The case's key, and its answer where the key does not cover that."""
+    return case.key.key + case.key.result_hash[RESULT_BYTES:] if case else b""
 
 
 class DecisionBar(QWidget):
@@ -120,7 +139,8 @@ class DecisionBar(QWidget):
             bool(item and item.state not in (None, State.OPEN))
         )
         self._buttons[Command.FLAG].setVisible(bool(item and item.state is None))
-        self.note.setPlaceholderText(with_key("Note", Command.NOTE))
+        is_comment = state.current and state.current.own_note(state.reviewer) is None
+        self.note.setPlaceholderText(with_key("Comment" if is_comment else "Note", Command.NOTE))
         self._bulk.setVisible(item is None or item.state is not None or self._selected > 1)
         self._bulk.setText(with_key(self._bulk_title(item.reason if item else None), Command.BULK))
 

@@ -17,6 +17,7 @@ from reviewer.gui.widgets.controls import Banner, button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.display import one_line
+from reviewer.model.history import Comment
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, JsonObject, as_text
 from reviewer.model.result import Span
@@ -143,7 +144,7 @@ class OutputPanel(_TabbedPane):
                 self.pane.show_output(item.output, item.expected)
 
 
-_MOST_HINTS = 4
+_MOST_HINTS, _MOST_COMMENTS = 6, 3
 
 
 class _Hint(QWidget):
@@ -207,6 +208,20 @@ class DetailPanel(QWidget):
         self.output.show_case(current.item if current else None)
         self._actions.update()
 
+    def _remarks(self, current: CaseDetails) -> list[str]:
+        """A colleague's note on an open case, and the latest comments."""
+        item, lines = current.item, []
+        if item.note and not item.decision and item.note != current.own_note(self._state.reviewer):
+            noted = next(event for event in reversed(item.history) if event.note == item.note)
+            note = Comment(noted.note, noted.reviewer, noted.at)
+            lines += [] if note in item.comments else [case_text.describe_comment(note)]
+        lines += map(case_text.describe_comment, item.comments[-_MOST_COMMENTS:])
+        if len(item.comments) > _MOST_COMMENTS:
+            lines[-_MOST_COMMENTS] = (
+                f"{len(item.comments) - _MOST_COMMENTS + 1} earlier comments are in the history."
+            )
+        return lines
+
     def _hints_for(self, current: CaseDetails) -> list[tuple[str, str]]:
         """Pairs of icon name and text, most important first."""
         item, (version, precedent, copies) = current.item, self.related
@@ -215,9 +230,10 @@ class DetailPanel(QWidget):
         ]
         if item.decision:
             hints.append((item.decision.verdict.value, case_text.describe_decision(item.decision)))
+        hints += [("note", text) for text in self._remarks(current)]
         if item.earlier:
             was = case_text.describe_decision(item.earlier)
-            hints.append(("info", f"Its result has changed since it was decided. {was}"))
+            hints.append(("info", f"It has changed since it was decided. {was}"))
         elif version and version.decision:
             text = one_line(" · ".join(map(as_text, version.input.values())), 70)
             hints.append(

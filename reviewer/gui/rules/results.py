@@ -15,7 +15,6 @@ from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.result import Span
-from reviewer.model.words import count
 from reviewer.services.highlights import Trial, trial
 from reviewer.services.previews import OutcomeChange, RuleImpact
 from reviewer.services.rule_drafts import InputFor
@@ -148,13 +147,8 @@ class PreviewPanel(QWidget):
 
 def _summary(impact: RuleImpact) -> str:
     changed = impact.cleared + impact.held + impact.invalid
-    if not (changed or impact.changes):
-        return f"No outcome changes in {count(impact.cases, 'case')}."
     listed = f" The first {len(impact.changes):,} are listed." * (changed > len(impact.changes))
-    return (
-        f"Of {count(impact.cases, 'case')}, {impact.cleared:,} would become clear, "
-        f"{impact.held:,} held and {impact.invalid:,} invalid.{listed}"
-    )
+    return f"{impact}{listed}"
 
 
 def _row(change: OutcomeChange) -> QTreeWidgetItem:

@@ -178,7 +178,9 @@ class RowLoader(QObject):
 
     def _show(self, ids: "array[int]") -> None:
         self._is_stale, self._shown = False, self._state.query
+        self._is_selecting = True
         self._table.cases.replace(ids)
+        self._is_selecting = False
         if not ids:
             self._state.set_current(None)
 
@@ -201,6 +203,7 @@ class RowLoader(QObject):
     def _moved(self) -> None:
         if not self._is_selecting:
             self._target, self.has_moved = _RowTarget(), True
+            self._state.accept_current()
         self._state.set_current(self._table.current_id)
 
     def _repaint(self) -> None:
