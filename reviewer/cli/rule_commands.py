@@ -59,4 +59,4 @@ def rules(
             echo(f"Brought back version {version.number} of {restore}.", *map(str, reports))
         else:
             known = sorted(rule_versions.versions(ws), key=lambda each: each[:2])
-            echo(*map(str, known or [f"{workspace.name} has no rules."]))
+            echo(*(list(map(str, known)) or [f"{workspace.name} has no rules."]))

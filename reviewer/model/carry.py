@@ -120,7 +120,7 @@ def _in_place_of(new: Version, wanted: Sequence[Event], old: Version) -> list[Ev
         if fix not in history.events:
             made.append(fix := _copy(fix, new, new.result_hash, heads))
             replaced = [fix.id]
-        id = _derived_id(fix.id, new.key, new.result_hash, [*replaced, author.reviewer, author.at])
+        id = _derived_id(fix.id, new.key, new.result_hash, [*replaced, event.reviewer, event.at])
         made.append(replace(event, id=id, supersedes=replaced, carried=fix.id))
     return made
 

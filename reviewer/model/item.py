@@ -69,7 +69,7 @@ class Item(Struct, frozen=True, gc=False):
             SourceLocation(file, record.line, case.position),
             raw_text(record.raw),
             columns_of(record),
-            record.context if record.answer is None else _with_answer(case),
+            record.context if record.answer is None else with_answer(record.context, case),
             case.evaluator,
             case.input,
             result.output,
@@ -142,9 +142,9 @@ class TableRow(Struct, frozen=True, gc=False):
     has_other_faults: bool = False
 
 
-def _with_answer(case: Case) -> JsonObject | None:
+def with_answer(context: JsonObject | None, case: Case) -> JsonObject | None:
     """An answer that no check read is shown as context, since a decision rests on it."""
-    context, answer = case.record.context, case.unread_answer
+    answer = case.unread_answer
     return context if answer is None else {**(context or {}), "answer": answer}
 
 

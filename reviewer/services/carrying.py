@@ -1,6 +1,6 @@
 """Carrying reviews into a new run, where an edit or a new reading changed keys or results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -16,11 +16,13 @@ from reviewer.model.progress import ProgressCallback, in_parts
 from reviewer.model.result import Outcome
 from reviewer.model.run import Run
 from reviewer.model.words import count
+from reviewer.pipeline.evaluation import agreement
 from reviewer.services import browse
 from reviewer.services.review import evaluated_fix
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_pairs, events, files, items
 from reviewer.store.case_pairs import Pair
+from reviewer.store.encoding import chunks
 from reviewer.store.reloading import Carried
 from reviewer.store.row_ids import run_of
 
@@ -40,7 +42,10 @@ def plan(
         return Carried([], set(), _warnings(misread, 0))
     pairs = case_pairs.in_same_file(db, old, new, is_unchanged=is_unchanged) if old else []
     pairs += case_pairs.same_tests(db, new)
-    if any(each.is_editable for each in browse.stored_evaluators(ws, new.evaluators).values()):
+    is_rule = any(
+        each.is_editable for each in browse.stored_evaluators(ws, new.evaluators).values()
+    )
+    if is_rule:
         pairs += case_pairs.under_other_rules(db, old, new) + case_pairs.with_fixes(db, new)
     made: list[Event] = []
     moved: set[int] = set()
@@ -64,6 +69,8 @@ def plan(
         if is_first and (needed or row in moved):
             done.add((after.key, after.result_hash))
             made += needed or ()
+    for before, after, evaluators in _past_results(ws, new, done) if is_rule else ():
+        made += events_for(before, after, evaluators, author) or ()
     unique = {(event.key, event.id): event for event in made}
     return Carried(list(unique.values()), moved, _warnings(max(misread, corrected), unfixed))
 
@@ -99,6 +106,30 @@ def _versions(
         for old, new in some:
             if old in found and new in found:
                 yield old, found[old], found[new], (known.get(used[old]), known.get(used[new]))
+
+
+def _past_results(
+    ws: OpenWorkspace, new: Run, done: Container[tuple[bytes, bytes]]
+) -> Iterator[tuple[Version, Version, Evaluators]]:
+    """Reviews that no row has: made some edits ago, or under a colleague's version of the rule."""
+    known = browse.stored_evaluators(ws)
+    for rows in chunks(case_pairs.reviewed_under_other_results(ws.db, new), 500):
+        used = case_pairs.evaluator_ids(ws.db, rows)
+        for row, now in versions_at(ws, rows).items():
+            rule = known.get(used[row])
+            if rule is None or (now.key, now.result_hash) in done or now.history.events:
+                continue
+            last_seen = {event.result_hash: at for at, event in enumerate(now.events)}
+            alike = []
+            for other in (e for e in known.values() if e.name == rule.name and e is not rule):
+                result = other.evaluate(now.case.input)
+                agrees = agreement(result, now.case.expected)
+                case = replace(now.case, result=result, agrees=agrees, is_editable=True)
+                if case.result_hash in last_seen and carry.has_same_faults(case, now.case):
+                    alike.append((now._replace(case=case, result_hash=case.result_hash), other))
+            if alike:
+                before, other = max(alike, key=lambda each: last_seen[each[0].result_hash])
+                yield before, now, (other, rule)
 
 
 def versions_at(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, Version]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from reviewer.model.case import DIFFERS, QUEUE_REASONS, Case, CaseBatch
 from reviewer.model.context import context_of
-from reviewer.model.item import Item
+from reviewer.model.item import Item, with_answer
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Report
@@ -79,6 +79,7 @@ class FileCheck:
                     for case, key in zip(batch, batch.case_keys(), strict=True):
                         item = Item.of(case, before + case.position, name, key)
                         context = context_of(case.record, stream.plan.reading, case.input)
+                        context = with_answer(context, case)
                         yield item if context is None else replace(item, context=context)
                 self._on_progress(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.reports.append(stream.report(name))

@@ -26,6 +26,12 @@ def reviewed(db: Database, run: Run) -> list[int]:
     return db.column(_REVIEWED, *id_range(run.id))
 
 
+def reviewed_under_other_results(db: Database, run: Run) -> list[int]:
+    sql = f"""{_REVIEWED} AND state = 'open'
+        AND NOT EXISTS (SELECT 1 FROM events WHERE key = q.key AND track = q.track)"""
+    return db.column(sql, *id_range(run.id))
+
+
 def decided(db: Database, run: Run) -> list[int]:
     sql = "SELECT id FROM queue WHERE id BETWEEN ? AND ? AND state <> 'open' ORDER BY id"
     return db.column(sql, *id_range(run.id))
@@ -68,7 +74,7 @@ _MOST_CANDIDATES = 16
 
 def _matching(old: Iterable[tuple[int, object]], new: Iterable[tuple[int, object]]) -> list[Pair]:
     """Rows with equal values. Where a value is on very many, they pair in order."""
-    before, after = defaultdict(list), defaultdict(list)
+    before, after = defaultdict[object, list[int]](list), defaultdict[object, list[int]](list)
     for groups, rows in ((before, old), (after, new)):
         for row, value in rows:
             if value is not None:

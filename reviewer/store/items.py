@@ -20,7 +20,7 @@ from reviewer.model.history import (
     in_causal_order,
     is_same_result,
 )
-from reviewer.model.item import Item, TableRow, label_of
+from reviewer.model.item import Item, TableRow, label_of, with_answer
 from reviewer.model.jsonvalue import loads_own
 from reviewer.model.record import Fact, raw_text
 from reviewer.model.result import Outcome, Result
@@ -98,7 +98,7 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
             case, key, result_hash = found[id]
             item = _item(db, case, key, result_hash, runs[run_of(id)], history.get(key))
             if how := plan(run_of(id)):  # a case from an export brings its context along
-                context = context_of(case.record, how.reading, case.input)
+                context = with_answer(context_of(case.record, how.reading, case.input), case)
                 item = item if context == item.context else replace(item, context=context)
             yield id, item
         done += size
@@ -211,7 +211,7 @@ def earlier_version(db: Database, id: int) -> Item | None:
 def _is_past_of(db: Database, other: int, id: int) -> bool:
     """Files share ids also where each holds another model's answers to the same prompts."""
     pair = [case.record for case, _, _ in read_cases(db, [other, id]).values()]
-    models = {(record.context or {}).get("model") for record in pair}
+    models = {(each.context or {}).get("model") for _, each in items(db, [other, id])}
     tests = {(record.facts or {}).get(Fact.TEST) for record in pair} - {None}
     if len(pair) < 2 or len(models - {None}) > 1 or len(tests) > 1:
         return False

@@ -85,7 +85,7 @@ class ReviewController(Controller):
     def _bind(self, command: Command, act: Handler, when: Handler) -> None:
         """Ignores the key while a slow search or sort is replacing the rows on screen.
 
-        The first key after a reload has swapped the case is ignored too: it was meant for the other.
+        So is the first key after a reload has swapped the case: it was meant for the other.
         """
 
         def unless_outdated() -> None:

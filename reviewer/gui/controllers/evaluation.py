@@ -128,7 +128,7 @@ class EvaluationController(Controller):
 
         def apply() -> None:
             if run and editor.evaluator:
-                self._run(run, editor.evaluator, editor.draft.path)
+                self._run(run, editor.evaluator, editor.path)
             elif editor.evaluator:
                 self._picker.installed.append(editor.evaluator)
                 text = f"Open a file, and choose {editor.evaluator.name} as its evaluator."

@@ -66,6 +66,11 @@ class RuleEditor(QDialog):
         """Whether a result for the present draft is still to come."""
         return any(work.is_busy for work in self._requests())
 
+    @property
+    def path(self) -> Path | None:
+        """The rule file that was opened or saved last."""
+        return self._draft.path
+
     def accept(self) -> None:
         if rule := self._checked_rule():
             self.evaluator = rule
