@@ -65,7 +65,13 @@ def test_a_results_file():
         ("regex", "^..$", "😀", "😀😀", None),
         ("is-json", None, '{"a": 1, "a": 2}', "[NaN]", "NaN"),
         ("is-json", "required: [a]", '{"a": 1}', "{}", "{"),
-        ("is-json", {"items": [{"format": "date"}]}, '["2024-02-29"]', '["2023-02-29"]', '"2023-02-29"'),
+        (
+            "is-json",
+            {"items": [{"format": "date"}]},
+            '["2024-02-29"]',
+            '["2023-02-29"]',
+            '"2023-02-29"',
+        ),
         ("is-json", {"format": "email"}, '"a.b@c-d.org"', '"a@b"', '"a@b"'),
         ("contains-json", None, 'a {b} {"c": "}"}', 'so {"c": 1,}', ","),
         ("contains-json", CITY, '{} {"city": "x"}', 'so {"city": 1}', "1"),
@@ -133,7 +139,9 @@ def test_what_is_not_run_holds_the_case(assertion):
     ],
 )
 def test_a_wrong_assertion_is_a_fault_of_the_key(type, value):
-    assert evaluate("a", {"type": type, "value": value}).cause.code in find("assertions").needs_repair
+    assert (
+        evaluate("a", {"type": type, "value": value}).cause.code in find("assertions").needs_repair
+    )
 
 
 def test_expected_columns(tmp_path):

@@ -16,7 +16,9 @@ ARGUMENTS = {
     **dict.fromkeys(("frequency", "let_frequency", "num_words", "num_paragraphs"), 2),
     **dict.fromkeys(("nth_paragraph", "num_bullets", "num_highlights", "num_sections"), 2.0),
     **dict.fromkeys(("keyword", "first_word", "prompt_to_repeat", "end_phrase"), " Cat "),
-    **{"letter": "i", "num_placeholders": 2, "postscript_marker": "P.S."},
+    "letter": "i",
+    "num_placeholders": 2,
+    "postscript_marker": "P.S.",
     "section_spliter": "Day",
 }
 ARGUMENTS = json.loads(json.dumps(ARGUMENTS))
@@ -84,7 +86,23 @@ def test_the_edges_are_trimmed_and_in_any_case():
     assert len(evaluate("a cat.", *edges).findings) == 2
 
 
-PIECES = ["*", "***", "\n", "\n\n", " ", "- ", "<<", ">>", '"', "İ", "cat", "😀", "```", "[", "p.s."]
+PIECES = [
+    "*",
+    "***",
+    "\n",
+    "\n\n",
+    " ",
+    "- ",
+    "<<",
+    ">>",
+    '"',
+    "İ",
+    "cat",
+    "😀",
+    "```",
+    "[",
+    "p.s.",
+]
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

@@ -139,8 +139,13 @@ def test_a_merged_fix_that_our_rule_holds_is_no_fixture(ada, tmp_path):
 def write_log(path, model="m", **answers):
     rows = [
         {
-            **{"testIdx": at, "promptIdx": 0, "provider": {"id": model}, "prompt": {"raw": test}},
-            **{"vars": {"q": test}, "response": {"output": answer}, "success": False},
+            "testIdx": at,
+            "promptIdx": 0,
+            "provider": {"id": model},
+            "prompt": {"raw": test},
+            "vars": {"q": test},
+            "response": {"output": answer},
+            "success": False,
         }
         for at, (test, answer) in enumerate(answers.items())
     ]

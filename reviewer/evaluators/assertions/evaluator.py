@@ -78,7 +78,9 @@ class Assertions(RecordChecks):
         if not isinstance(assertions, list):
             message = f"Expected a list of assertions in “assert”; found {kind_of(assertions)}."
             raise UncheckableError(Finding("not-a-list", "Assertions are not a list", message))
-        return [_check(each, variables if isinstance(variables, dict) else {}) for each in assertions]
+        return [
+            _check(each, variables if isinstance(variables, dict) else {}) for each in assertions
+        ]
 
 
 def _complete(input: JsonObject, record: JsonObject) -> None:

@@ -66,7 +66,9 @@ def equals(value: Json) -> Test:
             return [whole]
         options = {"kind": "equals", "value-from": "given", "as": "json" if is_json else "text"}
         finding = rule_finding(subject, options, expected) if expected.strip() else None
-        raise FailedError(finding or subject.expected("differs", "Differs", quote(expected), *whole))
+        raise FailedError(
+            finding or subject.expected("differs", "Differs", quote(expected), *whole)
+        )
 
     return test
 
@@ -122,8 +124,8 @@ def word_count(least: int | None, most: int | None) -> Test:
 def near(expected: str, most: int) -> Test:
     def test(subject: Subject, budget: Budget) -> Sequence[Bounds]:
         text = subject.text
-        start = len(commonprefix([text, expected]))
-        tail = len(commonprefix([text[start:][::-1], expected[start:][::-1]]))
+        start = len(commonprefix([text, expected]))  # noqa: RUF071 (texts, not paths)
+        tail = len(commonprefix([text[start:][::-1], expected[start:][::-1]]))  # noqa: RUF071
         ours, theirs = (utf16_units(each[start : len(each) - tail]) for each in (text, expected))
         gap = abs(len(ours) - len(theirs))
         edits = gap if gap > most else _distance(ours, theirs, budget)
