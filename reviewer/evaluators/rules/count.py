@@ -83,7 +83,7 @@ class Count(Check[int]):
             message = f"Expected {self._limit('at least', self._min)}; found {number:,}."
             title, end = f"Too few {self._unit}", len(text)
             finding = subject.finding("too-few", title, message, end, end)
-            group = _distance(number, self._min) if number else "none"
+            group = distance(number, self._min) if number else "none"
             raise FailedError(replace(finding, group=group), count=number)
         return number
 
@@ -109,7 +109,7 @@ class Count(Check[int]):
         end = end if self._pattern else len(text)
         finding = subject.finding("too-many", f"Too many {self._unit}", message, start, end)
         is_forbidden = self._pattern and not most
-        group = groups.found(first) if is_forbidden else _distance(number, most)
+        group = groups.found(first) if is_forbidden else distance(number, most)
         return replace(finding, group=group)
 
     def _limit(self, words: str, limit: int) -> str:
@@ -117,7 +117,7 @@ class Count(Check[int]):
         return f"{words} {limit:,} {_SINGULAR[self._unit] if limit == 1 else self._unit}"
 
 
-def _distance(number: int, limit: int) -> str:
+def distance(number: int, limit: int) -> str:
     """A near miss is decided differently from a text that ignores the limit."""
     gap, side = abs(number - limit), "over" if number > limit else "under"
     if gap == 1:
