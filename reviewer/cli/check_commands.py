@@ -1,7 +1,8 @@
 """Commands that need no workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 import click
 
@@ -13,6 +14,7 @@ from reviewer.model.errors import RefusedError, UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.read_options import ReadOptions, Source
+from reviewer.model.report import Report
 from reviewer.model.words import common_prefix_length, count
 from reviewer.pipeline import sources
 from reviewer.services.file_check import FileCheck, Summary
@@ -57,7 +59,7 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
                 terminal.data_output(),
                 items(),
                 lambda item: run.fails(item) or (fail_on_held and item.cause is not None),
-                unusable,
+                chain(_unfinished(run.reports), unusable),
             )
         else:
             for source, name in named:
@@ -76,6 +78,12 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
     for error in unusable:
         terminal.print_error(error)
     return 2 if unusable else int(has_failed)
+
+
+def _unfinished(reports: Iterable[Report]) -> Iterator[UnusableFileError]:
+    for report in reports:
+        if report.is_unfinished:
+            yield UnusableFileError.at(report.file, " ".join(report.warnings).removesuffix("."))
 
 
 def named_sources(names: Sequence[str], reading: ReadOptions) -> list[Source]:

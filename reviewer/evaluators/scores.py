@@ -62,8 +62,9 @@ class _Score(Check[None]):
             code, title, verdict, group = "failed", "Failed by the scorer", f"{gave}.", "failed"
         elif value is None:
             verdict, group = "The log has no score for this answer.", "no score"
+        scored = self._scorer.get("answer")
         said = {
-            "Answer as scored": self._scorer.get("answer"),
+            "Answer as scored": None if scored == input.get("answer") else scored,
             "Target": self._scorer.get("target", input.get("target")),
             "Explanation": self._scorer.get("explanation"),
         }

@@ -51,6 +51,30 @@ LOGS = [
     [{"custom_id": "a", "result": {"type": "succeeded", "message": MESSAGE, "error": None}}] * 2,
     [{"id": 1, "annotations": [], "data": {"reply": "a"}}] * 2,
 ]
+CALL = {"function": {"name": "f", "arguments": "{}"}}
+CHOICE = {"message": {"content": "a", "tool_calls": [CALL], "refusal": None}, "finish_reason": "x"}
+CANDIDATE = {"content": {"parts": [{"text": "a"}, {"functionCall": {}}]}, "finishReason": "SAFETY"}
+GEMINI = {"key": "k", "request": {"contents": [{"role": "user", "parts": [{"text": "q"}]}]}}
+GEMINI |= {"response": {"candidates": [CANDIDATE] * 2, "promptFeedback": {}}, "status": ""}
+LM_EVAL = {"doc_id": 0, "target": "3", "resps": [["a", "b"]], "filtered_resps": ["a"], "em": 0.0}
+LM_EVAL |= {"metrics": ["em"], "filter": "none", "arguments": [["q", {}]]}
+GRADING = {"pass": False, "componentResults": [{"pass": False, "assertion": {"type": "equals"}}]}
+SCORED = SAMPLE | {"scores": {"m": {"value": "I", "explanation": "e"}}, "messages": [MESSAGE]}
+RUN = {"task": "t", "dataset": {"samples": 3, "sample_ids": [1]}, "config": {"epochs": 2}}
+TURNS = [MESSAGE, {"role": "assistant", "content": "a", "tool_calls": [CALL]}]
+ANSWERS = [[{"custom_id": "a", "response": {"body": {"choices": [CHOICE] * 2}}}] * 2, [GEMINI] * 2]
+CHATS = [[{"messages": TURNS}] * 2, {"conversations": [{"from": "gpt", "value": "a"}]}]
+SCORES = [
+    [LM_EVAL] * 2,
+    {"status": "error", "error": {"message": "m"}, "eval": RUN, "samples": [SCORED] * 2},
+    [PROMPTFOO | {"gradingResult": GRADING, "testCase": {"assert": [{}]}}] * 2,
+]
+TABLES = [
+    {"id": {"0": "a", "1": "b"}, "text": {"0": "é", "1": None}},
+    {"text": {"x": "a", "y": "b"}},
+    {"columns": ["id", "text"], "index": [3, 4], "data": [["a", "x"], ["b", "y"]]},
+]
+BY_VALUE = {"logs": LOGS, "answers": ANSWERS, "chats": CHATS, "scores": SCORES, "pandas": TABLES}
 
 
 def sound_files():
@@ -60,6 +84,7 @@ def sound_files():
     sheets = {"A": rows + [[True, (45000.5, code)] for code in formats], "B": [["cover"]]}
     members = {"header.json": "{}", "samples/1.json": json.dumps(SAMPLE)}
     pretty = json.dumps(CASES, indent=1, ensure_ascii=False)
+    commented = "// cases\n" + pretty.replace(",\n", ', // "[\n').replace("{\n", "{ /* } */\n")
     merged = "base: &a {text: x}\ncases:\n- *a\n- <<: *a\n  expected: {lines: 1}\n- text: |\n   b\n"
     wrapped = [f'{{"n": [1], "cases": {pretty}}}', f'{{"suite": {{"cases": {pretty}}}}}']
     return {
@@ -69,7 +94,9 @@ def sound_files():
         "yaml": (".yaml", [saving.yaml_text(CASES), merged, "---\ntext: a\n---\ntext: b\n"]),
         "text": (".txt", ["one, two\r\n\r\nthré\n", f"```json\n{pretty}\n```\n"]),
         "rule-sheet": (".md", [f"Règle\nconst cases = {pretty};\nrun();\n"]),
-        "logs": (".json", [json.dumps(log) for log in LOGS]),
+        **{name: (".json", list(map(json.dumps, each))) for name, each in BY_VALUE.items()},
+        "jsonc": (".jsonc", [commented, f'/* a */ {{"cases": {commented}, // b\n}}']),
+        "parquet": (".parquet", [saving.parquet(CASES, compression=c) for c in (None, "snappy")]),
         "xlsx": (".xlsx", [saving.xlsx(sheets)]),
         "xls": (".xls", [saving.xls(sheets)]),
         "ods": (".ods", [saving.ods({"A": rows, "B": [["a  b"]]}), repeating_ods()]),
@@ -146,15 +173,15 @@ def damaged(reader, sound, chance):
         if sound.startswith(b"PK") and chance.random() < 0.7:
             return damage_members(sound, chance)
         return chance.choice((damage_bytes, damage_in_place, damage_in_place))(sound, chance)
-    if reader == "logs" and chance.random() < 0.7:
+    if reader in BY_VALUE and chance.random() < 0.7:
         return json.dumps(damage_value(json.loads(sound), chance)).encode()
     encoding = chance.choice(["utf-8"] * 6 + ["utf-16", "utf-16-be", "cp1252"])
     data = damage_bytes(sound.encode(encoding, "replace"), chance)
     return damage_in_place(gzip.compress(data, mtime=0), chance) if chance.random() < 0.03 else data
 
 
-def outcome_of(path):
-    ran = cli("check", path, "-e", "csv-fence", "--format", "jsonl", status=None)
+def outcome_of(path, evaluator):
+    ran = cli("check", path, "-e", evaluator, "--format", "jsonl", status=None)
     if ran.status == 2:
         assert path.name in ran.err, ran.err
         assert "not enough memory" not in ran.err, ran.err
@@ -181,7 +208,7 @@ def fuzz(reader, suffix, files, options):
         path.write_bytes(damaged(reader, chance.choice(files), chance))
         signal.alarm(PATIENCE_SECONDS)
         try:
-            counts[outcome_of(path)] += 1
+            counts[outcome_of(path, "scores" if reader == "scores" else "csv-fence")] += 1
         except (Exception, TooSlow) as error:
             counts["failed"] += 1
             place = traceback.extract_tb(error.__traceback__)[-1]

@@ -84,6 +84,15 @@ def xlsx(sheets, hidden=()):
     return saved(book)
 
 
+def parquet(records, **options):
+    from arro3.io import infer_json_schema, read_json, write_parquet
+
+    lines, file = jsonl(records).encode(), io.BytesIO()
+    schema = infer_json_schema(io.BytesIO(lines))
+    write_parquet(read_json(io.BytesIO(lines), schema), file, **options)
+    return file.getvalue()
+
+
 def xlsx_of_markup(rows, texts=""):
     kinds = {"worksheet": "sheet.xml", "sharedStrings": "/xl/texts.xml"}
     links = "".join(

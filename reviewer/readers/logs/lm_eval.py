@@ -25,6 +25,7 @@ def sample_entry(row: JsonObject) -> LogEntry:
     # A multiple-choice task stores likelihoods in place of a text.
     text = first if isinstance(first := value_at(responses, 0), str) else None
     filtered = None if text is None else value_at(row, "filtered_resps", 0)
+    filtered = None if filtered == text else filtered
     names = list_at(row, "metrics") or [key for key in row if key not in _OWN_KEYS]
     scorers = [scorer(name, row.get(as_text(name)), answer=filtered) for name in names]
     id = row.get("doc_id")
