@@ -1,17 +1,17 @@
 """Finding the rows of a new run that may be later versions of reviewed cases."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import ne
 
 from xxhash import xxh3_128_digest
 
-from reviewer.model.record import Fact
 from reviewer.model.run import Run
 from reviewer.store import files, records
 from reviewer.store.database import Database
 from reviewer.store.encoding import IDS, IN_ANY_ZONE, chunks, id_list
+from reviewer.store.pairs import unique_tests
 from reviewer.store.row_ids import id_range, position_of, row_id, run_of, run_sql
 
 Pair = tuple[int, int]
@@ -103,29 +103,18 @@ def under_other_rules(db: Database, old: Run | None, new: Run) -> list[Pair]:
 
 def same_tests(db: Database, new: Run) -> list[Pair]:
     """For a tool whose ids are only positions: the tests that are unique in both files."""
-    if not (tests := _tests(db, new)):
+    if not (tests := unique_tests(db, new)):
         return []
     sql = "SELECT DISTINCT run FROM tally WHERE state <> 'open' AND cases > 0"
     condition = f"runs.id IN ({sql}) AND state = 'current' AND NOT merged"
     pairs = []
     for run in reversed(files.runs_where(db, condition)):
-        if earlier := _tests(db, run):
+        if earlier := unique_tests(db, run):
             rows = set(reviewed(db, run))
             pairs += [
                 (row, tests[test]) for test, row in earlier.items() if row in rows and test in tests
             ]
     return pairs
-
-
-def _tests(db: Database, run: Run) -> dict[str, int]:
-    first = [row_id(run.records, position) for position in range(1, min(run.span, 8) + 1)]
-    start = records.read(db, first, parse=False).values()
-    if not any(Fact.TEST in (record.facts or ()) for record in start):
-        return {}
-    tests = [(record.facts or {}).get(Fact.TEST) for record in records.of_run(db, run)]
-    times = Counter(tests)
-    numbered = enumerate(tests, 1)
-    return {test: row_id(run.id, at) for at, test in numbered if test and times[test] == 1}
 
 
 def with_fixes(db: Database, new: Run) -> list[Pair]:
