@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
-from reviewer.evaluators import find, installed
 from reviewer.model.changes import AddComment, Flag, Reopen
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State, Verdict
@@ -35,6 +34,7 @@ from reviewer.services.file_check import FileCheck
 from reviewer.services.previews import RuleImpact
 from reviewer.services.rule_versions import RuleVersion
 from reviewer.services.selection import Selector
+from reviewer.services.user_data.rule_library import find, installed
 from reviewer.services.workspaces import OpenWorkspace
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -42,7 +42,7 @@ Choice = TypeVar("Choice", State, Verdict, View)
 
 
 def list_evaluators() -> list[str]:
-    """The names of the built-in evaluators and of the installed plug-ins."""
+    """The names of the built-in and bundled evaluators, the plug-ins and the user's rules."""
     return list(installed()[0])
 
 

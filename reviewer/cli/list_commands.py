@@ -8,7 +8,7 @@ import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
-from reviewer.evaluators import Evaluator, find, installed
+from reviewer.evaluators import Evaluator
 from reviewer.model.display import one_line
 from reviewer.model.filters import Filter
 from reviewer.model.history import State
@@ -19,6 +19,7 @@ from reviewer.services import browse
 from reviewer.services.counts import count_values
 from reviewer.services.fields import field_values, list_fields
 from reviewer.services.filters import narrowed, resolve_field
+from reviewer.services.user_data.rule_library import find, installed
 from reviewer.services.workspaces import OpenWorkspace
 
 _HEADINGS = ["case", "id", "outcome", "cause", "decision", "input"]

@@ -6,8 +6,8 @@ import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
-from reviewer.evaluators import find
 from reviewer.services import imports, rule_edits, rule_versions
+from reviewer.services.user_data.rule_library import find
 from reviewer.services.workspaces import OpenWorkspace
 
 

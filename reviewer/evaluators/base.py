@@ -51,6 +51,9 @@ class Evaluator(ABC):
         """What workspaces and exports keep of it, and `rebuild` makes it again from."""
         return {"name": self.name, "version": self.version, "options": {}}
 
+    def complete_inputs(self, inputs: list[JsonObject], records: Sequence[JsonObject]) -> None:  # noqa: B027
+        """Add to each input what no single field of its record supplies."""
+
     @abstractmethod
     def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
         """Evaluate the first inputs: at least one, and all of them unless that is slow.

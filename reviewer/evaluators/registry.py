@@ -13,6 +13,8 @@ from reviewer.model.words import listed
 
 # Name and "module:Class", imported on demand. A plug-in of the same name comes first.
 _BUNDLED: dict[str, str] = {
+    "assertions": "reviewer.evaluators.assertions.evaluator:Assertions",
+    "ifeval": "reviewer.evaluators.ifeval.evaluator:IfEval",
     "none": "reviewer.evaluators.no_checks:NoChecks",
     "scores": "reviewer.evaluators.scores:Scores",
 }

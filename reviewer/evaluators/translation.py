@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from reviewer.evaluators.characters import Bounds, Folded
-from reviewer.evaluators.diagnosis import Subject, describe, quote
+from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.build import make_check
 from reviewer.evaluators.rules.check import Check, FailedError
-from reviewer.evaluators.rules.count import distance
+from reviewer.evaluators.rules.count import too_few, too_many
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Span
@@ -63,21 +63,6 @@ def rule_finding(subject: Subject, options: JsonObject, given: Json = None) -> F
     return None
 
 
-def limits_in_words(noun: str, least: int | None, most: int | None) -> str:
-    """As in "at least 2 uses of “cat”". The noun's first word takes the plural."""
-    if least == most:
-        limits = f"exactly {most:,}"
-    else:
-        sides = (("at least", least), ("at most", most))
-        limits = " and ".join(f"{side} {limit:,}" for side, limit in sides if limit is not None)
-    return f"{limits} {noun if (least if most is None else most) == 1 else _plural(noun)}"
-
-
-def _plural(noun: str) -> str:
-    first, space, rest = noun.partition(" ")
-    return f"{first}s{space}{rest}"
-
-
 def counted(
     subject: Subject, places: Iterable[Bounds], noun: str, least: int | None, most: int | None
 ) -> list[Bounds]:
@@ -90,18 +75,10 @@ def counted(
         if most is not None and number == most + 1:
             excess = place
     if most is not None and excess:
-        code, limit, (start, end) = "too-many", most, excess
-        where = f" The limit is passed at {describe(subject.text[start:end])}"
-        where += f", {subject.location(start)}."
-    elif least is not None and number < least:
-        code, limit, where = "too-few", least, ""
-        start = end = len(subject.text)
-    else:
-        return marks
-    message = f"Expected {limits_in_words(noun, least, most)}; found {number:,}.{where}"
-    title = f"Too {'many' if excess else 'few'} {_plural(noun.partition(' ')[0])}"
-    finding = subject.finding(code, title, message, start, end)
-    raise FailedError(replace(finding, group=distance(number, limit) if number else "none"))
+        raise FailedError(too_many(subject, noun, number, least, most, excess))
+    if least is not None and number < least:
+        raise FailedError(too_few(subject, noun, number, least, most))
+    return marks
 
 
 def find_lowered(text: str, phrase: str) -> Bounds | None:

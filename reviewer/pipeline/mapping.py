@@ -78,7 +78,11 @@ class _Table:
         typed = [
             r if r.typed is None else replace(r, value=r.typed, typed=None) for r in self.records
         ]
-        return _Table(typed, self.headers)
+        table = _Table(typed, self.headers)
+        for at, record in self.annotated.items():
+            if record.facts and isinstance(typed[at].value, dict):
+                table.objects[at] = value_with_facts(typed[at])
+        return table
 
 
 class Mapper:
@@ -207,7 +211,9 @@ class Mapper:
             for input, value in zip(inputs, column, strict=True):
                 if value is not ABSENT:
                     input[name] = value
-        return inputs or [{} for _ in table.records]
+        inputs = inputs or [{} for _ in table.records]
+        evaluator.complete_inputs(inputs, typed.objects)
+        return inputs
 
     def _expected(self, table: _Table, evaluator: Evaluator, faults: dict[int, Cause]) -> Column:
         """Adds to `faults` where a cell or a constant is not JSON."""

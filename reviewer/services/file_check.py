@@ -16,6 +16,7 @@ from reviewer.model.report import Report
 from reviewer.model.result import Outcome
 from reviewer.pipeline.case_stream import CaseStream
 from reviewer.pipeline.sources import open_cases
+from reviewer.services.user_data import rule_library
 
 _EXAMPLES = 5
 _HELD, _INVALID = Outcome.HELD, Outcome.INVALID  # Python 3.11 is slow to look up a member
@@ -49,7 +50,7 @@ class FileCheck:
     """One check of any number of files, whose cases are numbered consecutively."""
 
     def __init__(self, reading: ReadOptions, on_progress: ProgressCallback = no_progress) -> None:
-        self._reading, self._on_progress = reading, on_progress
+        self._reading, self._on_progress = rule_library.resolved(reading), on_progress
         self._repairs: dict[str, frozenset[str]] = {}
         self.summary = Summary()
         self.reports: list[Report] = []

@@ -20,7 +20,7 @@ from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.field_hints import shape_of
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
 from reviewer.services import carrying, rule_versions, workspaces
-from reviewer.services.user_data import saved_mappings
+from reviewer.services.user_data import rule_library, saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, records, reloading, run_writer, shapes
 from reviewer.store.database import Database
@@ -89,6 +89,7 @@ def load(
         reading = replace(reading, evaluator=None)
         base = stored or Plan(reading, rule, opened_with=rule["name"])
         stored = replace(base, evaluator=rule, per_record=False)
+    reading = rule_library.resolved(reading)
     name = old.name if old else sources.short_name(source, partial(files.run_named, db))
     stamp = sources.stamp_of(path)
     if old and stored and stamp == old.stamp and _has_lost_its_join(stored, reading):

@@ -4,10 +4,8 @@ import random
 import pytest
 
 from reviewer.evaluators import find
-from tests.support import SHARED, cli, write_records
+from tests.support import cli, write_records
 
-WORK = SHARED / "work" / "promptfoo"
-needs_work = pytest.mark.skipif(not WORK.is_dir(), reason="needs ../shared/work")
 CITY = {"required": ["city"], "properties": {"city": {"type": "string"}}}
 
 
@@ -25,9 +23,8 @@ def results(item):
     return [(check["name"], check["result"]) for check in item["checks"]]
 
 
-@needs_work
-def test_every_published_verdict():
-    items = checked(WORK / "verdicts.jsonl")
+def test_every_published_verdict(shared):
+    items = checked(shared / "work/promptfoo/verdicts.jsonl")
     published = ["pass" if json.loads(item["raw"])["pass"] else "fail" for item in items]
     assert len(published) == 1022
     assert [item["checks"][0]["result"] for item in items] == published
@@ -37,10 +34,9 @@ def test_every_published_verdict():
         assert titles.setdefault(finding["code"], finding["title"]) == finding["title"]
 
 
-@needs_work
-def test_a_results_file():
+def test_a_results_file(shared):
     polite = ("not-icontains", "pass")
-    assert list(map(results, checked(WORK / "results.json"))) == [
+    assert list(map(results, checked(shared / "work/promptfoo/results.json"))) == [
         [polite, ("contains", "pass")],
         [polite, ("contains", "fail"), ("regex", "fail")],
         [polite, ("is-json", "fail")],
@@ -52,7 +48,7 @@ def test_a_results_file():
 @pytest.mark.parametrize(
     ("type", "value", "passing", "failing", "marked"),
     [
-        ("contains", "Paris", "in Paris", "in paris", "p"),
+        ("contains", "Paris", "in Paris", "in paris", "paris"),
         ("contains", 1.50, "1.5", "", None),
         ("icontains", "straße", "STRAßE", "a Street", None),
         ("not-icontains", "sorry", "fine", "İİ Sorry!", "Sorry"),
@@ -76,7 +72,7 @@ def test_a_results_file():
         ("contains-json", None, 'a {b} {"c": "}"}', 'so {"c": 1,}', ","),
         ("contains-json", CITY, '{} {"city": "x"}', 'so {"city": 1}', "1"),
         ("not-contains-json", CITY, "{}", 'so {"city": ""}.', '{"city": ""}'),
-        ("word-count", {"max": 2}, "a\x85b c", "a\ufeffb c d", "c d"),
+        ("word-count", {"max": 2}, "a\x85b c", "a\ufeffb c d", "c"),
         ("word-count", "2", "a b", "a", ""),
         ("levenshtein", "a-b", "a12345b", "a😀😀😀b", "😀😀😀"),
     ],

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from reviewer.evaluators import find
 from reviewer.evaluators.ifeval.instructions import INSTRUCTIONS
-from tests.support import SHARED, cli
+from tests.support import cli
 
-WORK = SHARED / "work" / "ifeval"
 IDS = {id.partition(":")[2]: id for id in INSTRUCTIONS}
 ARGUMENTS = {
     **dict.fromkeys(("keywords", "forbidden_words"), ("cat", "C++")),
@@ -33,12 +32,12 @@ def lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-@pytest.mark.skipif(not WORK.is_dir(), reason="needs ../shared/work")
-def test_every_reproducible_verdict():
-    join = ("--join", WORK / "prompts.jsonl", "--on", "prompt")
-    items = lines(cli("check", WORK / "answers", "-e", "ifeval", *join, "--format", "jsonl").data)
-    keys = {row["prompt"]: row["key"] for row in lines((WORK / "prompts.jsonl").read_bytes())}
-    published = lines((WORK / "published.jsonl").read_bytes())
+def test_every_reproducible_verdict(shared):
+    work = shared / "work" / "ifeval"
+    join = ("--join", work / "prompts.jsonl", "--on", "prompt")
+    items = lines(cli("check", work / "answers", "-e", "ifeval", *join, "--format", "jsonl").data)
+    keys = {row["prompt"]: row["key"] for row in lines((work / "prompts.jsonl").read_bytes())}
+    published = lines((work / "published.jsonl").read_bytes())
     passed = {(row["model"], row["key"]): row["passed"] for row in published}
     agreements = []
     for item in items:

@@ -14,13 +14,13 @@ from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.record_checks import NotRun, RecordChecks
 from reviewer.evaluators.rules.check import Check, FailedError, NotRunError, UncheckableError
 from reviewer.evaluators.rules.condition import Condition
+from reviewer.evaluators.rules.count import limits_in_words
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.translation import (
     UNUSABLE,
     Test,
     Translated,
     forbidden,
-    limits_in_words,
     unusable,
 )
 from reviewer.model.display import one_line

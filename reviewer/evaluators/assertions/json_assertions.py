@@ -68,12 +68,15 @@ def contains_json(schema: Json) -> Test:
 def _parsed(subject: Subject) -> Json:
     """Unlike a rule file, JavaScript allows a repeated key."""
     try:
-        return loads(subject.text)
+        value = loads(subject.text)
+        if "NaN" in subject.text or "Infinity" in subject.text:  # which `loads` allows
+            _read_one(subject.text.lstrip())
     except TooDeepError as error:
         finding = subject.finding("too-deep", "Nested too deeply", f"The JSON is {error}.")
         raise UncheckableError(finding) from None
     except ValueError:
         raise FailedError(rule_finding(subject, {"kind": "json"}) or _no_object(subject)) from None
+    return value
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -9,13 +9,13 @@ from heapq import merge
 from reviewer.evaluators.characters import Bounds
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import FailedError
+from reviewer.evaluators.rules.count import limits_in_words
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.translation import (
     Test,
     counted,
     find_lowered,
     forbidden,
-    limits_in_words,
     missing,
     rule_finding,
 )

@@ -46,6 +46,7 @@ class Check(ABC, Generic[_Match]):
     json_types: tuple[type, ...] = ()  # a field with such a value is read as its JSON text
     outputs: tuple[str, ...] = ()  # paths into its details that are worth a column
     other_fields: tuple[Field, ...] = ()
+    topic: str | None = None  # heads its causes, where its title differs from record to record
     also_after: str | None = None  # a second check whose payload it needs
 
     def __init__(self, values: JsonObject) -> None:

@@ -80,11 +80,8 @@ class Count(Check[int]):
         if self._max is not None and number > self._max:
             raise FailedError(self._too_many(subject, number, self._max), count=number)
         if self._min is not None and number < self._min:
-            message = f"Expected {self._limit('at least', self._min)}; found {number:,}."
-            title, end = f"Too few {self._unit}", len(text)
-            finding = subject.finding("too-few", title, message, end, end)
-            group = distance(number, self._min) if number else "none"
-            raise FailedError(replace(finding, group=group), count=number)
+            finding = too_few(subject, _SINGULAR[self._unit], number, self._min, self._max)
+            raise FailedError(finding, count=number)
         return number
 
     def details(self, match: int) -> JsonObject:
@@ -100,24 +97,53 @@ class Count(Check[int]):
         bounds: Bounds = most, most + 1
         if self._unit != "characters":
             bounds = next(islice(self._units(text, Budget()), most, None)).span()
-        start, end = bounds
-        first = text[start:end].rstrip("\r\n") or text[start:end]
-        message = (
-            f"Expected {self._limit('at most', most)}; found {number:,}. "
-            f"The limit is passed at {describe(first)}, {subject.location(start)}."
-        )
-        end = end if self._pattern else len(text)
-        finding = subject.finding("too-many", f"Too many {self._unit}", message, start, end)
-        is_forbidden = self._pattern and not most
-        group = groups.found(first) if is_forbidden else distance(number, most)
-        return replace(finding, group=group)
-
-    def _limit(self, words: str, limit: int) -> str:
-        words = "exactly" if self._min == self._max else words
-        return f"{words} {limit:,} {_SINGULAR[self._unit] if limit == 1 else self._unit}"
+        finding = too_many(subject, _SINGULAR[self._unit], number, self._min, most, bounds)
+        if not self._pattern:  # all that follows is too much
+            return replace(finding, end=subject.offset + len(text))
+        return finding if most else replace(finding, group=groups.found(_at(text, bounds)))
 
 
-def distance(number: int, limit: int) -> str:
+def too_few(subject: Subject, noun: str, number: int, least: int, most: int | None) -> Finding:
+    message = f"Expected {limits_in_words(noun, least, most)}; found {number:,}."
+    title, end = f"Too few {_plural(noun.partition(' ')[0])}", len(subject.text)
+    finding = subject.finding("too-few", title, message, end, end)
+    return replace(finding, group=_distance(number, least) if number else "none")
+
+
+def too_many(
+    subject: Subject, noun: str, number: int, least: int | None, most: int, excess: Bounds
+) -> Finding:
+    """`excess` is the place of the first one past the limit."""
+    message = (
+        f"Expected {limits_in_words(noun, least, most)}; found {number:,}. The limit is passed "
+        f"at {describe(_at(subject.text, excess))}, {subject.location(excess[0])}."
+    )
+    title = f"Too many {_plural(noun.partition(' ')[0])}"
+    finding = subject.finding("too-many", title, message, *excess)
+    return replace(finding, group=_distance(number, most))
+
+
+def limits_in_words(noun: str, least: int | None, most: int | None) -> str:
+    """As in "at least 2 uses of “cat”". The noun's first word takes the plural."""
+    if least == most:
+        limits = f"exactly {most:,}"
+    else:
+        sides = (("at least", least), ("at most", most))
+        limits = " and ".join(f"{side} {limit:,}" for side, limit in sides if limit is not None)
+    return f"{limits} {noun if (least if most is None else most) == 1 else _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    first, space, rest = noun.partition(" ")
+    return f"{first}{'es' if first.endswith('ch') else 's'}{space}{rest}"
+
+
+def _at(text: str, bounds: Bounds) -> str:
+    part = text[bounds[0] : bounds[1]]
+    return part.rstrip("\r\n") or part
+
+
+def _distance(number: int, limit: int) -> str:
     """A near miss is decided differently from a text that ignores the limit."""
     gap, side = abs(number - limit), "over" if number > limit else "under"
     if gap == 1:

@@ -162,10 +162,11 @@ class CheckRun:
 
     def _named(self, check: Check[Any], finding: Finding) -> Finding:
         is_shared = finding.code == SCORE_UNDECIDED  # like NOT_RUN, one cause for every check
+        heading = check.topic or check.title or check.name
         return replace(
             finding,
             code=finding.code if is_shared else f"{self._name}.{check.name}.{finding.code}",
-            title=finding.title if is_shared else f"{check.title or check.name}: {finding.title}",
+            title=finding.title if is_shared else f"{heading}: {finding.title}",
             check=check.name,
             group=finding.group or _as_group(finding.title),
         )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reviewer.evaluators import BUILT_IN, Evaluator, find, installed, rebuild
+from reviewer.evaluators import BUILT_IN, Evaluator, find, rebuild
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.controllers.file_import import ImportController
@@ -19,6 +19,7 @@ from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews, rule_versions
 from reviewer.services.previews import RuleImpact
+from reviewer.services.user_data import rule_library
 
 _AFTER_START_MS = 300
 
@@ -40,7 +41,7 @@ class EvaluationController(Controller):
         picker.picked.connect(actions.guarded(lambda evaluator: self._run(state.file, evaluator)))
         # Plug-ins may be slow to import, and the first case must not wait for them.
         self.plugin_search = LatestRequest(self, self._add_plugins, pause_ms=_AFTER_START_MS)
-        self.plugin_search.request(lambda _: installed())
+        self.plugin_search.request(lambda _: rule_library.installed())
 
     def use_rule_file(self, path: Path) -> None:
         if self._importer.has_records():
