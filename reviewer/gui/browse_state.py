@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from reviewer.evaluators import Evaluator
+from reviewer.gui.field_state import FieldState
+from reviewer.gui.filter_text import ValueTitles, describe_filter
 from reviewer.gui.messages import Messages
 from reviewer.gui.session import Session
 from reviewer.model.errors import ReviewerError
-from reviewer.model.filters import FILTER_NAMES, OUTPUT_PREFIX, Operator
+from reviewer.model.filters import FILTER_NAMES, UNDER_A_CAUSE
 from reviewer.model.item import TableRow
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.read_options import Plan
@@ -38,6 +40,7 @@ class BrowseState(QObject):
         super().__init__(session)
         self._session, self._messages = session, messages
         self._reset()
+        self.fields = FieldState(self, session, messages)
         session.switched.connect(self._switch)
         session.closing.connect(self.closing)
         session.job_ended.connect(self.refresh)
@@ -77,28 +80,31 @@ class BrowseState(QObject):
         return next(chosen, self.runs[0] if self.runs else None)
 
     def set_query(self, query: Query, *, stay: bool = True) -> None:
-        self.query = query
+        self.query = replace(query, search_fields=self.fields.searched if query.search else ())
         self.accept_current()
         self._count()
         self.query_changed.emit(stay)
 
     def update_query(self, *, stay: bool = True, **changes: Any) -> None:
-        filters = {name: changes.pop(name) for name in FILTER_NAMES if name in changes}
-        self.set_query(replace(self.query, **changes).where(**filters), stay=stay)
+        self.set_query(self.changed_query(**changes), stay=stay)
+
+    def changed_query(self, **changes: Any) -> Query:
+        """Naming a cause drops the filters that narrowed the earlier one."""
+        filters: dict[str, Any] = dict.fromkeys(UNDER_A_CAUSE if "cause" in changes else ())
+        filters |= {name: changes.pop(name) for name in FILTER_NAMES if name in changes}
+        return replace(self.query, **changes).where(**filters)
+
+    def value_titles(self) -> ValueTitles:
+        return {
+            **{("cause", cause.code): cause.title for cause in self.totals.causes},
+            **{("file", file): label for file, label in self.fields.file_labels.items()},
+            **{("check", name): title for name, title in self.fields.check_titles.items()},
+        }
 
     def filter_labels(self) -> list[tuple[str, Query]]:
         """Each filter in words, and the query without it."""
-        query, labels = self.query, []
-        titles: dict[tuple[str, str | int], str] = {
-            **{("cause", cause.code): cause.title for cause in self.totals.causes},
-            **{("file", run.file): run.name for run in self.runs},
-        }
-        for each in query.filters:
-            label = f"{each.name.capitalize()}: {titles.get((each.name, each.value), each.value)}"
-            if each.name not in FILTER_NAMES or each.operator is not Operator.EQUALS:
-                name = each.field or each.name.removeprefix(OUTPUT_PREFIX)
-                label = f"{name} {each.operator} {titles.get((each.name, each.value), each.value)}"
-            labels.append((label, query.without(each)))
+        query, titles = self.query, self.value_titles()
+        labels = [(describe_filter(each, titles), query.without(each)) for each in query.filters]
         if query.search:
             labels.append((f"Search: “{query.search}”", replace(query, search="")))
         return labels

@@ -19,6 +19,7 @@ CASE_NAMES = (
 )
 FURTHER_NAMES = ("evaluator", "id", "finding", "finding-group", "other-faults", "passed", "not-run")
 FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES)
+UNDER_A_CAUSE = ("group", "other-faults")  # the window drops these when it leaves their cause
 OUTPUT_PREFIX = "output."
 FIELD_PREFIX = "record."
 

@@ -49,6 +49,11 @@ class Query(Struct, frozen=True, omit_defaults=True):
         distinct = dict.fromkeys([*self.filters, *filters])
         return replace(self, filters=tuple(sorted(distinct, key=_filter_order)))
 
+    def switched_to(self, filter: Filter) -> Self:
+        """With this in place of any filter that has the same name and operator."""
+        kept = (f for f in self.filters if (f.name, f.operator) != (filter.name, filter.operator))
+        return replace(self, filters=tuple(kept)).narrowed(filter)
+
     def without(self, dropped: Filter) -> Self:
         return replace(self, filters=tuple(each for each in self.filters if each != dropped))
 

@@ -56,6 +56,8 @@ def facet(
     """Cases by one name, under every filter but the choice of one of its values."""
     others = [f for f in query.filters if (f.name, f.operator) != (name, Operator.EQUALS)]
     rows = _count_cases(ws, replace(query, filters=tuple(others)), [name], on_progress)
+    if name == "check":
+        rows = [row for row in rows if row.values[0]]  # the others failed none
     shown = [
         FacetValue(r.values[0], r.cases, filter_for(ws, name, r.values[0])) for r in rows[:most]
     ]

@@ -19,6 +19,7 @@ SMALL_SPREADSHEET_COLUMNS = 12
 _SAMPLED_RECORDS, _SAMPLED_BYTES, _SAMPLED_PLACES = 1000, 2 << 20, 8
 _MOST_FIELDS = 2000  # an object that is keyed by id would give one for each record
 _SHOWN_CHARACTERS = 400
+_FILES_WITH_COLUMNS = 24  # the latest, so that a folder of thousands opens as quickly
 
 
 class FieldInfo(NamedTuple):
@@ -77,9 +78,8 @@ def own_columns(ws: OpenWorkspace, file: int | None = None) -> list[str]:
     """The columns to show unasked: those of small spreadsheets that are not already the case."""
     db = ws.db
     columns: dict[str, None] = {}
-    for run in files.shown_runs(db):
-        if file not in (None, run.file):
-            continue
+    runs = [run for run in files.shown_runs(db) if file in (None, run.file)]
+    for run in runs[-_FILES_WITH_COLUMNS:]:
         sample = _sample(db, run, _SAMPLED_RECORDS // _SAMPLED_PLACES)
         row = next((r.value for r in sample if r.shape is Shape.ROW and r.value), None)
         headers = tuple(fields.own_columns(row or {}))

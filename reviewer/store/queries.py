@@ -10,10 +10,10 @@ from reviewer.model.progress import ProgressCallback, no_progress, stages
 from reviewer.model.query import Query
 from reviewer.model.run import Run
 from reviewer.store.database import Database, marks
-from reviewer.store.encoding import IN_ANY_ZONE, chunks, id_list
+from reviewer.store.encoding import IDS, IN_ANY_ZONE, chunks, id_list, text
 from reviewer.store.field_index import FieldIndex
 from reviewer.store.files import gone_runs, shown_runs
-from reviewer.store.row_ids import position_of, row_id, run_of
+from reviewer.store.row_ids import position_of, row_id, run_of, run_sql
 from reviewer.store.row_selection import Ids, Selection, decode_ids, json_path, stretches
 from reviewer.store.row_selection import runs_of as runs_of
 from reviewer.store.sorting import sorted_ids
@@ -104,6 +104,14 @@ def with_key(db: Database, key: bytes) -> list[int]:
     shown = {run.id for run in shown_runs(db)}
     ids = db.column(f"SELECT id FROM queue WHERE {IN_ANY_ZONE} AND key = ? ORDER BY +id", key)
     return [id for id in ids if run_of(id) in shown]
+
+
+def reviewers_and_origins(db: Database) -> list[tuple[str, str]]:
+    """Each pair that some decision in force has."""
+    sql = f"""SELECT DISTINCT reviewer, origin FROM queue INDEXED BY decided_by_id
+        WHERE state <> 'open' AND {run_sql("id")} IN {IDS}"""
+    rows = db.rows(sql, id_list(run.id for run in shown_runs(db)))
+    return [(text(reviewer or b""), origin or "") for reviewer, origin in rows]
 
 
 def output_values(db: Database, field: str, most: int = 30) -> list[str]:

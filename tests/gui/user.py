@@ -59,6 +59,11 @@ class User:
             front.activateWindow()  # there is no window manager to do it
             self.until(front.isActiveWindow)
 
+    def rest(self):
+        """Long enough for the sidebar to count again after a decision."""
+        self.until(lambda: not self.state.fields.rest.isActive())
+        self.wait()
+
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT_MS)
 

@@ -1,54 +1,99 @@
-"""Views, the open queue charted by cause, and files. A click on any of them filters."""
+"""Counted filters: views, open cases by cause and group, facets and files. A click applies one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.case_text import VIEW_TITLES
-from reviewer.gui.widgets.controls import column
+from reviewer.gui.filter_text import name_title, value_title
+from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.count_list import INSET, CountEntry, CountList
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
+from reviewer.model.filters import UNDER_A_CAUSE, Filter
 from reviewer.model.history import State
 from reviewer.model.query import View
+from reviewer.services.user_data.field_choices import FieldUse
 
 _CONFLICTS = "conflicts"
+_MOST_LISTED = 8  # causes, and branches of one, until the rest are asked for
+_MOST_LINES = 4
 
 
-class Sidebar(QWidget):
+def _heading(parent: QWidget, text: str, role: str = "section") -> LineLabel:
+    label = LineLabel(parent, text, role)
+    label.setContentsMargins(INSET + 1, 12 if role == "section" else 0, 0, 4)
+    return label
+
+
+class _FacetSection(QWidget):
+    def __init__(self, values: CountList, title: str, remove: Callable[[], object]) -> None:
+        super().__init__(values.parentWidget())
+        self.values, self.note = values, _heading(self, "", "dim")
+        close = button(self, "", remove, icon="close", role="flat")
+        close.setAccessibleName(f"Remove {title} from the sidebar")
+        close.setToolTip("Remove from the sidebar")
+        close.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        top = row((_heading(self, title.upper()), 1), close, spacing=0)
+        top.setAlignment(close, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(column(top, self.note, values, spacing=0))
+
+
+class Sidebar(QScrollArea):
     chosen = Signal()
     file_menu_wanted = Signal(QPoint)
+    field_wanted = Signal()
+    values_wanted = Signal(str)  # all those of a facet's name
 
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
-        super().__init__(parent)
-        self._state = state
-        self.views = self._list("Views", 7, self._choose_view)
-        self.causes = self._list("Open cases by cause", None, self._choose_cause)
-        self.files = self._list("Files", 5, self._choose_file)
+        super().__init__(parent, widgetResizable=True)
+        self._state, self._fields = state, state.fields
+        self._page = page = QWidget(self)
+        self._in_full: set[str] = set()  # the causes with every branch listed; "" for the causes
+        self._sections: dict[str, _FacetSection] = {}
+        self.views = self._list("Views", self._choose_view)
+        self.causes = self._list("Open cases by cause", self._choose_cause, lines=_MOST_LINES)
+        self.causes.toggled.connect(lambda entry: self._fields.toggle_cause(entry.value[0]))
+        self.files = self._list("Files", self._choose_file, rows=5)
         self.files.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.files.customContextMenuRequested.connect(self._offer_file_menu)
-        self._no_causes = self._heading("Nothing is open.", "dim")
-        self.setLayout(
+        self._no_causes = _heading(page, "", "dim")
+        self._facets = column(spacing=0)
+        add = button(page, "Add a field…", self.field_wanted.emit, role="link")
+        add.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        page.setLayout(
             column(
-                *(self._heading("VIEWS"), self.views),
-                *(self._heading("OPEN, BY CAUSE"), self._no_causes, (self.causes, 1)),
-                *(self._heading("FILES"), self.files),
+                *(_heading(page, "VIEWS"), self.views),
+                *(_heading(page, "OPEN, BY CAUSE"), self._no_causes, self.causes),
+                *(self._facets, row(add, None, margins=(1, 8, 0, 0)), None),
+                *(_heading(page, "FILES"), self.files),
                 spacing=0,
                 margins=(10, 0, 6, 6),
             )
         )
+        self.setWidget(page)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(170)
         state.refreshed.connect(self._show)
-        state.query_changed.connect(self._show)
+        for signal in (state.query_changed, self._fields.changed, self._fields.counted):
+            signal.connect(self._show)
+            signal.connect(self._show_facets)
+
+    @property
+    def facets(self) -> dict[str, CountList]:
+        return {name: section.values for name, section in self._sections.items()}
 
     def show_view(self, view: View) -> None:
         self._state.update_query(view=view, cause=None, state=None, stay=False)
 
     def step_cause(self, step: int) -> None:
         """Filter to the next or previous cause of the chart."""
-        codes = [cause.code for cause in self._state.counts.open_causes]
+        codes = [cause.code for cause in self._fields.open_causes]
         if codes:
             now = self._state.query.value("cause")
             place = codes.index(now) + step if now in codes else min(0, step)
@@ -56,16 +101,26 @@ class Sidebar(QWidget):
                 view=View.OPEN, cause=codes[place % len(codes)], state=None, stay=False
             )
 
-    def _list(self, name: str, rows: int | None, choose: Callable[[CountEntry], None]) -> CountList:
-        widget = CountList(self, name, rows)
-        widget.chosen.connect(choose)
+    def _list(
+        self,
+        name: str,
+        choose: Callable[[CountEntry], None],
+        rows: int | None = None,
+        lines: int = 1,
+    ) -> CountList:
+        widget = CountList(self._page, name, rows, most_lines=lines)
         widget.chosen.connect(self.chosen)
+        widget.chosen.connect(choose)
+        widget.selectionModel().currentChanged.connect(lambda: self._reveal_current(widget))
         return widget
 
-    def _heading(self, text: str, role: str = "section") -> LineLabel:
-        label = LineLabel(self, text, role)
-        label.setContentsMargins(INSET + 1, 12, 0, 4)
-        return label
+    def _reveal_current(self, entries: CountList) -> None:
+        row = entries.currentIndex().row()
+        if row >= 0 and (
+            entries.hasFocus() or (entries is self.causes and entries.entries[row].is_active)
+        ):
+            place = entries.mapTo(self._page, entries.visualRect(entries.currentIndex()).center())
+            self.ensureVisible(0, place.y(), 0, 2 * entries.line_height())
 
     def _show(self) -> None:
         query, counts = self._state.query, self._state.counts
@@ -78,17 +133,70 @@ class Sidebar(QWidget):
         if counts.conflicts or on_conflicts:
             views.append(CountEntry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
         self.views.show_entries(views)
-        cause_shown, file_shown = query.value("cause"), query.value("file")
-        most = max((cause.cases for cause in counts.open_causes), default=1)
-        self.causes.show_entries(
-            CountEntry(code, sentence(title, 120), cases, code == cause_shown, cases / most)
-            for code, title, cases in counts.open_causes
-        )
-        self._no_causes.setVisible(not counts.open_causes)
+        self.causes.show_entries(self._cause_entries())
+        self._no_causes.setText("None under this filter." if counts.open else "Nothing is open.")
+        self._no_causes.setVisible(not self.causes.entries)
+        labels, file_shown = self._fields.file_labels, query.value("file")
         self.files.show_entries(
-            CountEntry(run.file, one_line(run.name), run.total, run.file == file_shown)
-            for run in self._state.runs
+            CountEntry(r.file, one_line(labels.get(r.file, r.name)), r.total, r.file == file_shown)
+            for r in self._state.runs
         )
+
+    def _cause_entries(self) -> Iterator[CountEntry]:
+        """An entry's value is its cause and its further filters; a link has None for those."""
+        query, causes = self._state.query, self._fields.open_causes
+        under = {each for each in query.filters if each.name in UNDER_A_CAUSE}
+        most, shown = max((cause.cases for cause in causes), default=1), query.value("cause")
+        is_far_down = shown in [cause.code for cause in causes[_MOST_LISTED:]]
+        listed = len(causes) if is_far_down else self._listed("", len(causes))
+        for code, title, cases in causes[:listed]:
+            is_opened = self._fields.is_opened(code)
+            is_active = code == shown and not under
+            yield CountEntry(
+                (code, ()), sentence(title, 160), cases, is_active, cases / most, is_opened
+            )
+            branches = self._fields.outline.branches.get(code, []) if is_opened else []
+            some = branches[: self._listed(code, len(branches))]
+            for words, number, filters in some:
+                is_active = code == shown and set(filters) == under
+                yield CountEntry(
+                    (code, filters), sentence(words, 80), number, is_active, is_branch=True
+                )
+            if more := len(branches) - len(some):
+                yield CountEntry((code, None), f"{more:,} more", None, is_branch=True)
+        if more := len(causes) - listed:
+            yield CountEntry(("", None), f"{more:,} more causes", None)
+
+    def _listed(self, cause: str, entries: int) -> int:
+        return entries if cause in self._in_full or entries <= _MOST_LISTED + 1 else _MOST_LISTED
+
+    def _show_facets(self) -> None:
+        names = self._fields.names(FieldUse.FACET)
+        for name in self._sections.keys() - names:
+            self._sections[name].hide()
+            self._sections.pop(name).deleteLater()
+        for name in names:
+            if name not in self._sections:
+                title = "Failed checks" if name == "check" else sentence(name_title(name), 60)
+                values = self._list(title, partial(self._choose_value, name), lines=2)
+                remove = partial(self._fields.choose, FieldUse.FACET, {name: False})
+                self._sections[name] = _FacetSection(values, title, remove)
+                self._facets.addWidget(self._sections[name])
+            section = self._sections[name]
+            section.values.show_entries(self._facet_entries(name))
+            section.note.setText(
+                "None here." if name in self._fields.outline.facets else "Counting…"
+            )
+            section.note.setVisible(not section.values.entries)
+
+    def _facet_entries(self, name: str) -> Iterator[CountEntry]:
+        if facet := self._fields.outline.facets.get(name):
+            titles, filters = self._state.value_titles(), self._state.query.filters
+            for _, cases, filter in facet.values:
+                title = sentence(value_title(filter, titles), 80)
+                yield CountEntry(filter, title, cases, filter in filters)
+            if facet.other_values:
+                yield CountEntry(None, f"{facet.other_values:,} more…", None)
 
     def _choose_view(self, entry: CountEntry) -> None:
         if entry.value == _CONFLICTS:
@@ -97,8 +205,25 @@ class Sidebar(QWidget):
             self.show_view(entry.value)
 
     def _choose_cause(self, entry: CountEntry) -> None:
-        cause = None if entry.is_active else entry.value
-        self._state.update_query(view=View.OPEN, cause=cause, state=None, stay=entry.is_active)
+        """A second click on a branch goes back to its cause, and on a cause to all of them."""
+        cause, filters = entry.value
+        if filters is None:
+            self._in_full.add(cause)
+            self._show()
+            return
+        if entry.is_active:
+            cause, filters = cause if filters else None, ()
+        query = self._state.changed_query(view=View.OPEN, cause=cause, state=None)
+        self._state.set_query(query.narrowed(*filters), stay=entry.is_active)
+
+    def _choose_value(self, name: str, entry: CountEntry) -> None:
+        chosen: Filter | None = entry.value
+        if chosen is None:
+            self.values_wanted.emit(name)
+        elif entry.is_active:
+            self._state.set_query(self._state.query.without(chosen))
+        else:
+            self._state.set_query(self._state.query.switched_to(chosen), stay=False)
 
     def _choose_file(self, entry: CountEntry) -> None:
         self._state.update_query(

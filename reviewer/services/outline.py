@@ -1,0 +1,111 @@
+"""What a workspace has that is worth showing unasked, and the counts of the window's sidebar."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from reviewer.model.filters import UNDER_A_CAUSE, Filter, Operator
+from reviewer.model.history import Origin, State
+from reviewer.model.progress import ProgressCallback, no_progress
+from reviewer.model.query import Query, View
+from reviewer.model.result import CheckStatus
+from reviewer.services import counts
+from reviewer.services.counts import Facet
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import patterns, queries
+
+FACET_VALUES = 8
+
+
+class Deciders(NamedTuple):
+    """Who made the decisions in force, and how."""
+
+    reviewers: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
+
+    @property
+    def telling_names(self) -> list[str]:
+        """Of `reviewer` and `origin`, those that say more than “one person, case by case”."""
+        has_other_origin = bool(set(self.origins) - {Origin.SINGLE})
+        return ["reviewer"] * (len(self.reviewers) > 1) + ["origin"] * has_other_origin
+
+
+class Branch(NamedTuple):
+    """Some of a cause's open cases."""
+
+    title: str
+    cases: int
+    filters: tuple[Filter, ...]  # they list exactly these; each name is in UNDER_A_CAUSE
+
+
+class Outline(Struct, frozen=True):
+    causes: dict[str, int] | None = None  # open cases; None where the running counts have them
+    branches: dict[str, list[Branch]] = {}
+    facets: dict[str, Facet] = {}
+    deciders: Deciders = Deciders()
+
+
+def check_titles(ws: OpenWorkspace) -> dict[str, str]:
+    """By name, each check that has failed here. Empty where there is only one check."""
+    known = ws.db.cached(patterns.by_id).values()
+    if len({check.name for each in known for check in each.checks}) < 2:
+        return {}
+    failed = (c for each in known for c in each.checks if c.status is CheckStatus.FAIL)
+    return {check.name: check.title or check.name for check in failed}
+
+
+def open_cases(query: Query) -> Query:
+    """What the chart of causes counts: the open cases, under every filter but its own."""
+    own = dict.fromkeys(("cause", "verdict", *UNDER_A_CAUSE))
+    wanted = Query(View.OPEN, query.filters, query.search, search_fields=query.search_fields)
+    kept = wanted.where(**own, state=State.OPEN)
+    return kept.narrowed(*(each for each in query.filters if _excludes_a_cause(each)))
+
+
+def _excludes_a_cause(filter: Filter) -> bool:
+    return filter.name == "cause" and filter.operator is not Operator.EQUALS
+
+
+def narrows_causes(query: Query) -> bool:
+    """Whether the running counts of causes, which know only of files, would be wrong."""
+    rest = open_cases(query).where(state=None)
+    return bool(rest.search) or any(
+        (each.name, each.operator) != ("file", Operator.EQUALS) for each in rest.filters
+    )
+
+
+def _groups(ws: OpenWorkspace, query: Query, on_progress: ProgressCallback) -> list[Branch]:
+    groups = counts.facet(ws, query, "group", None, on_progress).values
+    return [Branch(each.text or "No group", each.cases, (each.filter,)) for each in groups]
+
+
+BRANCHES: list[Callable[[OpenWorkspace, Query, ProgressCallback], list[Branch]]] = [_groups]
+"""The ways in which a cause opens. Each gets the query of that cause's open cases."""
+
+
+def outline(
+    ws: OpenWorkspace,
+    query: Query,
+    opened: Sequence[str],
+    facets: Sequence[str],
+    on_progress: ProgressCallback = no_progress,
+) -> Outline:
+    """With the branches of the `opened` causes, and the largest values of each facet's name."""
+    still_open, causes = open_cases(query), None
+    if narrows_causes(query):
+        rows = counts.count_by(ws, still_open, ["cause"], on_progress)
+        causes = {row.values[0]: row.cases for row in rows}
+    branches = {
+        code: [
+            b for split in BRANCHES for b in split(ws, still_open.where(cause=code), on_progress)
+        ]
+        for code in opened
+    }
+    counted = {name: counts.facet(ws, query, name, FACET_VALUES, on_progress) for name in facets}
+    return Outline(causes, branches, counted, deciders(ws))
+
+
+def deciders(ws: OpenWorkspace) -> Deciders:
+    pairs = queries.reviewers_and_origins(ws.db)
+    return Deciders(*(tuple(sorted({pair[at] for pair in pairs} - {""})) for at in (0, 1)))
