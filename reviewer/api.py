@@ -222,12 +222,17 @@ class Workspace:
         self,
         target: AnyPath | BinaryIO,
         *,
-        scope: str = "queue",
+        scope: str | None = None,
         format: str | None = None,
         parts: int = 1,
         filter: str | Sequence[str] = (),
     ) -> str:
-        """Write json, jsonl, csv or cases. Without `format`, the file's ending decides."""
+        """Write json, jsonl, csv, xlsx, cases, source or outputs.
+
+        Without `format`, the file's ending decides. Without `scope`, source and outputs take all
+        cases, and the others the queue.
+        """
+        scope = exports.default_scope(format) if scope is None else scope
         where = Path(target) if isinstance(target, str | os.PathLike) else target
         query = filters.narrowed(self._ws, Query(_choice(View, scope)), filters.parse(filter))
         return str(exports.export(self._ws, query, format, where, parts))

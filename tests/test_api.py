@@ -63,7 +63,7 @@ def test_a_listing_that_a_reload_cuts_short_says_so(workspace, tmp_path):
         (lambda w: w.decide("approve", case=1), "accept, reject, fix or escalate"),
         (lambda w: w.items("everything"), "found “everything”"),
         (lambda w: w.items(state="done"), "open, decided or conflict"),
-        (lambda w: w.export("a.xml", format="xml"), "json, jsonl, csv or cases"),
+        (lambda w: w.export("a.xml", format="xml"), "json, jsonl, csv, xlsx, cases"),
         (lambda w: w.export("a.json", parts=0), "at least one part"),
         (lambda w: w.load("missing.jsonl"), "missing.jsonl"),
         (lambda w: w.merge("missing.json"), "missing.json"),

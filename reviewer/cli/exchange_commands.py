@@ -1,5 +1,6 @@
 """Commands that take decisions out of a workspace and bring them back in."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,6 @@ from reviewer.model.query import Query, View
 from reviewer.services import backup_folders, exports, merges, restores
 from reviewer.services.filters import narrowed
 from reviewer.services.workspaces import OpenWorkspace, open_or_create
-from reviewer.writers import WRITERS
 
 
 @click.command()
@@ -23,32 +23,34 @@ from reviewer.writers import WRITERS
 @click.option(
     "--scope",
     type=click.Choice(exports.SCOPES),
-    default="queue",
-    show_default=True,
-    help="Which cases to write.",
+    help="Which cases to write. Default: queue, but all for source and outputs.",
 )
-@click.option("--format", type=click.Choice(list(WRITERS)), help="Default: by -o, or else json.")
+@click.option("--format", type=click.Choice(exports.FORMATS), help="Default: by -o, or else json.")
 @click.option("--parts", type=click.IntRange(1, 999), default=1, metavar="N", help="Share it out.")
 @options.filters
 def export(
     workspace: Path,
     output: Path | None,
-    scope: str,
+    scope: str | None,
     format: str | None,
     parts: int,
     filters: tuple[Filter, ...],
 ) -> None:
-    """Write the queue with its decisions.
+    """Write the queue with its decisions, or hand a file back with them.
 
     \b
     Examples:
       reviewer export -w week.review -o queue.json
       reviewer export -w week.review --scope open --parts 3 -o share.json
       reviewer export -w week.review --format cases -o fixtures.jsonl
+      reviewer export -w week.review --format source -o reviewed.xlsx
     """
     target = terminal.data_output() if output is None or output == Path("-") else output
+    if format == "xlsx" and not isinstance(target, Path) and sys.stdout.isatty():
+        raise click.UsageError("A terminal cannot show a workbook. Name a file with -o.")
+    view = View(scope or exports.default_scope(format))
     with OpenWorkspace(workspace) as ws, terminal.progress() as on_progress:
-        query = narrowed(ws, Query(View(scope)), filters, on_progress=on_progress)
+        query = narrowed(ws, Query(view), filters, on_progress=on_progress)
         done = exports.export(ws, query, format, target, parts, on_progress)
     terminal.echo_stderr(str(done))
 

@@ -16,6 +16,7 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
+from reviewer.services.source_exports import SourceFile
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, events, files, items, queries
 from reviewer.store.database import Database
@@ -24,8 +25,12 @@ from reviewer.store.review_queue import counts
 from reviewer.writers import WRITERS, Heading
 from reviewer.writers.atomic import drafting
 from reviewer.writers.json_export import VERSION
+from reviewer.writers.spreadsheet import case_table
+from reviewer.writers.tables import TABLE_WRITERS
 
 SCOPES = ("queue", "open", "all", "gone")
+FORMATS = ("json", "jsonl", "csv", "xlsx", "cases", "source", "outputs")
+_UNWRITTEN_SHEETS = ("xls", "xlsm", "ods")
 
 
 class ExportContents(NamedTuple):
@@ -45,6 +50,7 @@ class ExportResult(NamedTuple):
     contents: ExportContents
     left_out: Counter[str]  # cases that the format has no place for, by reason
     paths: list[Path]
+    notices: Sequence[str] = ()  # what was not written as it is in the workspace
 
     def __str__(self) -> str:
         what = str(self.contents)
@@ -55,21 +61,41 @@ class ExportResult(NamedTuple):
             where += f", without {reasons}"
         others = self.contents.decisions_left_out
         rest = f" It leaves out {count(others, 'decision')} on other cases." if others else ""
-        return f"Exported {what}{where}.{rest}"
+        return " ".join([f"Exported {what}{where}.{rest}", *self.notices])
 
 
-def _format_of(path: Path | None) -> str:
-    return {".jsonl": "jsonl", ".csv": "csv"}.get(path.suffix.lower() if path else "", "json")
+def default_scope(format: str | None) -> str:
+    return "all" if format in ("source", "outputs") else "queue"
 
 
-def contents(ws: OpenWorkspace, query: Query) -> ExportContents:
+def format_and_kind(format: str | None, path: Path | None) -> tuple[str, str]:
+    """The format, which a name's ending may choose, and the kind of file that it is written as."""
+    ending = path.suffix.lower().removeprefix(".") if path else ""
+    format = format or (ending if ending in TABLE_WRITERS else "json")
+    if format not in FORMATS:
+        raise RefusedError(f"There is no format “{format}”. Choose {listed(FORMATS, 'or')}.")
+    if ending in _UNWRITTEN_SHEETS:
+        raise RefusedError(f"Reviewer does not write .{ending}. For a workbook, end it in .xlsx.")
+    kind = (ending or "jsonl") if format == "source" else format
+    if format == "source" and kind not in TABLE_WRITERS:
+        raise RefusedError("End the name in .xlsx, .csv or .jsonl, to say what the file is to be.")
+    if ending and (ending == "xlsx") != (kind == "xlsx"):
+        what = (
+            "is a workbook, so its name ends" if kind == "xlsx" else "cannot have a name that ends"
+        )
+        raise RefusedError(f"An export in the format “{format}” {what} in .xlsx.")
+    return format, kind
+
+
+def contents(ws: OpenWorkspace, query: Query, file: int | None = None) -> ExportContents:
+    """With a `file`, only its own decisions count as left out."""
     db = ws.db
     with db.reading():
-        return _contents(db, queries.select(db, replace(query, sort=None)))
+        return _contents(db, queries.select(db, replace(query, sort=None)), file)
 
 
-def _contents(db: Database, ids: Sequence[int]) -> ExportContents:
-    states, whole = queries.count_states(db, ids), counts(db)
+def _contents(db: Database, ids: Sequence[int], file: int | None = None) -> ExportContents:
+    states, whole = queries.count_states(db, ids), counts(db, file)
     decided, conflict = states[State.DECIDED], states[State.CONFLICT]
     left_out = whole.decided + whole.conflicts + whole.gone_decided - decided - conflict
     return ExportContents(len(ids), states[State.OPEN], decided, conflict, left_out)
@@ -84,29 +110,36 @@ def export(
     on_progress: ProgressCallback = no_progress,
 ) -> ExportResult:
     """Without a `format`, the ending of the file decides."""
-    db, format = ws.db, format or _format_of(target if isinstance(target, Path) else None)
-    if format not in WRITERS:
-        raise RefusedError(f"There is no format “{format}”. Choose {listed(WRITERS, 'or')}.")
+    db = ws.db
+    format, kind = format_and_kind(format, target if isinstance(target, Path) else None)
     query = replace(query, sort=None, descending=False)
     left_out: Counter[str] = Counter()
+    notices: list[str] = []
     with db.reading():
         ids = queries.select(db, query)
         whole = _contents(db, ids)
+        source = SourceFile(ws, query, ids) if format == "source" else None
+        if source:  # decisions on other files do not belong in it
+            whole = _contents(db, ids, source.file)
 
         def write(file: BinaryIO, some: Sequence[int], part: JsonObject | None) -> None:
-            heading = _heading(db, query, some, _contents(db, some) if part else whole, part)
-            left_out.update(
-                WRITERS[format](
-                    file, heading, _items_with_definitions(db, heading, some, on_progress)
-                )
-            )
+            if source:
+                said = source.write(file, kind, some, on_progress)
+            else:
+                heading = _heading(db, query, some, _contents(db, some) if part else whole, part)
+                cases = _items_with_definitions(db, heading, some, on_progress)
+                if format in WRITERS:
+                    left_out.update(WRITERS[format](file, heading, cases))
+                    return
+                said = TABLE_WRITERS[kind](file, case_table(heading, cases))
+            notices.extend(f"Part {part['number']}: {each}" if part else each for each in said)
 
         if not isinstance(target, Path):
             if parts != 1:
                 raise RefusedError("An export in parts needs a file name.")
             write(target, ids, None)
             target.flush()  # a full disk must show before anyone is told "exported"
-            return ExportResult(whole, left_out, [])
+            return ExportResult(whole, left_out, [], notices)
         shares = _shares(db, ids, parts)
         paths = part_paths(target, parts)
         for path in paths:
@@ -115,7 +148,7 @@ def export(
             for number, (path, some) in enumerate(zip(paths, shares, strict=True), 1):
                 with drafts.of(path) as file:
                     write(file, some, {"number": number, "of": parts} if parts > 1 else None)
-    return ExportResult(whole, left_out, paths)
+    return ExportResult(whole, left_out, paths, notices)
 
 
 def part_paths(path: Path, parts: int) -> list[Path]:

@@ -20,6 +20,7 @@ from reviewer.model.query import Query, View
 from reviewer.services import comparisons, exports, merges, restores, workspaces
 from reviewer.services.backup_folders import Backup
 from reviewer.services.merges import MergeResult
+from reviewer.services.source_exports import returnable_files
 from reviewer.services.user_data import recent
 
 _EXPORTS = "Exports (*.json *.jsonl);;All files (*)"
@@ -63,14 +64,19 @@ class ExchangeController(Controller):
             state.query,
             [label for label, _ in state.filter_labels()],
             bool(state.totals.gone),
-            lambda query: session.for_thread(lambda ws, _: exports.contents(ws, query)),
+            lambda query, file: session.for_thread(lambda ws, _: exports.contents(ws, query, file)),
             lambda path: exports.refuse_to_overwrite(session.ws, path),
+            returnable_files(session.ws),
         )
         dialog = ExportDialog(self._window, source)
 
         def exported(export: exports.ExportResult) -> None:
             self._messages.dismiss(ERROR_TOPIC)
-            self._messages.show_status(f"{export} Folder: {export.paths[0].parent}")
+            self._messages.dismiss("export")
+            if export.notices:
+                self._messages.notify("export", " ".join(export.notices), "warn")
+            summary = export._replace(notices=())
+            self._messages.show_status(f"{summary} Folder: {export.paths[0].parent}")
 
         def start() -> None:
             recent.note_folder(dialog.target.parent)

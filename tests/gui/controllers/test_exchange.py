@@ -1,3 +1,5 @@
+import openpyxl
+
 import reviewer
 from reviewer.services import backup_folders
 from tests.support import CLEAR, NESTED, OTHER_VERB, write_lines
@@ -25,6 +27,23 @@ def test_replacing_another_file_is_asked_first(user, tmp_path):
     assert target.read_text() == "mine"
     user.click("Replace")
     assert "reviewer-export" in target.read_text()
+
+
+def test_a_table_is_handed_back_by_default(launch, tmp_path):
+    (tmp_path / "calls.csv").write_text(f"id,line,Note\n007,{CLEAR},mine\n008,{NESTED},\n")
+    user = launch(tmp_path / "calls.csv")
+    user.press("R", "Ctrl+E")
+    assert user.control("Format").currentText() == "My spreadsheet, with verdicts"
+    user.press("Return")
+    _, clear, held = (tmp_path / "calls-reviewed.csv").read_text().splitlines()
+    assert clear.startswith(f'"007","{CLEAR}","mine","clear"')
+    assert held.endswith('"reject","","","ada"')
+    assert "ours is “Note (2)”" in user.notices
+
+
+def test_a_name_that_ends_in_xlsx_gives_a_workbook(user, tmp_path):
+    export_to(user, tmp_path / "queue.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "queue.xlsx").active.max_row == 6
 
 
 def test_quitting_waits_for_an_export(user, tmp_path):
