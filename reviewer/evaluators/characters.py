@@ -9,12 +9,12 @@ from itertools import accumulate
 Bounds = tuple[int, int]  # the start and end of a part of a text, in code points
 
 # White space, controls and zero-width characters.
-_BLANK = (
+BLANK = (
     "[\0- \x7f-\xa0\xad\u034f\u061c\u115f\u1160\u1680\u17b4\u17b5\u180b-\u180f\u2000-\u200f"
     "\u2028-\u202f\u205f-\u206f\u2800\u3000\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef]"
 )
-_ONE_BLANK = re.compile(_BLANK)
-_BLANKS = re.compile(f"{_BLANK}*+")
+_ONE_BLANK = re.compile(BLANK)
+_BLANKS = re.compile(f"{BLANK}*+")
 
 _BLOCK = 2048
 _LONGEST_DECOMPOSITION = 4  # a few ligatures stand for whole phrases

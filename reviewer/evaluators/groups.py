@@ -19,8 +19,10 @@ CODE_FENCE = "code fence"
 MARKUP = "markup"
 
 _LONGEST = 40
-_TAGS = "think|thinking|thought|reasoning|scratchpad"
-_find_reasoning = re.compile(rf"\A\s*+<(?:{_TAGS})>|</(?:{_TAGS})>", re.IGNORECASE).search
+REASONING_TAGS = "think|thinking|thought|reasoning|scratchpad"
+_find_reasoning = re.compile(
+    rf"\A\s*+<(?:{REASONING_TAGS})>|</(?:{REASONING_TAGS})>", re.IGNORECASE
+).search
 _FORMATS = {
     CODE_FENCE: re.compile(r"\A\s*+(?:```|~~~)"),
     MARKUP: re.compile(r"\A\s*+<[!?/]?[A-Za-z-]"),

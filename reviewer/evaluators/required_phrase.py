@@ -169,7 +169,7 @@ def _look_alike(phrase: str, text: str) -> Bounds | None:
     for at in islice(_occurrences(wanted, bare.text), tries):
         start, end = bare.origin(at, at + len(wanted))
         # With blanks ignored, “No” would be found in “in order”.
-        if _is_word_edge(text, start):
+        if is_word_edge(text, start):
             for char in text[end : end + 8]:
                 if not unicodedata.combining(char):
                     break
@@ -201,7 +201,7 @@ def _likely_starts(phrase: str, text: str, edits: int) -> Iterator[int]:
     for piece, offset in sorted(pieces, key=lambda piece: text.count(piece[0])):
         for at in islice(_occurrences(piece, text), _PIECE_OCCURRENCES_TRIED):
             for start in range(max(at - offset - edits, 0), min(at - offset + edits, at) + 1):
-                if start not in seen and _is_word_edge(text, start) and not text[start].isspace():
+                if start not in seen and is_word_edge(text, start) and not text[start].isspace():
                     seen.add(start)
                     yield start
 
@@ -215,7 +215,7 @@ def _align(phrase: str, text: str, start: int, allowed: int) -> tuple[int, int] 
         for mine, theirs in reached:
             same = common_prefix_length(phrase[mine:], window[theirs:])
             i, j = mine + same, theirs + same
-            if i == len(phrase) and _is_word_edge(text, start + j):
+            if i == len(phrase) and is_word_edge(text, start + j):
                 ends.append(j)
             further |= {(i + 1, j), (i, j + 1), (i + 1, j + 1)}
             if phrase[i : i + 2] == window[j : j + 2][::-1]:
@@ -234,7 +234,7 @@ def _occurrences(part: str, text: str) -> Iterator[int]:
         at = text.find(part, at + 1)
 
 
-def _is_word_edge(text: str, at: int) -> bool:
+def is_word_edge(text: str, at: int) -> bool:
     if not 0 < at < len(text):
         return True
     pair = text[at - 1 : at + 1]

@@ -9,7 +9,7 @@ from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import Finding, Role, Span
 
 # A tuple, because a status can be a list or an object, which a set cannot look up.
-_STATES = ("pending", "complete", "rejected")
+STATES = ("pending", "complete", "rejected")
 _EXPECTED = "Expected “pending”, “complete” or “rejected”"
 
 ABSENT = Fault("absent-status", "No status", "status")
@@ -35,7 +35,7 @@ class StatusChannel(BuiltIn[str]):
     output_fields = ("operationState",)
 
     def matches(self, inputs: Sequence[JsonObject]) -> list[str | None]:
-        return [status if (status := input.get("status")) in _STATES else None for input in inputs]
+        return [status if (status := input.get("status")) in STATES else None for input in inputs]
 
     def output(self, input: JsonObject, match: str | None) -> Json:
         return {"operationState": match or "unresolved"}
@@ -64,7 +64,7 @@ def _case_or_padding(status: str) -> Finding | None:
     """A known status, but for its letter case or blank characters around it."""
     lead, tail = trim_blanks(status, 0, len(status))
     state = status[lead:tail].lower()
-    if state not in _STATES:
+    if state not in STATES:
         return None
     wrong = [at for at, char in enumerate(state, lead) if status[at] != char]
     if lead:

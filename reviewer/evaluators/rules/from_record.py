@@ -61,7 +61,7 @@ class FromRecord(Check[_Match]):
                 title = f"No “{option.key}” given"
                 raise UncheckableError(Finding(f"no-{option.key}", title, message, path))
         try:
-            check = self._completed(dumps([input[path] for path, _ in self._sources]))
+            check = self.completed(input)
         except OptionError as error:
             paths = (path for path, option in self._sources if option.key == error.key)
             path = next(paths, self._sources[0][0])
@@ -69,6 +69,10 @@ class FromRecord(Check[_Match]):
             title = f"Unusable “{error.key}”"
             raise UncheckableError(Finding(f"bad-{error.key}", title, message, path)) from None
         return check, check.run(subject, input, budget)
+
+    def completed(self, input: JsonObject) -> Check[Any]:
+        """The check with this record's options. Raises OptionError."""
+        return self._completed(dumps([input[path] for path, _ in self._sources]))
 
     def details(self, match: _Match) -> JsonObject:
         return match[0].details(match[1])

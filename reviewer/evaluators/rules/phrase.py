@@ -70,7 +70,7 @@ class Phrase(Check[_Found]):
         return f"must have {self._require} of {phrases}{place}{how}"
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Found:
-        phrases = self._phrases(input)
+        phrases = self.phrases(input)
         if "" in phrases or not (phrases or self._require == "none"):
             what = "an empty one" if phrases else "an empty list"
             message = f"Expected phrases in “{self._source}”; found {what}. Repair the answer key."
@@ -102,7 +102,7 @@ class Phrase(Check[_Found]):
         subject = subject.trimmed() if self.is_on("trim") else subject
         return [subject.span(*bounds, "phrase") for bounds in match[0].values()]
 
-    def _phrases(self, input: JsonObject) -> list[str]:
+    def phrases(self, input: JsonObject) -> list[str]:
         if self._source is None:
             return self._own
         expected = f"Expected a text or a list of texts in “{self._source}”"

@@ -1,0 +1,5 @@
+"""Repairs: edits to a held input, which count only once its evaluator finds it clear."""
+
+from reviewer.evaluators.repairs.repairer import TOO_SLOW, Repairer, describe
+
+__all__ = ["TOO_SLOW", "Repairer", "describe"]
