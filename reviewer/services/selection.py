@@ -90,6 +90,19 @@ def query_of(
     return filters.narrowed(ws, query, selector.filters, on_progress=on_progress)
 
 
+def open_rows_or_none(
+    ws: OpenWorkspace, selector: Selector, on_progress: ProgressCallback = no_progress
+) -> Sequence[int]:
+    """With no cause or filter, every open case. Only a cause or group that no case has is refused."""
+    if selector.group is not None and selector.cause is None:
+        raise RefusedError("A group is part of a cause. Name its cause too.")
+    rows = queries.select(ws.db, query_of(ws, selector, on_progress))
+    if rows or selector.cause is None:
+        return rows
+    is_known = queries.select(ws.db, Query().where(cause=selector.cause, group=selector.group))
+    return rows if is_known else _open_rows(ws, selector)
+
+
 def _open_rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
     if rows := queries.select(ws.db, query_of(ws, selector)):
         return rows

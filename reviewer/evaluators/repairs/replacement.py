@@ -48,7 +48,8 @@ class Replacement:
 
     def _replaced(self, text: str, findings: Sequence[Finding], budget: Budget) -> str:
         faults = [(each.start, each.end or 0) for each in findings if each.start is not None]
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end, new in self._matches(text, budget):
             if not self._at_fault or any(start <= last and first <= end for first, last in faults):
                 parts += text[done:start], new

@@ -51,7 +51,7 @@ def suggest(
     if isinstance(evaluator, Rule):
         check = next((each for each in evaluator.checks if each.name == finding.check), None)
         try:
-            read = check and subject_of(check, evaluator, input)
+            read = subject_of(check, evaluator, input) if check else None
         except TimeoutError:
             return None
         if check is None or read is None or read.field != field:
