@@ -93,7 +93,7 @@ def query_of(
 def open_rows_or_none(
     ws: OpenWorkspace, selector: Selector, on_progress: ProgressCallback = no_progress
 ) -> Sequence[int]:
-    """With no cause or filter, every open case. Only a cause or group that no case has is refused."""
+    """Without a cause or filter, all. Only a cause or group that no case has is refused."""
     if selector.group is not None and selector.cause is None:
         raise RefusedError("A group is part of a cause. Name its cause too.")
     rows = queries.select(ws.db, query_of(ws, selector, on_progress))
