@@ -11,6 +11,7 @@ from reviewer.model.history import State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.query import Query, View
 from reviewer.model.read_options import ReadOptions
+from reviewer.model.repair import Repair
 from reviewer.model.report import Report
 from reviewer.model.result import Result
 from reviewer.model.words import listed
@@ -23,6 +24,7 @@ from reviewer.services import (
     filters,
     imports,
     merges,
+    repairs,
     restores,
     review,
     rule_edits,
@@ -32,6 +34,7 @@ from reviewer.services import (
 from reviewer.services.fields import list_fields
 from reviewer.services.file_check import FileCheck
 from reviewer.services.previews import RuleImpact
+from reviewer.services.repairs import RepairPreview
 from reviewer.services.rule_versions import RuleVersion
 from reviewer.services.selection import Selector
 from reviewer.services.user_data.rule_library import find, installed
@@ -197,6 +200,30 @@ class Workspace:
         return str(
             review.decide(*chosen, note=note, input=input, expected=expected, confirm=confirm)
         )
+
+    def repair(
+        self,
+        *,
+        suggested: bool = False,
+        replace: str | None = None,
+        with_: str | None = None,
+        regex: bool = False,
+        at_fault: bool = False,
+        cause: str | None = None,
+        group: str | None = None,
+        filter: str | Sequence[str] = (),
+        note: str | None = None,
+        dry_run: bool = False,
+    ) -> RepairPreview:
+        """Fix the open cases that the suggested edits, or a replacement, make clear.
+
+        The result counts the `cases` tried, those made `clear`, and by reason those still `held`.
+        """
+        if suggested == (replace is not None) or (replace is None) != (with_ is None):
+            raise RefusedError("Give either `suggested`, or `replace` and `with_`.")
+        selector = Selector(cause=cause, group=group, filters=filters.parse(filter))
+        edit = Repair(replace, with_ or "", regex, at_fault)
+        return repairs.repair_named(self._ws, selector, edit, dry_run=dry_run, note=note)
 
     def comment(self, text: str, *, id: str | None = None, case: int | None = None) -> str:
         """Add a remark under this reviewer's name. It changes no decision."""

@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from reviewer.evaluators import groups
 from reviewer.model.jsonvalue import Json, JsonObject, kind_of
 from reviewer.model.result import (
     CheckResult,
@@ -93,6 +94,10 @@ class BuiltIn(Evaluator, Generic[_Match]):
         """Why an input has no match."""
 
     @abstractmethod
+    def group(self, input: JsonObject, finding: Finding) -> str | None:
+        """What the finding found. None where its title says it all."""
+
+    @abstractmethod
     def spans(self, input: JsonObject, match: _Match) -> list[Span]:
         """The labelled parts of the input that a match rests on."""
 
@@ -105,7 +110,9 @@ class BuiltIn(Evaluator, Generic[_Match]):
         not_clear = {index: Result.invalid(finding) for index, finding in invalid.items()}
         for index in [at for at, match in enumerate(matches) if match is None]:
             if index not in invalid:
-                finding = replace(self.explain(inputs[index]), check=self.name)
+                finding = self.explain(inputs[index])
+                group = self.group(inputs[index], finding) or groups.of_title(finding.title)
+                finding = replace(finding, check=self.name, group=group)
                 output = self.output(inputs[index], None)
                 not_clear[index] = Result(output, held, finding.as_cause(), failed, (finding,))
 

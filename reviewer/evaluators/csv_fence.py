@@ -88,6 +88,9 @@ class CsvFence(BuiltIn[str]):
         subject = Subject("text", input["text"], input["text"])
         return explain_fence(subject, subject, _label_flaws, _LABEL)
 
+    def group(self, input: JsonObject, finding: Finding) -> str | None:
+        return fence_group(finding, input["text"])
+
 
 def count_lines(payload: str) -> int:
     return payload.count("\n") + 1 if payload else 0

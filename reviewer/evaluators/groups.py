@@ -1,6 +1,7 @@
 """Groups: what a finding found, in a few words that many cases share."""
 
 import re
+from functools import lru_cache
 
 from reviewer.evaluators.characters import is_blank, is_visible
 from reviewer.evaluators.diagnosis import character_name, quote
@@ -40,6 +41,12 @@ def found(text: str) -> str:
         return character_name(text) if text.isascii() else NAMES.get(text) or character_name(text)
     is_plain = len(text) <= _LONGEST and is_visible(text) and text == text.strip()
     return text if is_plain else quote(text)
+
+
+@lru_cache(maxsize=256)
+def of_title(title: str) -> str:
+    """A fault that has only one form is its own group."""
+    return title if title[1:2].isupper() else title[:1].lower() + title[1:]
 
 
 def has_reasoning(text: str) -> bool:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import BuiltIn, Field
-from reviewer.evaluators.characters import next_blank, skip_blanks, trim_blanks
+from reviewer.evaluators.characters import is_blank, next_blank, skip_blanks, trim_blanks
 from reviewer.evaluators.diagnosis import Fault, Subject, character, location
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Role, Span
@@ -19,6 +20,15 @@ EMPTY = Fault("empty-quote", "Empty quote", "line")
 NESTED = Fault("nested-brackets", "Nested brackets", "line")
 UNCLOSED = Fault("unclosed-bracket", "Bracket never closed", "line")
 TRAILING = Fault("text-after-bracket", "Text after the bracket", "line")
+
+# The faults whose group is what they mark, and their group where they mark nothing.
+_MISSING = {
+    NAME.code: "no name",
+    VERB.code: "no verb",
+    SPACING.code: "no space",
+    UNOPENED.code: "no bracket",
+    COLON.code: "no colon",
+}
 
 _VERB = "reports"
 _MOST_WORDS = 3  # in a name or a verb; more than that is a sentence
@@ -77,6 +87,22 @@ class ReportedSpeech(BuiltIn[re.Match[str]]):
             return _expected(UNOPENED, "“[” before the speaker", line, *report.span(1))
         bracket = line.find("[")
         return (_opening_fault(line, bracket) if bracket > 0 else None) or _prose(line)
+
+    def group(self, input: JsonObject, finding: Finding) -> str | None:
+        line, code = input["line"], finding.code
+        marked = line[finding.start : finding.end]
+        if code in _MISSING:
+            if code == SPACING.code and marked:
+                odd = marked.strip(" ")[:1]
+                return groups.found(odd) if odd else "extra space"
+            return groups.found(marked) if marked else _MISSING[code]
+        if code == TRAILING.code:
+            rest = marked.strip(" ")
+            is_short = len(rest) < 2 or is_blank(rest)
+            return groups.found(rest[:1] or " ") if is_short else "words after the bracket"
+        if code == PROSE.code:
+            return groups.other_content(line) or groups.PROSE_ALONE
+        return groups.CUT_OFF if code == UNCLOSED.code else None
 
 
 def _prose(line: str) -> Finding:

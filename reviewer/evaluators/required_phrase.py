@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import BuiltIn, Field
 from reviewer.evaluators.characters import (
     Bounds,
@@ -76,6 +77,17 @@ class RequiredPhrase(BuiltIn[Bounds]):
             f"Expected {quote(term)} in the draft; found nothing close to it."
         )
 
+    def group(self, input: JsonObject, finding: Finding) -> str | None:
+        if finding.code == EMPTY_TERM.code:
+            return None
+        if finding.code == ABSENT.code:
+            return groups.EMPTY if is_blank(input["draft"]) else "nothing close"
+        written = input["draft"][finding.start : finding.end]
+        if finding.code == CASE.code:  # each record has its own term, so few would share the words
+            case = "lower" if written.islower() else "upper" if written.isupper() else "mixed"
+            return f"{case} case"
+        return near_group(input["term"], written, finding.code)
+
 
 def explain_near_miss(term: str, draft: str) -> Finding | None:
     """What the draft has in place of a missing term, if anything comes close."""
@@ -91,6 +103,17 @@ def explain_near_miss(term: str, draft: str) -> Finding | None:
     if fault in (WHITE_SPACE, LOOK_ALIKE) or not quote(term).startswith(f"“{term[: same + 1]}"):
         message += f", {_difference(term, draft, start)}"
     return fault.finding(f"{message}.", start, end)
+
+
+def near_group(phrase: str, written: str, code: str) -> str:
+    """The character that differs, where the two look the same; else what was written."""
+    if code not in (WHITE_SPACE.code, LOOK_ALIKE.code):
+        return groups.found(written)
+    at = common_prefix_length(phrase.lower(), written.lower())
+    mine, theirs = phrase[at : at + 1], written[at : at + 1]
+    if mine and is_blank(mine) and not (theirs and is_blank(theirs)):
+        return f"no {groups.found(mine)}"
+    return groups.found(theirs or written)
 
 
 def _kind(term: str, written: str, same: int) -> Fault:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import BuiltIn, Field
 from reviewer.evaluators.characters import trim_blanks
 from reviewer.evaluators.diagnosis import Fault, describe, quote
-from reviewer.model.jsonvalue import Json, JsonObject, kind_of
+from reviewer.model.jsonvalue import Json, JsonObject, as_text, kind_of
 from reviewer.model.result import Finding, Role, Span
 
 # A tuple, because a status can be a list or an object, which a set cannot look up.
@@ -50,6 +51,13 @@ class StatusChannel(BuiltIn[str]):
         value = describe(status) if status else "empty text"
         unknown = UNKNOWN.finding(f"{_EXPECTED}; found {value}.", 0, len(status))
         return _case_or_padding(status) or unknown
+
+    def group(self, input: JsonObject, finding: Finding) -> str | None:
+        if "status" not in input:
+            return None
+        status = input["status"]
+        is_scalar = isinstance(status, str | int | float)
+        return groups.found(as_text(status)) if is_scalar else kind_of(status)
 
 
 def explain_no_text(input: JsonObject, field: str, expected: str) -> Finding:

@@ -8,14 +8,14 @@ from reviewer.evaluators import groups
 from reviewer.evaluators.base import Field
 from reviewer.evaluators.characters import Bounds, is_blank
 from reviewer.evaluators.diagnosis import Subject, quote
-from reviewer.evaluators.required_phrase import ABSENT, LOOK_ALIKE, WHITE_SPACE, explain_near_miss
+from reviewer.evaluators.required_phrase import ABSENT, explain_near_miss, near_group
 from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError, tag
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.rules.phrase_search import SearchText
 from reviewer.model.jsonvalue import JsonObject, kind_of
 from reviewer.model.result import Finding, Span
-from reviewer.model.words import common_prefix_length, listed
+from reviewer.model.words import listed
 
 _EMPTY = "empty-phrase"
 _MOST_EXPLAINED = 20
@@ -176,19 +176,8 @@ def _near(subject: Subject, text: SearchText, phrase: str, whole_field: bool) ->
     is_inside = near and (near.start or 0) >= subject.offset
     if not (near and is_inside):
         return None
-    group = _near_group(phrase, subject.raw[near.start : near.end], near.code)
+    group = near_group(phrase, subject.raw[near.start : near.end], near.code)
     return replace(near, field=subject.field, group=group)
-
-
-def _near_group(phrase: str, written: str, code: str) -> str:
-    """The character that differs, where the two look the same; else what was written."""
-    if code not in (WHITE_SPACE.code, LOOK_ALIKE.code):
-        return groups.found(written)
-    at = common_prefix_length(phrase.lower(), written.lower())
-    mine, theirs = phrase[at : at + 1], written[at : at + 1]
-    if mine and is_blank(mine) and not (theirs and is_blank(theirs)):
-        return f"no {groups.found(mine)}"
-    return groups.found(theirs or written)
 
 
 def _wrong_edge(

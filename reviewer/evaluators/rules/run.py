@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import BATCH_SECONDS, unusable_field
 from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import (
@@ -168,7 +169,7 @@ class CheckRun:
             code=finding.code if is_shared else f"{self._name}.{check.name}.{finding.code}",
             title=finding.title if is_shared else f"{heading}: {finding.title}",
             check=check.name,
-            group=finding.group or _as_group(finding.title),
+            group=finding.group or groups.of_title(finding.title),
         )
 
     def _outputs(self) -> list[Json]:
@@ -240,11 +241,6 @@ def _output_without_pass(column: _Column, index: int) -> JsonObject:
     if index in column.failures:
         return column.failures[index][1]
     return {"ok": None, "notRun" if index in column.not_run else "skipped": True}
-
-
-def _as_group(title: str) -> str:
-    """A fault that has only one form is its own group."""
-    return title if title[1:2].isupper() else title[:1].lower() + title[1:]
 
 
 def _time_limit(check: str, field: str) -> Finding:
