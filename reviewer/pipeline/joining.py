@@ -26,7 +26,7 @@ from reviewer.model.fields import (
 from reviewer.model.jsonvalue import Json, JsonObject, canonical, dumps, loads_own
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.model.record import Record, Shape
+from reviewer.model.record import Fact, Record, Shape
 from reviewer.model.result import Cause
 from reviewer.pipeline.field_hints import sample_fields
 from reviewer.pipeline.source_watch import SourceWatch
@@ -93,7 +93,7 @@ class Joiner:
                     digest = _digest(key)
                     self._high.append(digest >> 64)
                     self._low.append(digest & _LOW)
-                    size = self._spool.write(dumps([record.value, record.typed]))
+                    size = self._spool.write(dumps(_supplied(record)))
                     self._offsets.append(self._offsets[-1] + size)
                 if number % _BETWEEN_REPORTS == 0:
                     on_progress(Progress(f"Reading {self.name}", number, reader.fraction()))
@@ -159,6 +159,15 @@ class Joiner:
             message = f"Expected {wanted}; found several."
             return Cause(SEVERAL_PARTNERS, "Several records to join", message)
         return Cause(NO_PARTNER, "No record to join", f"Expected {wanted}; found none.")
+
+
+def _supplied(partner: Record) -> list[Json]:
+    """Its value and typed value. A promptfoo test is not whole without its file's defaults."""
+    values = [partner.value, partner.typed]
+    if default := (partner.facts or {}).get(Fact.DEFAULT_TEST):
+        shared = {Fact.DEFAULT_TEST.value: default}
+        return [shared | each if isinstance(each, dict) else each for each in values]
+    return values
 
 
 def key_text(path: FieldPath, record: Record) -> str | None:
