@@ -23,6 +23,7 @@ from reviewer.model.read_options import Plan
 from reviewer.model.run import Run
 from reviewer.services import browse, imports
 from reviewer.services.browse import CaseDetails, RelatedCases
+from reviewer.services.case_context import CaseContext, context_at
 
 _POLL_MS = 400  # for changes by other programs
 
@@ -167,9 +168,15 @@ class BrowseState(QObject):
                 return browse.related_cases(self._session.ws, self.current)
         return RelatedCases()
 
-    def table_rows(self, rows: Sequence[int]) -> dict[int, TableRow]:
+    def context(self) -> CaseContext | None:
         with self._messages.showing_errors():
-            return browse.table_rows(self._session.ws, rows)
+            if self.current:
+                return context_at(self._session.ws, self.current.row, self.current.item)
+        return None
+
+    def table_rows(self, rows: Sequence[int], paths: Sequence[str] = ()) -> dict[int, TableRow]:
+        with self._messages.showing_errors():
+            return browse.table_rows(self._session.ws, rows, paths)
         return {}
 
     def output_fields(self) -> list[str]:

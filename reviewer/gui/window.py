@@ -17,6 +17,7 @@ from reviewer.gui.controllers.evaluation import EvaluationController
 from reviewer.gui.controllers.exchange import ExchangeController
 from reviewer.gui.controllers.file_import import ImportController
 from reviewer.gui.controllers.file_open import OpenController
+from reviewer.gui.controllers.filtering import FilterController
 from reviewer.gui.controllers.navigation import NavigationController
 from reviewer.gui.controllers.preferences import PreferencesController
 from reviewer.gui.messages import Messages
@@ -65,7 +66,7 @@ class Window(QMainWindow):
         self.welcome = WelcomePage(upper, actions)
         self.chips = FilterChips(upper, state)
         self.table = CaseTable(upper, CaseModel(state))
-        self.header = ColumnController(self.table, state)
+        self.header = ColumnController(self.table, state, actions[Command.FIELDS])
         self.row_loader = RowLoader(self.table, self.session, state, self.messages)
         self.notices = NoticePanel(upper, self.messages, actions)
         self.detail = DetailPanel(self._rows, state, actions)
@@ -89,6 +90,7 @@ class Window(QMainWindow):
         self.review_controller = ReviewController(context, table, row_loader, self.detail)
 
         NavigationController(context, table, row_loader, self.sidebar)
+        self._filters = FilterController(context, self.sidebar)
         PreferencesController(context)
 
     def _connect(self) -> None:
@@ -113,14 +115,14 @@ class Window(QMainWindow):
         self.welcome.workspace_wanted.connect(actions.guarded(self.opener.open_workspace))
         self.row_loader.progressed.connect(self.status.list_progress.show_progress)
         self.status.list_progress.cancelled.connect(self.row_loader.cancel)
+        state.fields.progressed.connect(self.status.count_progress.show_progress)
+        self.status.count_progress.cancelled.connect(state.fields.cancel)
         session.jobs.progressed.connect(self.status.job_progress.show_progress)
         self.status.job_progress.cancelled.connect(session.jobs.cancel)
         session.closing.connect(self.notices.clear)
         self.row_loader.changed.connect(self._show_count)
         self.table.selected.connect(self._show_selection)
-        self.table.customContextMenuRequested.connect(
-            lambda place: self._show_menu(CASE_MENU, self.table.viewport().mapToGlobal(place))
-        )
+        self.table.customContextMenuRequested.connect(self._show_case_menu)
         self.sidebar.file_menu_wanted.connect(partial(self._show_menu, FILE_MENU))
 
     def _show_page(self) -> None:
@@ -159,6 +161,8 @@ class Window(QMainWindow):
             self.notices.close_latest()
         elif self.status.list_progress.isVisible() and not self.session.jobs.is_busy:
             self.row_loader.cancel()
+        elif self.status.count_progress.isVisible():
+            self.state.fields.cancel()
         elif self.session.jobs.is_busy:
             jobs = self.session.jobs
             text = "Stop the work that is under way? Decisions made meanwhile are kept."
@@ -170,6 +174,14 @@ class Window(QMainWindow):
 
     def _show_menu(self, commands: list[Command], place: QPoint) -> None:
         self.commands.add_entries(Menu(self), commands).popup_and_delete(place)
+
+    def _show_case_menu(self, place: QPoint) -> None:
+        menu, cell, cases = Menu(self), self.table.indexAt(place), self.table.cases
+        if cell.isValid():
+            name = cases.columns[cell.column()].name
+            self._filters.add_cell_filters(menu, cases.ids[cell.row()], name)
+        self.commands.add_entries(menu, CASE_MENU)
+        menu.popup_and_delete(self.table.viewport().mapToGlobal(place))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

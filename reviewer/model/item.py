@@ -140,6 +140,8 @@ class TableRow(Struct, frozen=True, gc=False):
     reviewer: str = ""  # of the decision in force
     origin: Origin | None = None
     has_other_faults: bool = False
+    corrected: JsonObject | None = None  # the input of its fix
+    fields: dict[str, str] = {}  # by path, those that were asked for
 
 
 def with_answer(context: JsonObject | None, case: Case) -> JsonObject | None:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer.evaluators import Evaluator, rebuild
 from reviewer.model.changes import CaseKey
 from reviewer.model.errors import RefusedError, ReviewerError, StorageError
@@ -16,6 +18,7 @@ from reviewer.model.item import Item, TableRow
 from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.run import Run
+from reviewer.services import fields
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, files, items, queries, review_queue, row_ids, rule_uses
 
@@ -87,8 +90,14 @@ def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
         return RelatedCases(items.earlier_version(db, row), items.same_input(db, row), copies)
 
 
-def table_rows(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, TableRow]:
-    return items.table_rows(ws.db, rows)
+def table_rows(
+    ws: OpenWorkspace, rows: Sequence[int], paths: Sequence[str] = ()
+) -> dict[int, TableRow]:
+    """With the start of these fields' values."""
+    found = items.table_rows(ws.db, rows)
+    for row, texts in fields.field_values(ws, list(found), paths).items() if paths else ():
+        found[row] = replace(found[row], fields=dict(zip(paths, texts, strict=True)))
+    return found
 
 
 def rows_with_key(ws: OpenWorkspace, key: bytes) -> list[int]:
@@ -199,8 +208,8 @@ def stored_rules(ws: OpenWorkspace) -> list[Evaluator]:
 
 
 def output_fields(ws: OpenWorkspace) -> list[str]:
-    fields = (field for evaluator in evaluators_in_use(ws) for field in evaluator.output_fields)
-    return list(dict.fromkeys(fields))
+    names = (field for evaluator in evaluators_in_use(ws) for field in evaluator.output_fields)
+    return list(dict.fromkeys(names))
 
 
 def output_values(ws: OpenWorkspace, field: str) -> list[str]:

@@ -24,10 +24,10 @@ class CaseContext(NamedTuple):
     answer_field: str | None  # where it was found, unless a log's reader found it
 
 
-def context_at(ws: OpenWorkspace, row: int) -> CaseContext | None:
-    """None if the case has been replaced or removed."""
+def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseContext | None:
+    """None if the case has been replaced or removed. Pass its `item`, if that has been read."""
     with ws.db.reading():
-        item, record = items.item(ws.db, row), records.of_case(ws.db, row)
+        item, record = item or items.item(ws.db, row), records.of_case(ws.db, row)
         plan = files.plan_of(ws.db, run_of(row))
     if item is None or record is None:
         return None

@@ -52,12 +52,15 @@ def facet(
     name: str,
     most: int | None = 50,
     on_progress: ProgressCallback = no_progress,
+    containing: str = "",
 ) -> Facet:
     """Cases by one name, under every filter but the choice of one of its values."""
     others = [f for f in query.filters if (f.name, f.operator) != (name, Operator.EQUALS)]
     rows = _count_cases(ws, replace(query, filters=tuple(others)), [name], on_progress)
     if name == "check":
         rows = [row for row in rows if row.values[0]]  # the others failed none
+    if wanted := containing.casefold():
+        rows = [row for row in rows if wanted in row.values[0].casefold()]
     shown = [
         FacetValue(r.values[0], r.cases, filter_for(ws, name, r.values[0])) for r in rows[:most]
     ]

@@ -1,11 +1,12 @@
 """The fields of a workspace's records: which there are, and their values for some rows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reviewer.model import fields
 from reviewer.model.fields import ABSENT, key_for, quoted
+from reviewer.model.filters import sort_key
 from reviewer.model.jsonvalue import as_text
 from reviewer.model.record import Record, Shape
 from reviewer.model.run import Run
@@ -19,6 +20,7 @@ SMALL_SPREADSHEET_COLUMNS = 12
 _SAMPLED_RECORDS, _SAMPLED_BYTES, _SAMPLED_PLACES = 1000, 2 << 20, 8
 _MOST_FIELDS = 2000  # an object that is keyed by id would give one for each record
 _SHOWN_CHARACTERS = 400
+_COMMON_VALUES = 50
 _FILES_WITH_COLUMNS = 24  # the latest, so that a folder of thousands opens as quickly
 
 
@@ -29,6 +31,7 @@ class FieldInfo(NamedTuple):
     example: str
     filled: int  # how many sampled records have a value
     distinct: int
+    common: list[str]  # its most frequent values
 
     @property
     def suits_a_facet(self) -> bool:
@@ -56,7 +59,15 @@ def _fields_in(db: Database, runs: Sequence[Run]) -> list[FieldInfo]:
                 if path in values or len(values) < _MOST_FIELDS:
                     values.setdefault(path, []).append(_shown(value))
     filled = {path: list(filter(None, texts)) for path, texts in values.items()}
-    return [FieldInfo(p, next(iter(t), ""), len(t), len(set(t))) for p, t in filled.items()]
+    return [
+        FieldInfo(path, next(iter(texts), ""), len(texts), len(set(texts)), _common(texts))
+        for path, texts in filled.items()
+    ]
+
+
+def _common(texts: Sequence[str]) -> list[str]:
+    whole = Counter(text for text in texts if len(text) < _SHOWN_CHARACTERS)
+    return sorted((text for text, _ in whole.most_common(_COMMON_VALUES)), key=sort_key)
 
 
 def _sample(db: Database, run: Run, among: int) -> Iterator[Record]:
@@ -94,7 +105,10 @@ def own_columns(ws: OpenWorkspace, file: int | None = None) -> list[str]:
 
 
 def field_values(
-    ws: OpenWorkspace, rows: Sequence[int], paths: Sequence[str]
+    ws: OpenWorkspace,
+    rows: Sequence[int],
+    paths: Sequence[str],
+    most: int | None = _SHOWN_CHARACTERS,
 ) -> dict[int, list[str]]:
     """The start of each field's text, for the rows in view. It needs no index."""
     db, found = ws.db, {}
@@ -107,7 +121,7 @@ def field_values(
                 stored = records.read(db, own, parse=True)
                 columns = [FieldReader(db, run, path).of(list(stored.values())) for path in paths]
                 for at, id in enumerate(stored):
-                    found[own[id]] = [_shown(column[at]) for column in columns]
+                    found[own[id]] = [_shown(column[at], most) for column in columns]
     return found
 
 
@@ -116,5 +130,5 @@ def file_labels(ws: OpenWorkspace) -> dict[int, str]:
     return files.labels(ws.db)
 
 
-def _shown(value: object) -> str:
-    return "" if value is ABSENT or value is None else as_text(value)[:_SHOWN_CHARACTERS]
+def _shown(value: object, most: int | None = _SHOWN_CHARACTERS) -> str:
+    return "" if value is ABSENT or value is None else as_text(value)[:most]

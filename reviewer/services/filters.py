@@ -1,6 +1,7 @@
 """From the names that a person types to those of a `Query`. What fits nothing is refused."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,12 +17,14 @@ from reviewer.model.filters import (
     Filter,
     Operator,
     field_of,
+    number_in,
 )
 from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.jsonvalue import dumps_text, loads
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query
 from reviewer.model.result import Outcome
+from reviewer.model.turns import value_at
 from reviewer.model.words import listed
 from reviewer.services import browse, fields
 from reviewer.services.workspaces import OpenWorkspace
@@ -29,6 +32,7 @@ from reviewer.store import files, queries
 from reviewer.store.field_index import FieldIndex
 from reviewer.store.sorting import SORT_NAMES
 
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _CHOICES: dict[str, Iterable[str]] = {
     "outcome": Outcome,
     "state": State,
@@ -51,7 +55,7 @@ def narrowed(
     on_progress: ProgressCallback = no_progress,
 ) -> Query:
     """The query with these filters too, and its fields indexed. Call it outside any snapshot."""
-    query = query.narrowed(*(_resolved(ws, each, on_progress) for each in typed))
+    query = query.narrowed(*(resolve_filter(ws, each, on_progress) for each in typed))
     if sort is not None:
         query = replace(query, sort=resolve_name(ws, sort, on_progress, further=SORT_NAMES))
     if search_in:
@@ -97,7 +101,7 @@ def resolve_field(
     raise RefusedError(f"No record of {ws.path.name} has the field “{paths[0]}”. {advice}".strip())
 
 
-def _resolved(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallback) -> Filter:
+def resolve_filter(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallback) -> Filter:
     name, value = resolve_name(ws, typed.name, on_progress), typed.value
     if typed.operator in (Operator.EQUALS, Operator.DIFFERS) and isinstance(value, str):
         if name == "file":
@@ -107,6 +111,39 @@ def _resolved(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallback) -
         elif name in _CHOICES and value not in ("", *_CHOICES[name]):
             raise RefusedError(f"Expected {listed(_CHOICES[name], 'or')} in “{typed}”.")
     return Filter(name, typed.operator, value)
+
+
+def by_value_at(ws: OpenWorkspace, row: int, name: str) -> list[Filter]:
+    """The filters that compare cases with this row, under a name that they can be sorted by."""
+    name = "verdict" if name == "decision" else name
+    value = _value_at(ws, row, name)
+    if value is None:
+        return []
+    operators = [Operator.EQUALS, Operator.DIFFERS]
+    if field_of(name) and (number_in(str(value)) is not None or _DATE.match(str(value))):
+        operators += [Operator.LESS, Operator.GREATER]
+    return [Filter(name, operator, value) for operator in operators]
+
+
+def _value_at(ws: OpenWorkspace, row: int, name: str) -> str | int | None:
+    if path := field_of(name):
+        return fields.field_values(ws, [row], [path], None).get(row, [None])[0]
+    if (case := browse.case_at(ws, row)) is None:
+        return None
+    item, decision = case.item, case.item.decision
+    if name.startswith(OUTPUT_PREFIX):
+        value = value_at(item.output, *name.removeprefix(OUTPUT_PREFIX).split("."))
+        return None if value is None else dumps_text(value)
+    values: dict[str, str | int | None] = {
+        "file": next((run.file for run in files.all_runs(ws.db) if run.id == case.run), None),
+        "outcome": item.outcome.value,
+        "cause": item.reason,
+        "evaluator": item.evaluator,
+    }
+    if decision:
+        values |= {"verdict": decision.verdict.value, "reviewer": decision.reviewer}
+        values["origin"] = decision.origin and str(decision.origin)
+    return values.get(name)
 
 
 def _as_json(typed: str) -> str:

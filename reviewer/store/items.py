@@ -21,7 +21,7 @@ from reviewer.model.history import (
     is_same_result,
 )
 from reviewer.model.item import Item, TableRow, label_of, with_answer
-from reviewer.model.jsonvalue import loads_own
+from reviewer.model.jsonvalue import JsonObject, loads_own
 from reviewer.model.record import Fact, raw_text
 from reviewer.model.result import Outcome, Result
 from reviewer.model.run import Run, RunState
@@ -164,14 +164,15 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
     rows = db.rows(
         "SELECT r.id, r.case_id, runs.file, e.name, input,"
         f" iif(length(input) > 2, NULL, {_RECORD_ID}), output, r.outcome, cause, reason,"
-        f" agrees, q.state, verdict, note, reviewer, origin, p.body FROM {_JOINED}"
+        f" agrees, q.state, verdict, note, reviewer, origin, p.body, q.key, q.track"
+        f" FROM {_JOINED}"
         f" LEFT JOIN patterns p ON p.id = pattern WHERE r.id IN ({marks(len(ids))})",
         *ids,
     )
     without_input = records.read(db, filter(None, (row[5] for row in rows)), parse=False)
     found, file_labels = {}, labels(db)
     for id, case_id, file, evaluator, input, record, output, outcome, stored_cause, *rest in rows:
-        reason, agrees, state, verdict, note, reviewer, origin, pattern = rest
+        reason, agrees, state, verdict, note, reviewer, origin, pattern, key, result_hash = rest
         cause = decode_cause(stored_cause)
         found[id] = TableRow(
             label_of(case_id and text(case_id), position_of(id)),
@@ -190,8 +191,14 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
             text(reviewer or b""),
             Origin(origin) if origin in list(Origin) else None,
             patterns.decode(pattern).has_other_faults,
+            _corrected(db, key, result_hash) if verdict == Verdict.FIX else None,
         )
     return found
+
+
+def _corrected(db: Database, key: bytes, result_hash: bytes) -> JsonObject | None:
+    history = DecisionHistory(events.histories(db, [key]).get(key, ()), result_hash)
+    return next((event.fix["input"] for event in history.in_force[::-1] if event.fix), None)
 
 
 def outcomes(db: Database, run: Run) -> Iterator[Outcome]:

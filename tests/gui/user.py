@@ -1,7 +1,7 @@
 """Someone who works the main window by key and mouse, and reads what it shows."""
 
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -107,6 +107,30 @@ class User:
         place.setX(8)
         QTest.mouseClick(control, Qt.LeftButton, pos=place)
         self.wait()
+
+    def fill(self, name, text):
+        """Type into a box, and leave the completions that it offers unchosen."""
+        box = self.control(name)
+        box.setFocus()
+        QTest.keyClick(box, Qt.Key_A, Qt.ControlModifier)
+        QTest.keyClicks(box, text)
+        if popup := QApplication.activePopupWidget():
+            QTest.keyClick(popup, Qt.Key_Escape)
+        self.wait()
+
+    def cell_menu(self, number, title, entry):
+        index = self.table.cases.index(number, self.titles.index(title))
+        self.table.scrollTo(index)
+        place, viewport = self.table.visualRect(index).center(), self.table.viewport()
+        event = QContextMenuEvent(QContextMenuEvent.Mouse, place, viewport.mapToGlobal(place))
+        QApplication.sendEvent(viewport, event)
+        menu = QApplication.activePopupWidget()
+        action = next(each for each in menu.actions() if entry in names_of(each))
+        QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+        self.wait()
+
+    def facet(self, name):
+        return {each.title: each.cases for each in self.window.sidebar.facets[name].entries}
 
     def click_entry(self, entries, title):
         number = [entry.title for entry in entries.entries].index(title)

@@ -5,12 +5,10 @@ from functools import partial
 
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
-from reviewer.gui.dialogs.filter import FilterDialog, FilterOptions
 from reviewer.gui.panels.sidebar import Sidebar
 from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.text import copy_text
-from reviewer.gui.widgets import questions
 from reviewer.model.errors import RefusedError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import as_text, dumps_text
@@ -45,7 +43,6 @@ class NavigationController(Controller):
             Command.PREVIOUS_CAUSE: partial(sidebar.step_cause, -1),
             Command.REFRESH: row_loader.start,
             Command.SELECT_ALL: table.selectAll,
-            Command.FILTER: self._filter,
         }
         for command, act in acts.items():
             actions.bind(command, act, lambda: state.has_cases)
@@ -59,14 +56,6 @@ class NavigationController(Controller):
             self._messages.show_status("No other case in this list is open.")
         else:
             self._table.go_to(found)
-
-    def _filter(self) -> None:
-        state, ws = self._state, self._session.ws
-        in_use, values = browse.evaluators_in_use(ws), partial(browse.output_values, ws)
-        fields = state.output_fields()
-        options = FilterOptions(state.totals.causes, state.runs, in_use, fields, values)
-        dialog = FilterDialog(self._window, state.query, options)
-        questions.show(dialog, lambda: self._state.set_query(dialog.query()))
 
     def _copy(self, as_copy: Callable[[Item], str]) -> None:
         ids = self._table.selected_ids() or [*filter(None, [self._table.current_id])]

@@ -10,23 +10,28 @@ from reviewer.gui import case_text
 from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import Command
+from reviewer.gui.panels.checklist import Checklist
+from reviewer.gui.panels.context import ContextPanel
 from reviewer.gui.panels.decision_bar import DecisionBar
 from reviewer.gui.text import TextPane
 from reviewer.gui.theme import set_icon
 from reviewer.gui.widgets.controls import Banner, button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.checklist import checklist
 from reviewer.model.display import one_line
 from reviewer.model.history import Comment
 from reviewer.model.item import Item
-from reviewer.model.jsonvalue import Json, JsonObject, as_text
-from reviewer.model.result import Span
+from reviewer.model.jsonvalue import JsonObject, as_text
+from reviewer.model.result import Finding, Outcome, Result, Span
 from reviewer.model.words import count
 from reviewer.services import highlights
 from reviewer.services.browse import CaseDetails, RelatedCases
+from reviewer.services.case_context import CaseContext
+from reviewer.services.user_data import settings
 
-INPUT, RECORD, PROMPT, EARLIER = "Input", "Record", "Prompt", "Earlier"
-OUTPUT, FIX, HISTORY = "Output", "Fix", "History"
+INPUT, RECORD, EARLIER = "Input", "Record", "Earlier"
+CHECKS, JSON, OUTPUT, FIX, HISTORY = "Checks", "JSON", "Output", "Fix", "History"
 _AGREEMENT = {None: "", True: "  ·  agrees with expected", False: "  ·  differs from expected"}
 
 
@@ -45,7 +50,8 @@ class _TabbedPane(QWidget):
             tab.setCheckable(True)
             tab.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         top = row((self.heading, 1), *self._tabs.values(), spacing=0)
-        self.setLayout(column(top, (self.pane, 1), spacing=3))
+        self._body = column(top, (self.pane, 1), spacing=3)
+        self.setLayout(self._body)
         self.setMinimumWidth(160)
 
     def choose(self, tab: str) -> None:
@@ -56,7 +62,7 @@ class _TabbedPane(QWidget):
         self.choose(self._first if self.tab == tab else tab)
 
     def _show_tabs(self, hidden: dict[str, bool]) -> None:
-        self.tab = self._first if hidden.get(self._wanted) else self._wanted
+        self.tab = next(tab for tab in (self._wanted, *self._tabs) if not hidden.get(tab))
         for name, tab in self._tabs.items():
             tab.setHidden(hidden.get(name, False))
             tab.setChecked(name == self.tab)
@@ -67,22 +73,25 @@ class _TabbedPane(QWidget):
 
 class InputPanel(_TabbedPane):
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
-        super().__init__(parent, "Raw input", (INPUT, RECORD, PROMPT, EARLIER))
+        super().__init__(parent, "Raw input", (INPUT, RECORD, EARLIER))
         self._state = state
+        self._unread: JsonObject = {}
         self.evidence = LatestRequest(self, self._show_input)
 
-    def show_case(self, current: CaseDetails | None, earlier: Item | None) -> None:
+    def show_case(
+        self, current: CaseDetails | None, earlier: Item | None, context: CaseContext | None
+    ) -> None:
         self.evidence.cancel()
-        self._show_tabs({PROMPT: not (current and current.item.context), EARLIER: earlier is None})
+        self._show_tabs({EARLIER: earlier is None})
+        self._unread = {}
+        if context and context.answer is not None:
+            self._unread[f"{context.answer_field or 'answer'}  ·  not checked"] = context.answer
         if current is None:
             self._title("RAW INPUT")
             self.pane.show_message("")
             return
         item, evaluator = current.item, current.evaluator
-        if self.tab == PROMPT:
-            self._title("CONTEXT  ·  not evaluated")
-            self.pane.show_fields(item.context or {})
-        elif self.tab == EARLIER and earlier:
+        if self.tab == EARLIER and earlier:
             self._title(f"EARLIER INPUT  ·  {earlier.source}")
             changed = highlights.changed_spans(earlier.input, item.input)[0]
             self.pane.show_fields(earlier.input, changed)
@@ -100,13 +109,28 @@ class InputPanel(_TabbedPane):
                 find = partial(highlights.evidence_spans, evaluator, item.input, result)
                 self.evidence.request(lambda _: find())
 
+    def show_finding(self, finding: Finding | None) -> None:
+        """Mark this fault alone, and bring it into view. With none, mark them all again."""
+        self.choose(INPUT)
+        current = self._state.current
+        if current and (spans := highlights.fault_spans(Result(None, Outcome.HELD, finding))):
+            self.evidence.cancel()
+            self._show_fields(current, spans)
+
+    def _show_fields(self, current: CaseDetails, spans: list[Span]) -> None:
+        """The answer comes first, whatever else the rule reads."""
+        input, evaluator = current.item.input, current.evaluator
+        absent = highlights.absent_fields(evaluator, input) if evaluator else []
+        main = evaluator.main_field if evaluator and evaluator.name not in BUILT_IN else None
+        first = {main: input[main]} if main in input else {}
+        self.pane.show_fields(first | input | self._unread, spans, absent)
+
     def _show_input(self, evidence: list[Span]) -> None:
         if current := self._state.current:
-            item, evaluator = current.item, current.evaluator
+            item = current.item
             found = highlights.found_spans(item.input, self._state.query.search)
             spans = highlights.fault_spans(case_text.result_of(item)) + evidence + found
-            absent = highlights.absent_fields(evaluator, item.input) if evaluator else []
-            self.pane.show_fields(item.input, spans, absent)
+            self._show_fields(current, spans)
 
 
 def _is_unreadable(item: Item) -> bool:
@@ -116,15 +140,23 @@ def _is_unreadable(item: Item) -> bool:
 
 class OutputPanel(_TabbedPane):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Interpreted output", (OUTPUT, FIX, HISTORY))
+        super().__init__(parent, "Interpreted output", (CHECKS, JSON, OUTPUT, FIX, HISTORY))
+        self.checklist = Checklist(self)
+        self._body.addWidget(self.checklist, 1)
 
     def show_case(self, item: Item | None) -> None:
         decisions = [item.decision, *item.conflict] if item else []
         fixes = [decision.fix for decision in decisions if decision and decision.fix]
-        self._show_tabs({FIX: not fixes})
+        # Where the output differs from the expected one, the two are what there is to compare.
+        lines = checklist(item) if item and item.agrees is not False else []
+        self._show_tabs({CHECKS: not lines, JSON: not lines, OUTPUT: bool(lines), FIX: not fixes})
+        self._show_either(self.checklist if self.tab == CHECKS else self.pane)
         if item is None:
             self._title("INTERPRETED OUTPUT")
             self.pane.show_message("")
+        elif self.tab == CHECKS:
+            self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
+            self.checklist.show_lines(lines)
         elif self.tab == HISTORY:
             self._title("HISTORY  ·  newest first")
             self.pane.show_message(
@@ -143,8 +175,18 @@ class OutputPanel(_TabbedPane):
             else:
                 self.pane.show_output(item.output, item.expected)
 
+    def _show_either(self, wanted: QWidget) -> None:
+        """The focus goes along, or it would fall to the note, where keys are typed text."""
+        other = self.pane if wanted is self.checklist else self.checklist
+        if not other.isHidden():
+            wanted.show()
+            if other.hasFocus():
+                wanted.setFocus()
+            other.hide()
 
-_MOST_HINTS, _MOST_COMMENTS = 6, 3
+
+_MOST_HINTS, _MOST_COMMENTS = 7, 3
+_SHORT = 60  # characters
 
 
 class _Hint(QWidget):
@@ -165,23 +207,23 @@ class DetailPanel(QWidget):
         self.related = RelatedCases()
         self.banner = Banner(self)
         self._hints = [_Hint(self) for _ in range(_MOST_HINTS)]
+        self.context = ContextPanel(self)
+        self._has_context, self._wants_context = False, settings.get("prompt_pane", bool, True)
         self.input, self.output = InputPanel(self, state), OutputPanel(self)
         self.bar = DecisionBar(self, state, actions)
         top = column(self.banner, *self._hints, spacing=4)
-        both = row((self.input, 1), (self.output, 1), spacing=12)
+        both = row((self.context, 3), (self.input, 4), (self.output, 4), spacing=12)
         self.setLayout(column(top, (both, 1), self.bar, margins=(16, 4, 16, 12)))
         self.restyle()
-        actions.add_shortcuts_to(self.input, self.output)
+        actions.add_shortcuts_to(self.context, self.input, self.output)
         actions.bind(Command.RECORD, lambda: self.input.toggle(RECORD), lambda: state.current)
         actions.bind(Command.HISTORY, lambda: self.output.toggle(HISTORY), lambda: state.current)
-        actions.bind(
-            Command.CONTEXT,
-            lambda: self.input.toggle(PROMPT),
-            lambda: state.current and state.current.item.context,
-        )
+        actions.bind(Command.CONTEXT, self._toggle_context, lambda: self._has_context)
         for signal in (state.current_changed, self.input.switched, self.output.switched):
             signal.connect(self._show)
         state.query_changed.connect(self._show)
+        self.output.checklist.chosen.connect(self.input.show_finding)
+        self.context.close_button.clicked.connect(self._toggle_context)
         self._show()
 
     @property
@@ -192,19 +234,40 @@ class DetailPanel(QWidget):
         """A fixed minimum height, so that a long cause never shrinks the table."""
         self.setMinimumHeight(13 * self.fontMetrics().height())
 
+    def _toggle_context(self) -> None:
+        self._wants_context = not self._wants_context
+        settings.put(prompt_pane=self._wants_context)
+        self._show()
+
+    def _show_context(self, context: CaseContext | None) -> bool:
+        """Whether its pane is shown. A short target needs none."""
+        self._has_context = bool(
+            context and (context.prompt or context.turns or len(context.target or "") > _SHORT)
+        )
+        is_shown = self._has_context and self._wants_context
+        if self.context.isAncestorOf(self.focusWidget() or self) and not is_shown:
+            self.input.pane.setFocus()
+        self.context.setVisible(is_shown)
+        if context and is_shown:
+            self.context.show_context(context)
+        return is_shown
+
     def _show(self) -> None:
         current, hints = self._state.current, []
-        self.related = self._state.related_cases()
+        self.related, context = self._state.related_cases(), self._state.context()
+        has_pane = self._show_context(context)
         if current is None:
             self.banner.set_message("plain", "", "No case is selected.")
         else:
             self.banner.set_message(*case_text.item_banner(current.item, current.evaluator))
             hints = self._hints_for(current)
+            if context and (line := self._context_line(context, has_pane)):
+                hints[_MOST_HINTS - 1 :] = [("note", line)]
         for number, hint in enumerate(self._hints):
             hint.setVisible(number < len(hints))
             if number < len(hints):
                 hint.set_hint(*hints[number])
-        self.input.show_case(current, self.related.earlier_version)
+        self.input.show_case(current, self.related.earlier_version, context)
         self.output.show_case(current.item if current else None)
         self._actions.update()
 
@@ -255,14 +318,15 @@ class DetailPanel(QWidget):
         if copies:
             same = f"{count(copies, 'other case')} with the same id and input"
             hints.append(("info", f"Shares its decision with {same}."))
-        if item.context:
-            lines = (
-                f"{n.capitalize()}: {one_line(as_text(v), 300)}" for n, v in _brief(item.context)
-            )
-            hints.append(("note", "  ·  ".join(lines)))
         return hints
 
-
-def _brief(context: JsonObject) -> list[tuple[str, Json]]:
-    """The prompt last, since it is the one to be cut off."""
-    return sorted(context.items(), key=lambda each: each[0] == "prompt")
+    def _context_line(self, context: CaseContext, has_pane: bool) -> str:
+        """The prompt last, since it is the one to be cut off."""
+        named = {"Model": context.model, "Target": context.target}
+        if self._has_context and not has_pane:
+            key = self._actions.key(Command.CONTEXT)
+            prompt = context.prompt or count(len(context.turns), "turn")
+            named[f"Prompt ({key} shows it)" if key else "Prompt"] = prompt
+        return "  ·  ".join(
+            f"{name}: {one_line(text, 300)}" for name, text in named.items() if text
+        )

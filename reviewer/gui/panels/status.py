@@ -51,10 +51,12 @@ class StatusBar(QWidget):
         self.message = LineLabel(self, role="dim")
         self.message.setAccessibleName("Status")
         self.list_progress, self.job_progress = ProgressIndicator(self), ProgressIndicator(self)
+        self.count_progress = ProgressIndicator(self)
         self._decided = plain_label(self, role="dim", wraps=False)
         self._bar = _bar(self, "Share of the queue that is decided")
         self._bar.setObjectName("decided")
-        parts = (self.message, 1), self.list_progress, self.job_progress, self._decided, self._bar
+        progress = self.list_progress, self.count_progress, self.job_progress
+        parts = (self.message, 1), *progress, self._decided, self._bar
         self.setLayout(row(*parts, spacing=10, margins=(14, 0, 14, 0)))
         messages.status_changed.connect(lambda text: self.message.setText(sentence(text, 400)))
 

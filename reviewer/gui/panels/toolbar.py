@@ -22,7 +22,7 @@ class SearchBox(QLineEdit):
         super().__init__(parent, clearButtonEnabled=True)
         self._state = state
         self.setAccessibleName("Search cases")
-        self.setToolTip("Searches ids, inputs and notes, in any letter case")
+        self.setToolTip("Searches ids, inputs, notes and chosen fields, in any letter case")
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.typing.timeout.connect(self._search)
         self.textEdited.connect(lambda: self.typing.start())

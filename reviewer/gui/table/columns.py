@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewer.gui.widgets.labels import sentence
 from reviewer.model.display import one_line, preview
+from reviewer.model.filters import FIELD_PREFIX
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import TableRow
 from reviewer.model.jsonvalue import as_text
@@ -57,6 +58,8 @@ def _text(text: str) -> Cell:
 
 def _input(row: TableRow, fit: InputFit) -> Cell:
     found = found_spans(row.input, fit.search)
+    if row.corrected and row.corrected != row.input and not found:
+        return Cell(preview(row.corrected, row.cause, "", fit.characters - 3), "fix", "accent")
     focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
     return Cell(preview(row.input, focus, row.raw, fit.characters))
 
@@ -93,10 +96,25 @@ DEFAULT_COLUMNS = [
     Column("decision", "Decision", (12, 14), _decision),
 ]
 OPTIONAL_COLUMNS = [
-    Column("file", "File", (12, 22), lambda row, _: _text(row.file)),
     Column("evaluator", "Evaluator", (12, 17), lambda row, _: _text(row.evaluator), sorts=False),
     Column("note", "Note", (12, 28), lambda row, _: _text(row.note), sorts=False),
 ]
+DECIDER_COLUMNS = [
+    Column("reviewer", "Reviewer", (9, 14), lambda row, _: _text(row.reviewer)),
+    Column("origin", "Origin", (8, 10), lambda row, _: Cell((row.origin or "").capitalize())),
+]
+FILE_COLUMN = Column("file", "File", (12, 22), lambda row, _: _text(row.file))
+
+
+def of_field(path: str) -> Column:
+    title = one_line(path, 60)
+    least = min(max(len(title) + 3, 10), 18)
+    return Column(
+        FIELD_PREFIX + path,
+        title,
+        (least, least + 8),
+        lambda row, _: _text(row.fields.get(path, "")),
+    )
 
 
 def of_output(field: str) -> Column:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from reviewer.gui.browse_state import BrowseState
@@ -11,16 +12,20 @@ from reviewer.gui.table.columns import Column
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets.controls import Menu
 from reviewer.gui.widgets.labels import as_title
+from reviewer.model.filters import field_of
 from reviewer.services.user_data import settings
+from reviewer.services.user_data.field_choices import FieldUse
 
 _INPUT = "input"
+_PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
 
 
 class ColumnController(QObject):
     """Widths are kept in characters, so that they follow the text size."""
 
-    def __init__(self, table: CaseTable, state: BrowseState) -> None:
+    def __init__(self, table: CaseTable, state: BrowseState, choose_fields: QAction) -> None:
         super().__init__(table)
+        self._choose_fields = choose_fields
         self._table, self._state, self._header = table, state, table.horizontalHeader()
         self._shown = settings.get(
             "columns", list[str], [each.name for each in columns.DEFAULT_COLUMNS]
@@ -42,7 +47,7 @@ class ColumnController(QObject):
         table.viewport().installEventFilter(self)
         table.cases.modelReset.connect(self._arrange)
         state.query_changed.connect(self._show_sort)
-        for signal in (state.switched, state.runs_changed):
+        for signal in (state.runs_changed, state.fields.changed):
             signal.connect(self._choose_columns)
         self._choose_columns()
 
@@ -50,13 +55,18 @@ class ColumnController(QObject):
         settings.put(columns=self._shown, column_widths=self._widths)
 
     def fill_columns(self, menu: QMenu) -> None:
+        shown = [each.name for each in self._table.cases.columns]
         for column in self._available():
             is_output = column.name.startswith(columns.OUTPUT)
             action = menu.addAction(as_title("Output: " * is_output + column.title))
             action.setCheckable(True)
-            action.setChecked(column in self._table.cases.columns or column.name in self._shown)
+            action.setChecked(column.name in shown)
             action.setEnabled(column.name != _INPUT)
-            action.triggered.connect(partial(self._toggle, column.name))
+            action.triggered.connect(
+                partial(self._show_column, column.name, column.name not in shown)
+            )
+        menu.addSeparator()
+        menu.addAction(self._choose_fields)
 
     def fill_sorts(self, menu: QMenu) -> None:
         sorts = [(each.title, each.name) for each in self._table.cases.columns if each.sorts]
@@ -73,23 +83,33 @@ class ColumnController(QObject):
         return False
 
     def _available(self) -> list[Column]:
-        fields = self._state.output_fields()
+        fields = self._state.fields
+        names = dict.fromkeys([*fields.unasked(FieldUse.COLUMN), *fields.names(FieldUse.COLUMN)])
+        case, outcome, input, *results = columns.DEFAULT_COLUMNS
         return [
-            *columns.DEFAULT_COLUMNS,
+            *(case, columns.FILE_COLUMN, outcome, input, *results),
+            *(each for each in columns.DECIDER_COLUMNS if each.name in names),
+            *map(columns.of_field, filter(None, map(field_of, names))),
             *columns.OPTIONAL_COLUMNS,
-            *map(columns.of_output, fields),
+            *map(columns.of_output, self._state.output_fields()),
         ]
 
     def _choose_columns(self) -> None:
-        chosen = [each for each in self._available() if each.name in (_INPUT, *self._shown)]
-        table = self._table
+        wanted = {_INPUT, *self._shown, *self._state.fields.names(FieldUse.COLUMN)}
+        chosen, table = [each for each in self._available() if each.name in wanted], self._table
         if [each.name for each in chosen] != [each.name for each in table.cases.columns]:
-            row = table.row
-            table.cases.replace(table.cases.ids, chosen)
-            table.go_to(row)
+            self._is_arranging = True
+            table.cases.set_columns(chosen)
+            self._arrange()
+            table.viewport().update()
 
-    def _toggle(self, name: str, *_: object) -> None:
-        self._shown = sorted(set(self._shown) ^ {name})
+    def _show_column(self, name: str, is_shown: bool, *_: object) -> None:
+        self._shown = [each for each in self._shown if each != name]
+        if field_of(name) or name in _PER_WORKSPACE:
+            if self._state.is_open:
+                self._state.fields.choose(FieldUse.COLUMN, {name: is_shown})
+        elif is_shown:
+            self._shown.append(name)
         self._choose_columns()
 
     def _offer_columns(self, place: QPoint) -> None:

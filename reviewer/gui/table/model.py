@@ -10,6 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.table.columns import DEFAULT_COLUMNS, Cell, Column, InputFit
 from reviewer.gui.widgets.labels import as_html
+from reviewer.model.filters import field_of
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -29,11 +30,26 @@ class CaseModel(QAbstractTableModel):
         self._input_width = 60
         self._pages: OrderedDict[int, list[list[Cell]]] = OrderedDict()
 
-    def replace(self, ids: "array[int]", columns: Sequence[Column] | None = None) -> None:
+    def replace(self, ids: "array[int]") -> None:
         self.beginResetModel()
-        self.ids, self.columns = ids, columns or self.columns
+        self.ids = ids
         self._pages.clear()
         self.endResetModel()
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """No reset, which would lose the user's place. A selection spans what follows column 0."""
+        more = len(columns) - len(self.columns)
+        if more > 0:
+            self.beginInsertColumns(_ROOT, 1, more)
+        elif more < 0:
+            self.beginRemoveColumns(_ROOT, 1, -more)
+        self.columns = columns
+        self._pages.clear()
+        if more > 0:
+            self.endInsertColumns()
+        elif more < 0:
+            self.endRemoveColumns()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
 
     def extend(self, ids: "array[int]") -> None:
         self.beginInsertRows(_ROOT, len(self.ids), len(self.ids) + len(ids) - 1)
@@ -61,7 +77,9 @@ class CaseModel(QAbstractTableModel):
 
     def _fetch(self, number: int) -> list[list[Cell]]:
         ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
-        rows = self._state.table_rows(ids)
+        rows = self._state.table_rows(
+            ids, [*filter(None, (field_of(c.name) for c in self.columns))]
+        )
         fit = InputFit(self._input_width, self._state.query.search)
         return [
             [column.cell(rows[id], fit) if id in rows else Cell() for column in self.columns]
@@ -90,4 +108,6 @@ class CaseModel(QAbstractTableModel):
     ) -> Any:
         if role == _Role.DisplayRole and orientation is Qt.Orientation.Horizontal:
             return self.columns[section].title
+        if role == _Role.ToolTipRole and orientation is Qt.Orientation.Horizontal:
+            return as_html(self.columns[section].title)
         return None

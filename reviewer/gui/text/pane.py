@@ -49,6 +49,13 @@ class TextPane(NavigableView):
             parts[0].labelled = False
         self._show_parts(parts or [TextPart("", placeholder="no fields", absent=True)])
 
+    def show_labelled(self, texts: Sequence[tuple[str, str]], first_in_view: int = 0) -> None:
+        """Texts whose labels may repeat, such as the turns of a conversation."""
+        parts = [_field(label, text, ()) for label, text in texts]
+        parts[0].labelled = len(parts) > 1
+        self._drop_scroll_target()
+        self._show(parts, parts[first_in_view])
+
     def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self._show_parts([_field("", text, spans)])
 

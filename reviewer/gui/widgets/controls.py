@@ -5,12 +5,14 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QTreeWidget,
@@ -123,6 +125,22 @@ class ComboBox(QComboBox):
     @property
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None
+
+
+class FindBox(QLineEdit):
+    """Narrows a list, to which Down leads."""
+
+    def __init__(self, parent: QWidget, hint: str, found: QWidget) -> None:
+        super().__init__(parent, placeholderText=hint)
+        self._found = found
+        self.setAccessibleName(hint)
+        parent.setTabOrder(self, found)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self._found.setFocus()
+        else:
+            super().keyPressEvent(event)
 
 
 class Banner(QFrame):

@@ -133,10 +133,10 @@ def test_pasted_text_becomes_cases(launch):
 def test_a_tool_log_shows_its_prompt_and_model(launch, shared):
     log = next((shared / "real").rglob("*.eval"))
     user = launch(log, reading=ReadOptions("csv-fence"))
-    user.press("5", "X")
+    user.press("5")
     context = user.state.current.item.context
     assert user.detail.hints[-1].startswith(f"Model: {context['model']}")
-    assert context["model"] in user.detail.input.pane.toPlainText()
+    assert context["prompt"][:20] in user.detail.context.pane.toPlainText()
 
 
 def test_a_changed_file_is_offered_and_keeps_the_decisions_that_hold(user, monday):

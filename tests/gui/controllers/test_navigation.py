@@ -53,10 +53,8 @@ def test_search_covers_ids_decoded_input_and_notes(launch, tmp_path):
 
 def test_filters_combine_and_the_export_follows_them(user, tmp_path):
     user.press("Ctrl+L")
-    user.choose("Output field", "reporter")
-    user.control("Value of the output field").setFocus()
-    user.press("Ctrl+A")
-    user.type("Ed")
+    user.fill("Field", "output.reporter")
+    user.fill("Value", "Ed")
     user.press("Return")
     assert user.column("Case") == ["ok2"]
     user.press("Ctrl+E")
