@@ -121,6 +121,8 @@ class FieldState(QObject):
             return
         if self._read_files():
             self.changed.emit()
+            self._count()
+            return
         if not (self._work.is_busy and self._awaited()):  # or its own index would restart it
             self._work.cancel()
         self.rest.start()

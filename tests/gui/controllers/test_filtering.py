@@ -173,7 +173,7 @@ def test_files_reviewers_and_corrections_show_once_there_are_any(launch, tmp_pat
     user.rest()
     assert "Reviewer" not in user.titles
     with reviewer.Workspace(user.session.path, reviewer="bo") as workspace:
-        workspace.decide("fix", id="tue", fix={"line": CLEAR})
+        workspace.decide("fix", id="tue", input={"line": CLEAR})
     user.until(lambda: "Reviewer" in user.titles)
     assert (user.column("Reviewer"), user.case) == (["ada", "bo"], "tue")
     assert user.column("Input") == [OTHER_VERB, CLEAR]
