@@ -1,6 +1,6 @@
 """Which names are columns, facets and searched, and the counts that take a thread."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -31,8 +31,13 @@ class FieldState(QObject):
     def __init__(self, state: "BrowseState", session: Session, messages: Messages) -> None:
         super().__init__(state)
         self._state, self._session, self._messages = state, session, messages
+        # The rows come first, and two threads must not index one field.
+        self.is_listing: Callable[[], bool] = lambda: False
         self._work = LatestRequest(
-            self, self._take_counts, self._fail, is_paused=lambda: session.is_waiting
+            self,
+            self._take_counts,
+            self._fail,
+            is_paused=lambda: session.is_waiting or self.is_listing(),
         )
         self._work.progressed.connect(self._show_progress)
         self.rest = QTimer(self, singleShot=True, interval=_REST_MS)

@@ -115,6 +115,7 @@ class Window(QMainWindow):
         self.welcome.workspace_wanted.connect(actions.guarded(self.opener.open_workspace))
         self.row_loader.progressed.connect(self.status.list_progress.show_progress)
         self.status.list_progress.cancelled.connect(self.row_loader.cancel)
+        state.fields.is_listing = lambda: self.row_loader.is_busy
         state.fields.progressed.connect(self.status.count_progress.show_progress)
         self.status.count_progress.cancelled.connect(state.fields.cancel)
         session.jobs.progressed.connect(self.status.job_progress.show_progress)

@@ -11,6 +11,11 @@ from reviewer.model.words import count
 from reviewer.services.case_context import CaseContext
 
 _MOST_TURNS = 40
+_SHORT = 60  # characters of a target, which the line under the banner has room for
+
+
+def needs_a_pane(context: CaseContext) -> bool:
+    return bool(context.prompt or context.turns) or len(context.target or "") > _SHORT
 
 
 class ContextPanel(QWidget):
@@ -38,6 +43,6 @@ class ContextPanel(QWidget):
             self.heading.setText("PROMPT" if context.prompt else "TARGET")
         if context.prompt and not turns:
             texts.append(("prompt", context.prompt))
-        if context.target:
+        if context.target and len(context.target) > _SHORT:
             texts.append(("target", context.target))
-        self.pane.show_labelled(texts, asked)
+        self.pane.show_labelled([(label, text.strip()) for label, text in texts], asked)

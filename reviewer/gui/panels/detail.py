@@ -11,7 +11,7 @@ from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import Command
 from reviewer.gui.panels.checklist import Checklist
-from reviewer.gui.panels.context import ContextPanel
+from reviewer.gui.panels.context import ContextPanel, needs_a_pane
 from reviewer.gui.panels.decision_bar import DecisionBar
 from reviewer.gui.text import TextPane
 from reviewer.gui.theme import set_icon
@@ -171,7 +171,9 @@ class OutputPanel(_TabbedPane):
         else:
             self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
             if item.output is None and item.expected is None:
-                self.pane.show_message("No output: this case could not be evaluated.")
+                is_invalid = item.outcome is Outcome.INVALID
+                why = "this case could not be evaluated" if is_invalid else "nothing was checked"
+                self.pane.show_message(f"No output: {why}.")
             else:
                 self.pane.show_output(item.output, item.expected)
 
@@ -186,7 +188,6 @@ class OutputPanel(_TabbedPane):
 
 
 _MOST_HINTS, _MOST_COMMENTS = 7, 3
-_SHORT = 60  # characters
 
 
 class _Hint(QWidget):
@@ -240,10 +241,8 @@ class DetailPanel(QWidget):
         self._show()
 
     def _show_context(self, context: CaseContext | None) -> bool:
-        """Whether its pane is shown. A short target needs none."""
-        self._has_context = bool(
-            context and (context.prompt or context.turns or len(context.target or "") > _SHORT)
-        )
+        """Returns whether its pane is shown."""
+        self._has_context = context is not None and needs_a_pane(context)
         is_shown = self._has_context and self._wants_context
         if self.context.isAncestorOf(self.focusWidget() or self) and not is_shown:
             self.input.pane.setFocus()

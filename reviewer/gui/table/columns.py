@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from reviewer.evaluators import BUILT_IN
 from reviewer.gui.widgets.labels import sentence
 from reviewer.model.display import one_line, preview
 from reviewer.model.filters import FIELD_PREFIX
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import TableRow
-from reviewer.model.jsonvalue import as_text
+from reviewer.model.jsonvalue import JsonObject, as_text
 from reviewer.model.result import Cause, Outcome
 from reviewer.services.highlights import found_spans
 
@@ -56,12 +57,24 @@ def _text(text: str) -> Cell:
     return Cell(one_line(text, _LONGEST))
 
 
+def _telling(row: TableRow, input: JsonObject) -> JsonObject:
+    """Beside a text, the lists and objects that a rule reads would only take its room."""
+    if row.evaluator in BUILT_IN or not isinstance(next(iter(input.values()), None), str):
+        return input
+    at_fault = row.cause.field if row.cause else None
+    return {n: v for n, v in input.items() if n == at_fault or not isinstance(v, list | dict)}
+
+
 def _input(row: TableRow, fit: InputFit) -> Cell:
     found = found_spans(row.input, fit.search)
     if row.corrected and row.corrected != row.input and not found:
-        return Cell(preview(row.corrected, row.cause, "", fit.characters - 3), "fix", "accent")
+        return Cell(
+            preview(_telling(row, row.corrected), row.cause, "", fit.characters - 3),
+            "fix",
+            "accent",
+        )
     focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
-    return Cell(preview(row.input, focus, row.raw, fit.characters))
+    return Cell(preview(_telling(row, row.input), focus, row.raw, fit.characters))
 
 
 def _cause(row: TableRow, fit: InputFit) -> Cell:

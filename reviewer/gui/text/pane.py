@@ -53,8 +53,11 @@ class TextPane(NavigableView):
         """Texts whose labels may repeat, such as the turns of a conversation."""
         parts = [_field(label, text, ()) for label, text in texts]
         parts[0].labelled = len(parts) > 1
-        self._drop_scroll_target()
         self._show(parts, parts[first_in_view])
+        self._drop_scroll_target()
+        bar, covered = self.verticalScrollBar(), self.fontMetrics().height() * 2
+        top = bar.value() + self._rect(parts[first_in_view].top).top()
+        bar.setValue(top - covered if first_in_view else 0)
 
     def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self._show_parts([_field("", text, spans)])
