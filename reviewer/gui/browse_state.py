@@ -110,6 +110,15 @@ class BrowseState(QObject):
             labels.append((f"Search: “{query.search}”", replace(query, search="")))
         return labels
 
+    def scope_remarks(self) -> list[str]:
+        """What “all with this cause” would leave out."""
+        remarks, cause = [], self.query.value("cause")
+        if self._session.ws.loading_run:
+            remarks.append("A file is still being read. Cases that come later stay open.")
+        if others := [text for text, rest in self.filter_labels() if rest.value("cause") == cause]:
+            remarks.append(f"Only within the current filter. {'; '.join(others)}")
+        return remarks
+
     @property
     def reviewer(self) -> str:
         return self._session.ws.reviewer

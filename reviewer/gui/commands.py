@@ -55,6 +55,7 @@ class Command(_CommandSpec, Enum):
     ACCEPT_ALL = REVIEW, 2, "Accept all with this cause…", "Shift+A"
     REJECT_ALL = REVIEW, 2, "Reject all with this cause…", "Shift+R"
     ESCALATE_ALL = REVIEW, 2, "Escalate all with this cause…", "Shift+E"
+    REPAIR = REVIEW, 2, "Repa&ir all with this cause…", "Shift+F"
     PRECEDENT = REVIEW, 3, "Apply the &precedent", "P"
     REOPEN = REVIEW, 3, "Re&open", "O"
     FLAG = REVIEW, 3, "Fla&g or unflag", "G"

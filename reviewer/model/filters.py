@@ -18,8 +18,9 @@ CASE_NAMES = (
     *("state", "verdict", "reviewer", "origin"),
 )
 FURTHER_NAMES = ("evaluator", "id", "finding", "finding-group", "other-faults", "passed", "not-run")
-FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES)
-UNDER_A_CAUSE = ("group", "other-faults")  # the window drops these when it leaves their cause
+AFTER_REPAIR = "after-repair"  # what the suggested repair would leave
+FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES, AFTER_REPAIR)
+UNDER_A_CAUSE = ("group", "other-faults", AFTER_REPAIR)  # the window drops these with their cause
 OUTPUT_PREFIX = "output."
 FIELD_PREFIX = "record."
 

@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reviewer.model.filters import UNDER_A_CAUSE, Filter, Operator
+from reviewer.evaluators.repairs import NO_SUGGESTION
+from reviewer.model.filters import AFTER_REPAIR, UNDER_A_CAUSE, Filter, Operator
 from reviewer.model.history import Origin, State
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.result import CheckStatus
-from reviewer.services import counts
+from reviewer.services import counts, repairs
 from reviewer.services.counts import Facet
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import patterns, queries
+from reviewer.store import after_repair, patterns, queries
 
 FACET_VALUES = 8
+_MOST_REPAIRS_TRIED = 100_000  # cases of a cause; with more, its groups would be kept waiting
 
 
 class Deciders(NamedTuple):
@@ -75,12 +77,29 @@ def narrows_causes(query: Query) -> bool:
     )
 
 
+def _after_repair(ws: OpenWorkspace, query: Query, on_progress: ProgressCallback) -> list[Branch]:
+    """Nothing, unless a repair is suggested for some case."""
+    rows = repairs.open_rows(ws, query, on_progress)
+    if len(rows) > _MOST_REPAIRS_TRIED:
+        return []
+    left = after_repair.count(ws.db, rows, on_progress).most_common()
+    if all(words == NO_SUGGESTION for words, _ in left):
+        return []
+    return [
+        Branch(words, cases, (Filter(AFTER_REPAIR, Operator.EQUALS, words),))
+        for words, cases in sorted(left, key=lambda each: each[0] != after_repair.CLEAR)
+    ]
+
+
 def _groups(ws: OpenWorkspace, query: Query, on_progress: ProgressCallback) -> list[Branch]:
     groups = counts.facet(ws, query, "group", None, on_progress).values
     return [Branch(each.text or "No group", each.cases, (each.filter,)) for each in groups]
 
 
-BRANCHES: list[Callable[[OpenWorkspace, Query, ProgressCallback], list[Branch]]] = [_groups]
+BRANCHES: list[Callable[[OpenWorkspace, Query, ProgressCallback], list[Branch]]] = [
+    _after_repair,
+    _groups,
+]
 """The ways in which a cause opens. Each gets the query of that cause's open cases."""
 
 

@@ -1,6 +1,5 @@
 """Repairing open cases in bulk: first what it would do, then doing that as one step of fixes."""
 
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from msgspec.structs import replace
 from reviewer.evaluators.repairs import TOO_SLOW, Repairer
 from reviewer.model.changes import CaseKey, Decide
 from reviewer.model.errors import RefusedError
-from reviewer.model.filters import Filter, Operator
 from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback, no_progress, stages
@@ -21,12 +19,11 @@ from reviewer.model.repair import Repair, RepairAttempt
 from reviewer.model.words import count
 from reviewer.services import browse, review, selection
 from reviewer.services.review import StepResult
-from reviewer.services.selection import Selector
+from reviewer.services.selection import IS_OPEN, Selector
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, open_inputs, queries
 from reviewer.store.open_inputs import OpenInput
 
-IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
 _NO_EVALUATOR = "Its evaluator is not installed"
 _ROWS_AT_ONCE = 500
 _SECONDS_BETWEEN_REPORTS = 0.05
@@ -36,9 +33,10 @@ _MOST_TIMEOUTS = 3
 
 class RepairExample(NamedTuple):
     label: str
+    field: str
     before: str
     after: str  # the same where nothing was changed
-    fault: int  # where in `before` the cause is
+    fault: tuple[int, int]  # where in `before` the cause is
     obstacle: str | None
 
 
@@ -70,6 +68,12 @@ def open_rows(
     query = replace(query, sort=None).narrowed(IS_OPEN)
     queries.index_fields(ws.db, query, on_progress=on_progress)
     return queries.select(ws.db, query)
+
+
+def open_among(
+    ws: OpenWorkspace, rows: Sequence[int], on_progress: ProgressCallback = no_progress
+) -> Sequence[int]:
+    return sorted(queries.in_state(ws.db, rows, State.OPEN))
 
 
 def attempts(
@@ -165,21 +169,10 @@ def _examples(
         texts = [name for name, value in case.input.items() if isinstance(value, str)]
         name = next(iter(changed), None) or (cause and cause.field) or next(iter(texts), "")
         pair = [each[name] if name in texts else "" for each in (case.input, attempt.input)]
-        fault = (cause.start or 0) if cause and cause.field == name else 0
+        fault = (cause.start or 0, cause.end or 0) if cause and cause.field == name else (0, 0)
         label = keys[case.row].label
-        examples.append(RepairExample(label, pair[0], pair[1], fault, attempt.obstacle))
+        examples.append(RepairExample(label, name, pair[0], pair[1], fault, attempt.obstacle))
     return examples
-
-
-def rows_by_obstacle(
-    ws: OpenWorkspace, query: Query, repair: Repair, on_progress: ProgressCallback = no_progress
-) -> "dict[str | None, array[int]]":
-    """The query's open rows by what would hold them afterwards. None has the clear ones."""
-    rows, found = open_rows(ws, query, on_progress), dict[str | None, "array[int]"]()
-    for tried in attempts(ws, rows, repair, on_progress):
-        for case, attempt in tried:
-            found.setdefault(attempt.obstacle, array("q")).append(case.row)
-    return found
 
 
 def apply(

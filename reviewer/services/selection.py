@@ -6,23 +6,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer.model.changes import CaseKey
-from reviewer.model.display import preview
 from reviewer.model.errors import RefusedError
 from reviewer.model.filters import Filter, Operator
 from reviewer.model.history import State
-from reviewer.model.item import TableRow
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import listed
-from reviewer.services import filters
+from reviewer.services import bulk_examples, filters
+from reviewer.services.bulk_examples import BulkExamples
 from reviewer.services.counts import groups_by_cause
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, events, items, queries
 from reviewer.store.database import Database
 
-_EXAMPLES = 5
-_CANDIDATES = 40
-_IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
+IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
 
 
 class Selector(NamedTuple):
@@ -42,7 +39,7 @@ class Selector(NamedTuple):
 class BulkSelection(NamedTuple):
     cases: Sequence[CaseKey]
     decided: int  # how many of them have a decision that would be replaced
-    examples: list[TableRow]
+    examples: BulkExamples
     as_of: int | None = None  # the latest event when they were counted
 
 
@@ -86,7 +83,7 @@ def query_of(
     ws: OpenWorkspace, selector: Selector, on_progress: ProgressCallback = no_progress
 ) -> Query:
     """The open cases that a cause, group and filters name, with their fields indexed."""
-    query = Query().where(cause=selector.cause, group=selector.group).narrowed(_IS_OPEN)
+    query = Query().where(cause=selector.cause, group=selector.group).narrowed(IS_OPEN)
     return filters.narrowed(ws, query, selector.filters, on_progress=on_progress)
 
 
@@ -107,7 +104,7 @@ def _open_rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
     if rows := queries.select(ws.db, query_of(ws, selector)):
         return rows
     cause, group = selector.cause, selector.group
-    groups = groups_by_cause(ws, Query(filters=(_IS_OPEN,)))
+    groups = groups_by_cause(ws, Query(filters=(IS_OPEN,)))
     if cause is not None and cause not in groups:
         codes = listed(groups, most=30)
         left = f"The open causes are {codes}." if codes else "No case is open."
@@ -123,11 +120,13 @@ def open_in(
     ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress
 ) -> BulkSelection:
     """The open cases that a query lists."""
-    query = replace(query, sort=None).narrowed(_IS_OPEN)
+    query = replace(query, sort=None).narrowed(IS_OPEN)
     queries.index_fields(ws.db, query, on_progress=on_progress)
     with ws.db.reading():
         rows = queries.select(ws.db, query)
-        return BulkSelection(keys_of(ws, rows, on_progress), 0, _examples(ws.db, rows))
+        return BulkSelection(
+            keys_of(ws, rows, on_progress), 0, bulk_examples.of_rows(ws.db, rows, on_progress)
+        )
 
 
 def queued_among(
@@ -137,24 +136,6 @@ def queued_among(
         rows = queries.in_state(ws.db, rows, *State)
         decided = len(rows) - queries.count_states(ws.db, rows)[State.OPEN]
         cases = keys_of(ws, rows, on_progress)
-        return BulkSelection(cases, decided, _examples(ws.db, rows), events.latest(ws.db))
-
-
-def _examples(db: Database, ids: Sequence[int]) -> list[TableRow]:
-    rows = list(items.table_rows(db, ids[:: -(-len(ids) // _CANDIDATES) or 1]).values())
-    texts = [row.reason_title + preview(row.input, row.cause, row.raw, 120) for row in rows]
-    return [rows[index] for index in _most_varied(texts, _EXAMPLES)]
-
-
-def _most_varied(texts: Sequence[str], most: int) -> list[int]:
-    """The indexes of the first text, and of those that share the fewest trigrams."""
-    trigrams = [{text[at : at + 3] for at in range(len(text))} for text in texts]
-    likeness = dict.fromkeys(range(len(texts)), 0.0)
-    chosen: list[int] = []
-    while likeness and len(chosen) < most:
-        chosen.append(last := min(likeness, key=likeness.__getitem__))
-        del likeness[last]
-        for other in likeness:
-            one, two = trigrams[last], trigrams[other]
-            likeness[other] = max(likeness[other], len(one & two) / (len(one | two) or 1))
-    return sorted(chosen)
+        return BulkSelection(
+            cases, decided, bulk_examples.of_rows(ws.db, rows, on_progress), events.latest(ws.db)
+        )

@@ -3,7 +3,7 @@
 A row of `results` holds only the pattern's id, so counting and filtering never decode a finding.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reviewer.model.jsonvalue import dumps, loads_own
 from reviewer.model.result import CheckResult, CheckStatus, Outcome, Result
 from reviewer.store.database import Database, decoding
-from reviewer.store.encoding import encode_cause
+from reviewer.store.encoding import IDS, chunks, encode_cause, id_list
 from reviewer.store.row_ids import id_range
 
 _INVALID = Outcome.INVALID  # Python 3.11 is slow to look up a member
@@ -85,6 +85,15 @@ def id_of(db: Database, body: bytes) -> int:
 def by_id(db: Database) -> dict[int | None, Pattern]:
     rows = [(None, None), *db.rows("SELECT id, body FROM patterns")]
     return {id: decode(body) for id, body in rows}
+
+
+def split(db: Database, ids: Sequence[int]) -> Iterator[tuple[Pattern, list[int]]]:
+    """The rows by their pattern, which may come several times."""
+    known = db.cached(by_id)
+    sql = f"SELECT pattern, json_group_array(id) FROM results WHERE id IN {IDS} GROUP BY pattern"
+    for some in chunks(ids, 50_000):
+        for pattern, rows in db.rows(sql, id_list(some)):
+            yield known[pattern], loads_own(rows.encode())
 
 
 def mark_incomplete(db: Database, run: int) -> None:

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import msgspec
 
 from reviewer.model.errors import RefusedError
-from reviewer.model.filters import OUTPUT_PREFIX, Filter, Operator
+from reviewer.model.filters import AFTER_REPAIR, OUTPUT_PREFIX, Filter, Operator
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.query import Query, View
 from reviewer.model.run import Run
-from reviewer.store import files, patterns, search
+from reviewer.store import after_repair, files, patterns, search
 from reviewer.store.database import Database
 from reviewer.store.encoding import IDS, blob, id_list, text
 from reviewer.store.field_index import FieldIndex
@@ -56,7 +56,7 @@ class Selection:
         self.reads_results = False
         self._on_fields = [each for each in query.filters if each.field is not None]
         self._masks: dict[int, bytes] = {}
-        for each in query.filters:
+        for each in sorted(query.filters, key=lambda each: each.name == AFTER_REPAIR):  # slow last
             if each.field is None and each.name != "file":  # for that, see `runs_of`
                 self._add_filter(each)
         if query.search:
@@ -132,6 +132,8 @@ class Selection:
             fitting = {id: p for id, p in known.items() if filter.holds_among(values_of(p))}
             self.is_queued |= all(pattern.findings for pattern in fitting.values())
             self._add(f"coalesce(r.pattern, 0) IN {IDS}", id_list(id or 0 for id in fitting))
+        elif name == AFTER_REPAIR:
+            self._compare(filter, after_repair.column(self._db))
         elif name == "id":
             self._compare(filter, "r.case_id")
         elif name == "evaluator":

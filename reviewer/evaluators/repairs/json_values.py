@@ -21,6 +21,11 @@ _ends_as_data = re.compile(r"""(?:["']\s?:|[(="'])\Z""").search
 _starts_as_data = re.compile(r"""\s*+(?:,\s*+(?:["'\d]|\Z)|[)"':]|\.\.\.|…)""").match
 _is_bare = re.compile(r"[\[{][\d\s,]*+[\]}]").fullmatch
 _find_ellipsis = re.compile(r"\.\.\.|…").search
+_find_more = re.compile(
+    r"(?i)\b(?:more|additional|others?|further|remaining|rest|same|similar|repeat|continued?|etc"
+    r"|omitted|truncated)\b"
+).search
+_closes = re.compile(r"\s*+[\]}]").match
 
 _Token = re.Match[str]
 
@@ -45,8 +50,8 @@ def json_edit(text: str) -> Edit | None:
         side = "after" if is_blank(before) else "before" if is_blank(after) else "around"
         return Edit(text[start:end], f"Remove the text {side} the JSON")
     if comments := [token for token in tokens if token["comment"]]:
-        if any(_find_ellipsis(comment[0]) for comment in comments):
-            return None  # it stands for data that was left out
+        if any(_stands_for_data(comment) for comment in comments):
+            return None
         return Edit(_without_comments(text, comments), "Remove the comments")
     if commas := list(_trailing_commas(tokens)):
         bounds = zip([-1, *commas], [*commas, len(text)], strict=True)
@@ -86,6 +91,15 @@ def _stands_alone(before: str, value: str, after: str) -> bool:
         return False  # “[1]” in a sentence is a footnote
     # A list on one line among others may belong to YAML or code.
     return value[0] == "{" or "\n" in value or "\n" not in (before + after).strip()
+
+
+def _stands_for_data(comment: _Token) -> bool:
+    """As “// 980 more rows” does at the end of a list, which would look whole without it."""
+    text, start = comment.string, comment.start()
+    if _find_ellipsis(comment[0]):
+        return True
+    is_last = _closes(text, comment.end()) and _find_more(comment[0])
+    return bool(is_last) and is_blank(text[text.rfind("\n", 0, start) + 1 : start])
 
 
 def _without_comments(text: str, comments: list[_Token]) -> str:

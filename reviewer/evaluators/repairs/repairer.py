@@ -13,7 +13,7 @@ from reviewer.model.result import CheckStatus, Finding, Outcome, Result
 
 TOO_SLOW = "The pattern took too long"
 _NOT_HELD = "No fault to repair"
-_NO_SUGGESTION = "No edit is certain"
+NO_SUGGESTION = "No edit is suggested"
 _NO_MATCH = "Nothing to replace"
 _NO_TEXT = "No checked text to edit"
 _SKIPS_CHECK = "The failed check would be skipped"
@@ -73,7 +73,7 @@ def _suggested(
         result = evaluator.evaluate(input)
         left = result.findings if result.outcome is Outcome.HELD else ()
     if result is None:
-        return RepairAttempt(input, obstacle=_NO_SUGGESTION)
+        return RepairAttempt(input, obstacle=NO_SUGGESTION)
     return RepairAttempt(input, tuple(dict.fromkeys(steps)), result, _obstacle(findings, result))
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from reviewer.gui.actions import Handler
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.controllers.case_repair import RepairController
 from reviewer.gui.dialogs.bulk import VERDICT_COMMANDS, BulkDialog
 from reviewer.gui.dialogs.fix import FixDialog
 from reviewer.gui.messages import ERROR_TOPIC
@@ -51,7 +52,9 @@ class ReviewController(Controller):
             self._bind(command, partial(self._decide_current, verdict), self._can_decide)
         for command, default in _BULK_VERDICTS.items():
             self._bind(command, partial(self._decide_in_bulk, default), self._can_decide)
-        self._bind(Command.FIX, self._fix, self._is_queued)
+        self._repairs = RepairController(context, table, self._save_bulk)
+        self._bind(Command.FIX, self._fix, self._can_decide)
+        self._bind(Command.REPAIR, self._repair, self._can_decide)
         actions.bind(Command.NOTE, self._note.begin, lambda: state.current)
         self._bind(Command.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
         self._bind(Command.REOPEN, self._reopen, self._can_reopen)
@@ -105,14 +108,15 @@ class ReviewController(Controller):
     def _can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
 
-    def apply(
-        self, cases: Sequence[CaseKey], change: Change, *, move_on: bool, as_of: int | None = None
-    ) -> None:
+    def apply(self, cases: Sequence[CaseKey], change: Change, *, move_on: bool) -> None:
+        self._save(lambda ws, report: review.apply_to_all(ws, cases, change, report), move_on)
+
+    def _save(self, step: Operation[StepResult], move_on: bool) -> None:
         session, table = self._session, self._table
         ids, row = table.cases.ids, table.row
 
         def work(ws: OpenWorkspace, on_progress: ProgressCallback) -> tuple[StepResult, int | None]:
-            done = review.apply_to_all(ws, cases, change, on_progress, as_of=as_of)
+            done = step(ws, on_progress)
             return done, browse.next_open(ws, ids, row) if move_on else None
 
         done, next_row = session.write("Saving", work)
@@ -196,16 +200,11 @@ class ReviewController(Controller):
         dialog.open_with(partial(self._decide_all, found, False))
 
     def _ask_about_cause(self, item: Item, verdict: Verdict | None) -> None:
-        query, remarks = self._state.query, []
+        query, remarks = self._state.query, self._state.scope_remarks()
         found = self._session.read("Counting", selection.open_in, query.where(cause=item.reason))
         if not found.cases:
             self._messages.show_status(f"No open case here has the cause “{item.reason_title}”.")
             return
-        if self._session.ws.loading_run:
-            remarks.append("A file is still being read. Cases that come later stay open.")
-        labels, cause = self._state.filter_labels(), query.value("cause")
-        if others := [label for label, rest in labels if rest.value("cause") == cause]:
-            remarks.append(f"Only within the current filter. {'; '.join(others)}")
         heading = f"{count(len(found.cases), 'open case')}: {item.reason_title}"
         dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
         dialog.open_with(partial(self._decide_all, found, True))
@@ -214,7 +213,12 @@ class ReviewController(Controller):
         self, found: BulkSelection, by_cause: bool, verdict: Verdict, note: str
     ) -> None:
         change = Decide(verdict, note or None, only_open=by_cause, origin=Origin.BULK)
-        self.apply(found.cases, change, move_on=True, as_of=found.as_of)
+        decide = partial(review.apply_to_all, cases=found.cases, change=change, as_of=found.as_of)
+        self._save_bulk(lambda ws, report: decide(ws, on_progress=report), by_cause)
+
+    def _save_bulk(self, step: Operation[StepResult], by_cause: bool) -> None:
+        """A cause that has no open case left gives way to the next."""
+        self._save(step, move_on=True)
         left = [cause.code for cause in self._state.counts.open_causes]
         shown = self._state.query.value("cause")
         if by_cause and shown and left and shown not in left:
@@ -228,11 +232,21 @@ class ReviewController(Controller):
             self._decide(current, decision.verdict, note, decision.fix)
 
     def _fix(self) -> None:
-        if current := self._state.current:
+        if self._table.selected_count() > 1:
+            self._repair()
+        elif current := self._state.current:
             evaluator = current.needed_evaluator()
-            store = partial(self._decide, current, Verdict.FIX)
+
+            def store(note: str, fix: JsonObject) -> None:
+                self._decide(current, Verdict.FIX, note, fix)
+                self._repairs.look_for_offer(current.item, evaluator, fix["input"])
+
             note = self._note.exact()
             questions.show(FixDialog(self._window, current.item, evaluator, note, store))
+
+    def _repair(self) -> None:
+        self.save_note()
+        self._repairs.repair()
 
     def _reopen(self) -> None:
         self.apply(self._selected_cases(), Reopen(), move_on=False)
@@ -260,6 +274,7 @@ class ReviewController(Controller):
     def _show_result(self, done: StepResult, back: Command, *, is_last: bool = False) -> None:
         state, key = self._state, self._actions.key(back)
         self._messages.dismiss(ERROR_TOPIC)
+        self._repairs.withdraw_offer()
         state.refresh()
         parts = [done.summary, "saved", *([f"{key} to {back.words.lower()}"] if key else [])]
         if is_last:

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Command
-from reviewer.gui.theme import mono_font
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.controls import button, row, short_table
+from reviewer.gui.widgets.controls import Banner, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
+from reviewer.gui.widgets.marked_text import MarkedTextDelegate
+from reviewer.model.change_line import Piece, fault_line
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
+from reviewer.services.bulk_examples import BulkExamples
 from reviewer.services.selection import BulkSelection
 
 VERDICT_COMMANDS = {Command[v.name]: v for v in (Verdict.ACCEPT, Verdict.REJECT, Verdict.ESCALATE)}
@@ -36,12 +38,7 @@ class BulkDialog(Dialog):
         title = plain_label(self, sentence(heading), "heading", name="what")
         message = plain_label(self, sentence(" ".join(remarks)), name="remark")
         message.setVisible(bool(remarks))
-        examples = short_table(self, "Examples", {"Case": 16, "Input": 40})
-        for each in found.examples:
-            text = preview(each.input, each.cause, each.raw, 72)
-            line = QTreeWidgetItem(examples, [one_line(each.label, 60), text])
-            line.setFont(1, mono_font())
-            line.setToolTip(1, as_html(each.cause.message if each.cause else each.reason_title))
+        examples = _examples_table(self, found.examples)
         hint = actions.with_key("For each of them", Command.NOTE)
         self._note = QLineEdit(self, placeholderText=hint)
         self._note.returnPressed.connect(examples.setFocus)
@@ -54,10 +51,14 @@ class BulkDialog(Dialog):
             buttons[-1].setDefault(offered is verdict)
             buttons[-1].setAccessibleName(f"{offered.capitalize()} all")
             self._on_key(actions, command, decide)
-        shown = "A few varied examples" if len(found.examples) < len(found.cases) else "All of them"
-        caption = plain_label(self, f"{shown}. One undo takes all back.", "dim")
+        caption = plain_label(self, f"{_caption(found)}. One undo takes all back.", "dim")
+        others = Banner(self)
+        others.setObjectName("other faults")
+        others.set_message("warn", "", _other_faults(found.examples))
+        others.setVisible(bool(found.examples.with_other_faults))
         note = row(label_for(self._note, "Note"), self._note)
-        self.arrange(title, message, caption, (examples, 1), note, buttons=buttons, size=(96, 21))
+        parts = title, message, others, caption, (examples, 1), note
+        self.arrange(*parts, buttons=buttons, size=(112, 26))
         examples.setFocus()
 
     def open_with(self, save_decision: Callable[[Verdict, str], None]) -> None:
@@ -75,3 +76,38 @@ class BulkDialog(Dialog):
             self.show_error(error)
         else:
             self.accept()
+
+
+def _examples_table(parent: QWidget, examples: BulkExamples) -> QTreeWidget:
+    table = short_table(parent, "Examples", {"Case": 14, "Group": 24, "Cases": 8, "Input": 58})
+    marked = MarkedTextDelegate(table, 3)
+    for each, alike in examples.shown:
+        cause = each.cause
+        group = sentence((cause and cause.group) or each.reason_title, 60)
+        line = QTreeWidgetItem(table, [one_line(each.label, 60), group, f"{alike:,}"])
+        text = each.input.get(cause.field or "") if cause else None
+        if cause and isinstance(text, str) and text:
+            pieces = fault_line(text, cause.start or 0, cause.end or 0, marked.characters)
+        else:
+            pieces = [Piece(preview(each.input, cause, each.raw, marked.characters), "kept")]
+        marked.show_in(line, pieces)
+        line.setToolTip(1, as_html(f"{each.reason_title}: {group}"))
+        line.setToolTip(3, as_html(cause.message if cause else each.reason_title))
+    return table
+
+
+def _caption(found: BulkSelection) -> str:
+    examples = found.examples
+    if len(examples.shown) >= len(found.cases):
+        return "All of them"
+    if not examples.covers_every_group:
+        return f"Examples from the {len(examples.shown):,} largest of {examples.groups:,} groups"
+    if examples.groups == 1:
+        return "A few varied examples"
+    return f"Examples from each of the {examples.groups:,} groups"
+
+
+def _other_faults(examples: BulkExamples) -> str:
+    number = examples.with_other_faults
+    have = "has another fault" if number == 1 else "have other faults"
+    return f"{'At least ' * examples.may_be_more}{number:,} of them {have} too."

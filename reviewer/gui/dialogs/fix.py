@@ -6,24 +6,25 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reviewer.evaluators import Evaluator, Field
 from reviewer.gui import case_text
 from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.controls import Banner, ComboBox, clear_layout, column, row
+from reviewer.gui.widgets.controls import Banner, ComboBox, button, clear_layout, column, row
 from reviewer.gui.widgets.dialog import Dialog
-from reviewer.gui.widgets.labels import LineLabel, label_for, plain_label
+from reviewer.gui.widgets.labels import LineLabel, label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError, StillHeldError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, JsonObject, as_text, loads, same
+from reviewer.model.repair import RepairAttempt
 from reviewer.model.result import Role
 from reviewer.pipeline.evaluation import agreement
-from reviewer.services import review
+from reviewer.services import repair_offers, review
 from reviewer.services.highlights import Trial, trial
 
 _TEXT, _JSON, _ABSENT = "as text", "as JSON", "absent"
@@ -69,9 +70,11 @@ class _FieldEditor(QWidget):
 
 
 class LiveEditor(QWidget):
-    def __init__(self, parent: QWidget, expected: Json = None) -> None:
+    def __init__(
+        self, parent: QWidget, expected: Json = None, submit: Callable[[], None] | None = None
+    ) -> None:
         super().__init__(parent)
-        self._expected = expected
+        self._expected, self._submit = expected, submit
         self._editors: list[_FieldEditor] = []
         self._is_fresh = False
         self.work = LatestRequest(self, self._show_trial)
@@ -90,13 +93,26 @@ class LiveEditor(QWidget):
             self.setTabOrder(stop, following)
         for each in self._editors:
             self._fields.addWidget(each, 3 if each.name == evaluator.main_field else 2)
-            each.edited.connect(self._evaluate)
+            each.edited.connect(self._edited)
+            if self._submit:
+                each.editor.submit_on_enter(self._submit)
         main = (each for each in self._editors if each.name == evaluator.main_field)
         self.setFocusProxy(next(main, self._editors[0]).editor)
         self._evaluate()
 
     def input(self) -> JsonObject:
         return {name: value for each in self._editors for name, value in each.entry().items()}
+
+    def take_texts(self, input: JsonObject) -> None:
+        for each in self._editors:
+            text = input.get(each.name)
+            if isinstance(text, str) and each.is_text and text != each.editor.exact():
+                each.editor.replace_all(text)
+                each.editor.setFocus()
+
+    def _edited(self) -> None:
+        self._is_fresh = False  # a late first result must not select what is being typed
+        self._evaluate()
 
     def _evaluate(self) -> None:
         try:
@@ -118,12 +134,17 @@ class LiveEditor(QWidget):
             spans = [span for span in tried.spans if span.field == each.name and each.is_text]
             each.editor.mark(spans)
             if self._is_fresh and spans and spans[0].role is Role.FAULT:
-                each.editor.go_to(spans[0].start)
+                each.editor.select(spans[0].start, spans[0].end if self._submit else spans[0].start)
                 self.setFocusProxy(each.editor)
         self._is_fresh = False
 
 
 _SIZE = (112, 30)
+_SUGGESTION_KEY = "Alt+U"
+
+
+def _native(keys: str) -> str:
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 class FixDialog(Dialog):
@@ -138,7 +159,7 @@ class FixDialog(Dialog):
         super().__init__(parent, f"Fix {one_line(item.label, 60)}")
         self._item, self._save_decision = item, save_decision
         earlier = (item.decision and item.decision.fix) or {}
-        self.editor = LiveEditor(self, item.expected)
+        self.editor = LiveEditor(self, item.expected, self.accept)
         self.editor.start(evaluator, earlier.get("input", item.input))
         self._unedited = self.editor.input()
         self._take_output = QCheckBox("Take this output as the new &expected value", self)
@@ -147,15 +168,34 @@ class FixDialog(Dialog):
         self._note = ExactEditor(self, "Note")
         self._note.set_single_line(True)
         self._note.set_exact(note)
-        keys = QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText)
+        self._note.submit_on_enter(self.accept)
+        self._suggestion = LineLabel(self)
+        self._use = button(self, f"Use the suggestion   {_native(_SUGGESTION_KEY)}")
+        QShortcut(QKeySequence(_SUGGESTION_KEY), self).activated.connect(self._use.click)
+        self._offer(None)
+        self._search = LatestRequest(self, self._offer)
+        self._search.request(lambda _: repair_offers.suggestion(item, evaluator))
+        self._search.wait_briefly()
+        is_one_line = "\n" not in as_text(self._unedited.get(evaluator.main_field or "", ""))
+        keys = _native("Return" if is_one_line else "Ctrl+Return")
         self.arrange(
             plain_label(self, "The original stays as it is, and exports have both.", "dim"),
-            *((self.editor, 1), self._take_output),
+            *((self.editor, 1), row(self._use, (self._suggestion, 1)), self._take_output),
             row(label_for(self._note, "&Note"), (self._note, 1)),
             buttons=self.ok_cancel(f"Save fix   {keys}"),
             size=_SIZE,
         )
         self.editor.setFocus()
+
+    def _offer(self, attempt: RepairAttempt | None) -> None:
+        for widget in (self._use, self._suggestion):
+            widget.setVisible(attempt is not None)
+        if attempt:
+            left = (
+                f"Still held then: {attempt.obstacle}" if attempt.obstacle else "It is then clear"
+            )
+            self._suggestion.setText(sentence(f"{'. '.join(attempt.steps)}. {left}."))
+            self._use.clicked.connect(lambda: self.editor.take_texts(attempt.input))
 
     def accept(self) -> None:
         self._save(confirmed=False)

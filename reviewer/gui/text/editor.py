@@ -16,6 +16,7 @@ from reviewer.gui.text.navigation import Key, Modifier, NavigableView, Standard,
 from reviewer.gui.text.part import TextPart
 from reviewer.model.markers import marker
 from reviewer.model.result import Span
+from reviewer.model.words import common_prefix_length
 
 Move = QTextCursor.MoveOperation
 
@@ -118,6 +119,7 @@ class ExactEditor(NavigableView):
         super().__init__(parent, name, _MARGIN)
         self._edits = EditHistory()
         self._single_line = False
+        self._submit: Callable[[], None] | None = None
         self.setAcceptRichText(False)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
         self.restyle()
@@ -139,6 +141,22 @@ class ExactEditor(NavigableView):
 
     def go_to(self, offset: int) -> None:
         self._move_caret(self._part, max(0, min(offset, len(self.exact()))))
+
+    def select(self, start: int, end: int) -> None:
+        """Of a long text, as much as is shown from `start`."""
+        self.go_to(start)
+        self._select(self._part.position(end), self._part.position(start))
+
+    def replace_all(self, text: str) -> None:
+        """As one edit, which can be undone."""
+        old = self.exact()
+        start = common_prefix_length(old, text)
+        same = common_prefix_length(old[start:][::-1], text[start:][::-1])
+        self._replace(start, len(old) - same, text[start : len(text) - same], by_key=False)
+
+    def submit_on_enter(self, submit: Callable[[], None]) -> None:
+        """While the text is one line. Shift+Enter still starts another."""
+        self._submit = submit
 
     def set_single_line(self, single: bool) -> None:
         """Be only as high as the text, up to a few lines. Line ends can still be typed."""
@@ -197,6 +215,9 @@ class ExactEditor(NavigableView):
         ):
             if event.matches(keys):
                 return command
+        is_enter = _typed_text(event) == "\n" and not event.modifiers() & Modifier.ShiftModifier
+        if is_enter and self._submit and (self._single_line or "\n" not in self.exact()):
+            return (lambda: None) if event.isAutoRepeat() else self._submit
         if event.key() == Key.Key_Backspace:
             return partial(self._delete, Move.PreviousCharacter)
         if text := _typed_text(event):
