@@ -76,7 +76,8 @@ def test_a_replacement_that_cannot_be_used_or_clears_nothing_is_not_saved(user):
     user.type("(")
     assert user.reads("problem").startswith("The pattern “says(” cannot be used")
     user.press("Return", "Esc")
-    assert user.dialog is None and corrections(user) == {}
+    assert user.dialog is None
+    assert corrections(user) == {}
 
 
 def test_a_fix_starts_on_its_fault_and_is_then_offered_for_the_others(launch, tmp_path):
@@ -98,14 +99,16 @@ def test_the_offer_ends_when_the_user_moves_on(launch, tmp_path):
     user.press("Return")
     assert "1 other case" in user.notices
     user.press("J", "Shift+F")
-    assert not user.notices and user.reads("what").endswith("Nested brackets")
+    assert not user.notices
+    assert user.reads("what").endswith("Nested brackets")
 
 
 def test_a_suggestion_is_one_key_away_and_enter_types_in_a_longer_text(launch, tmp_path):
     fence = "```csv\na,b\n```"
     user = launch(write_records(tmp_path / "in.jsonl", [{"id": "a", "text": f"Sure:\n{fence}"}]))
     user.press("F", "Alt+U", "Return")
-    assert user.dialog and user.focus.exact() == f"\n{fence}"
+    assert user.dialog
+    assert user.focus.exact() == f"\n{fence}"
     user.press("Ctrl+Z", "Ctrl+Return")
     assert corrections(user, "text") == {"a": fence}
 
