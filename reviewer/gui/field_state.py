@@ -128,7 +128,8 @@ class FieldState(QObject):
             self.changed.emit()
             self._count()
             return
-        if not (self._work.is_busy and self._awaited()):  # or its own index would restart it
+        # A first count goes on, since saving its own index is a change that leads here.
+        if self.outline.facets.keys() >= set(self.names(FieldUse.FACET)):
             self._work.cancel()
         self.rest.start()
 

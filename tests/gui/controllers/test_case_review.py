@@ -268,6 +268,7 @@ def test_a_script_and_two_windows_see_each_other(launch, monday):
     second.press("R")
     decisions = ["Rejected", "", "", "", "Accepted"]
     first.until(lambda: first.column("Decision") == second.column("Decision") == decisions)
+    first.until(lambda: first.detail.hints)
     assert first.detail.hints[0].startswith("Rejected by bo")
 
 
