@@ -10,6 +10,7 @@ from reviewer.model.markers import NAMES
 EMPTY = "empty"
 CUT_OFF = "cut off"
 COMMENT = "comment"
+ELLIPSIS = "ellipsis"
 REASONING = "reasoning block"
 PROSE_BEFORE = "prose before the data"
 PROSE_BEFORE_BROKEN = "prose before broken data"
@@ -66,5 +67,5 @@ def other_content(text: str, wanted: str = "") -> str | None:
 def placeholder(text: str, at: int) -> str | None:
     """A remark that stands where data should."""
     if text.startswith(_ELLIPSES, at):
-        return "ellipsis"
+        return ELLIPSIS
     return COMMENT if text.startswith(("//", "/*", "#", "<!--"), at) else None

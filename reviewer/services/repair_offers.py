@@ -17,7 +17,7 @@ from reviewer.services import repairs
 from reviewer.services.workspaces import OpenWorkspace
 
 _SAMPLE = 2000  # cases tried for a proposal; its preview then tries them all
-_LONGEST_REPLACED = 200
+_LONGEST_MARKED, _LONGEST_REPLACED = 40, 200
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"\w*\Z"), re.compile(r"\w*")
 
 
@@ -40,7 +40,7 @@ def marked_text(item: Item) -> str:
     cause = item.cause
     text = item.input.get(cause.field or "") if cause and cause.start is not None else None
     marked = text[cause.start : cause.end] if cause and isinstance(text, str) else ""
-    return marked if len(marked) <= _LONGEST_REPLACED else ""
+    return marked if len(marked) <= _LONGEST_MARKED and "\n" not in marked[:-1] else ""
 
 
 def has_suggestions(

@@ -8,7 +8,7 @@ from typing import Any
 
 from xxhash import xxh3_128_digest
 
-from reviewer.evaluators import Evaluator, rebuild
+from reviewer.evaluators import Evaluator, groups, rebuild
 from reviewer.evaluators.repairs import NO_SUGGESTION, Repairer
 from reviewer.model.errors import ReviewerError
 from reviewer.model.jsonvalue import dumps, loads_own
@@ -44,7 +44,7 @@ def column(db: Database) -> str:
         key = xxh3_128_digest(digests[id] + input + cause)
         if (words := _remembered.get(key)) is None:
             tried = repairer.attempt(rule, loads_own(input), decode_findings(cause)[1])
-            words = CLEAR if tried.is_clear else f"{ALSO}{tried.obstacle}"
+            words = CLEAR if tried.is_clear else ALSO + groups.of_title(tried.obstacle or "")
             if len(_remembered) >= _MOST_REMEMBERED:
                 _remembered.clear()
             words = _remembered[key] = words if tried.steps else NO_SUGGESTION

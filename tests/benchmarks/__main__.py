@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import actions, backups, data, merging, programs, window
+from tests.benchmarks import actions, backups, data, merging, programs, repairing, window
 
 SPEECH = "reported-speech"
 SMALL = 1000
@@ -154,6 +154,7 @@ PARTS = {
     "folder": many_files,
     "backups": backups.measure,
     "merge": merging.measure,
+    "repair": repairing.measure,
     "tenfold": tenfold,
 }
 

@@ -14,7 +14,9 @@ from reviewer.evaluators.rules.markdown_fences import fence_marks
 _BACKTICKS = re.compile("```+")
 _LABEL = re.compile(r"[^\r\n`]*+")
 # Another fence, or JSON, may be the answer just as well as what the fence holds.
-_find_rival = re.compile(r'```|^ {0,3}~~~|\{\s*+"|^\s*+[\[{]\s*+(?:[\[{"]|\Z)', re.MULTILINE).search
+_find_rival = re.compile(
+    r'(?m)```|^ {0,3}~~~|\{\s*+"|\[[^\[\]\n]{0,200}"|^[ \t]*+[\[{][-\d\s,.]*+(?:[\[{"]|\]\r?$|\Z)'
+).search
 _OUTSIDE = {
     fault.code
     for fault in (csv_fence.BEFORE, csv_fence.AFTER, csv_fence.BLANKS, csv_fence.FINAL_NEWLINE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reviewer.evaluators import groups
 from reviewer.evaluators.base import Evaluator
 from reviewer.evaluators.diagnosis import quote
 from reviewer.evaluators.repairs.replacement import Replacement
@@ -18,6 +19,7 @@ _NO_MATCH = "Nothing to replace"
 _NO_TEXT = "No checked text to edit"
 _SKIPS_CHECK = "The failed check would be skipped"
 _STOPS = ("answer-cut-off", "answer-filtered", "answer-refused", "answer-incomplete")
+_TELLING_GROUPS = (groups.COMMENT, groups.ELLIPSIS, groups.CUT_OFF, groups.PROSE_ALONE)
 _MOST_STEPS = 30
 
 
@@ -78,10 +80,15 @@ def _suggested(
 
 
 def _obstacle(before: Sequence[Finding], after: Result) -> str | None:
-    if cause := after.cause:
-        group = cause.group
-        is_said = group is None or group.casefold() in cause.title.casefold()
-        return cause.title if is_said else f"{cause.title} ({group})"
+    if after.cause:
+        return _in_short(after.all_findings()[0])
     passed = {check.name for check in after.checks if check.status is CheckStatus.PASS}
     skipped = {check.name for check in after.checks} - passed
     return _SKIPS_CHECK if any(finding.check in skipped for finding in before) else None
+
+
+def _in_short(finding: Finding) -> str:
+    """A comment is “Not a JSON value” to the parser, so there the group says more."""
+    if finding.group and finding.group in _TELLING_GROUPS:
+        return finding.group.capitalize()
+    return finding.title.removeprefix(f"{finding.check}: ")

@@ -20,7 +20,7 @@ _LONGEST_PHRASE = 2000
 _SPACES = re.compile(f"{_SPACE}++")
 _REPORT = re.compile(
     rf"{BLANK}*+([A-Za-z]++){BLANK}++reports{BLANK}*+\[{BLANK}*+([A-Za-z]++){BLANK}*+:"
-    rf"(?: |{BLANK}++|(?!\d|//))([^\[\]]++)\]{BLANK}*+"
+    rf"(?> |{BLANK}++|(?!\d|//))([^\[\]]++)\]{BLANK}*+"
 )
 
 

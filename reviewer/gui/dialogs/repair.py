@@ -58,7 +58,7 @@ class RepairDialog(Dialog):
         message = plain_label(self, sentence(" ".join(remarks)), name="remark")
         message.setVisible(bool(remarks))
         choices = self._add_choices(start, marked)
-        self._table = short_table(self, "Changes", {"Case": 14, "Change": 60, "Afterwards": 30})
+        self._table = short_table(self, "Changes", {"Case": 12, "Change": 60, "Afterwards": 28})
         self._table.header().setStretchLastSection(False)
         self._table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self._table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -79,7 +79,7 @@ class RepairDialog(Dialog):
             *(self._outcome, self._bar),
             plain_label(self, "The originals are kept, and one undo takes all back.", "dim"),
             buttons=[self.cancel_button(), self._fix],
-            size=(124, 36),
+            size=(136, 42),
         )
         first = self._new if self._old.exact() else self._old
         (self._suggested if start == SUGGESTED else first).setFocus()
@@ -155,6 +155,8 @@ class RepairDialog(Dialog):
     def _show_preview(self, found: RepairPreview) -> None:
         self._show_nothing(sentence(_outcome(found)))
         self.found = found
+        if found.repair.old and not (found.repair.new or found.clear):
+            self._outcome.setText("Removing it makes no case clear. Type what belongs there.")
         if found.repair == SUGGESTED:
             self._edits.setText("; ".join(found.edits))
         for each in found.examples:

@@ -13,6 +13,7 @@ from reviewer.gui.commands import Command
 from reviewer.gui.panels.checklist import Checklist
 from reviewer.gui.panels.context import ContextPanel, needs_a_pane
 from reviewer.gui.panels.decision_bar import DecisionBar
+from reviewer.gui.panels.repair_hint import RepairHint
 from reviewer.gui.text import TextPane
 from reviewer.gui.theme import set_icon
 from reviewer.gui.widgets.controls import Banner, button, column, row
@@ -208,11 +209,12 @@ class DetailPanel(QWidget):
         self.related = RelatedCases()
         self.banner = Banner(self)
         self._hints = [_Hint(self) for _ in range(_MOST_HINTS)]
+        self.repair_hint = RepairHint(self, actions)
         self.context = ContextPanel(self)
         self._has_context, self._wants_context = False, settings.get("prompt_pane", bool, True)
         self.input, self.output = InputPanel(self, state), OutputPanel(self)
         self.bar = DecisionBar(self, state, actions)
-        top = column(self.banner, *self._hints, spacing=4)
+        top = column(self.banner, self.repair_hint, *self._hints, spacing=4)
         both = row((self.context, 3), (self.input, 4), (self.output, 4), spacing=12)
         self.setLayout(column(top, (both, 1), self.bar, margins=(16, 4, 16, 12)))
         self.restyle()
@@ -267,6 +269,7 @@ class DetailPanel(QWidget):
             if number < len(hints):
                 hint.set_hint(*hints[number])
         self.input.show_case(current, self.related.earlier_version, context)
+        self.repair_hint.show_case(current)
         self.output.show_case(current.item if current else None)
         self._actions.update()
 

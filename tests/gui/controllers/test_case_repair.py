@@ -106,6 +106,8 @@ def test_the_offer_ends_when_the_user_moves_on(launch, tmp_path):
 def test_a_suggestion_is_one_key_away_and_enter_types_in_a_longer_text(launch, tmp_path):
     fence = "```csv\na,b\n```"
     user = launch(write_records(tmp_path / "in.jsonl", [{"id": "a", "text": f"Sure:\n{fence}"}]))
+    assert user.detail.repair_hint.label.text().startswith("Remove the text before the fence")
+    assert user.control("Repair all like this").isEnabled()
     user.press("F", "Alt+U", "Return")
     assert user.dialog
     assert user.focus.exact() == f"\n{fence}"
@@ -125,7 +127,7 @@ def test_a_cause_shows_what_a_repair_would_leave_and_what_hides_behind_it(launch
     groups = set(rows(user, "Examples", 1, 2))
     assert groups == {("prose before the data", "9"), ("reasoning block", "1")}
     user.press("Esc", "]")
-    hidden = "Also: payload: Not a JSON value (ellipsis)"
+    hidden = "Also: ellipsis"
     assert user.counts("causes").items() >= {("Clear once repaired", 9), (hidden, 1)}
     user.click_entry(user.window.sidebar.causes, hidden)
     assert user.column("Case") == ["a8"]
