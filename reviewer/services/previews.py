@@ -10,6 +10,7 @@ from reviewer.evaluators import Evaluator
 from reviewer.model.carry import Version
 from reviewer.model.case import Case
 from reviewer.model.display import preview
+from reviewer.model.fields import fields_of
 from reviewer.model.item import label_of
 from reviewer.model.jsonvalue import as_text
 from reviewer.model.progress import Progress, ProgressCallback
@@ -29,6 +30,7 @@ from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_pairs, files, items, records, row_ids
 
 MOST_CHANGES = 1000
+_MOST_COLUMNS, _MOST_VALUES, _LONGEST_VALUE = 300, 30, 2000
 
 
 class OutcomeChange(Struct, frozen=True):
@@ -40,9 +42,10 @@ class OutcomeChange(Struct, frozen=True):
 
 
 class RuleImpact(Struct, frozen=True):
-    """Of all the cases, how many become clear, held and invalid, and the first that change."""
+    """How many cases change to clear, held and invalid, the first of them, and the totals."""
 
-    cases: int
+    before: dict[Outcome, int]
+    after: dict[Outcome, int]
     cleared: int
     held: int
     invalid: int
@@ -50,17 +53,26 @@ class RuleImpact(Struct, frozen=True):
     decided: int = 0
     reopened: int = 0  # of the decided cases, those that would need a decision again
 
+    @property
+    def cases(self) -> int:
+        return sum(self.before.values())
+
+    @property
+    def changed(self) -> int:
+        return self.cleared + self.held + self.invalid
+
     def __str__(self) -> str:
-        changed = self.cleared + self.held + self.invalid
-        text = f"No outcome changes in {count(self.cases, 'case')}."
-        if changed:
-            text = (
-                f"Of {count(self.cases, 'case')}, {self.cleared:,} would become clear, "
-                f"{self.held:,} held and {self.invalid:,} invalid."
-            )
+        return " ".join(self.sentences())
+
+    def sentences(self) -> list[str]:
+        before, after = (
+            ", ".join(f"{number:,} {outcome}" for outcome, number in totals.items())
+            for totals in (self.before, self.after)
+        )
+        text = f"{self.changed:,} of {count(self.cases, 'case')} would change."
         if self.decided:
             text += f" {self.reopened:,} of {count(self.decided, 'decision')} would reopen."
-        return text
+        return [f"Now: {before}.", f"With this rule: {after}.", text]
 
 
 def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
@@ -86,6 +98,18 @@ def example_values(sample: Sequence[Record]) -> dict[str, str]:
             members = {key: value} | {f"{key}.{name}": each for name, each in inner.items()}
             examples |= {path: as_text(v)[:100] for path, v in members.items() if v != ""}
     return examples
+
+
+def column_values(sample: Sequence[Record]) -> dict[str, list[str]]:
+    """Each path that a rule can read, with its first few different values."""
+    columns: dict[str, dict[str, None]] = {}
+    for record in sample:
+        for path, value in fields_of(record).items():
+            if path != "@" and (path in columns or len(columns) < _MOST_COLUMNS):
+                values = columns.setdefault(path, {})
+                if len(values) < _MOST_VALUES and isinstance(value, str | int | float):
+                    values[as_text(value)[:_LONGEST_VALUE]] = None
+    return {path: list(filter(None, values)) for path, values in columns.items()}
 
 
 def is_found(plan: Plan, sample: Sequence[Record], name: str) -> bool:
@@ -118,6 +142,7 @@ def rule_impact(
 ) -> RuleImpact:
     changes: list[OutcomeChange] = []
     changed_to: Counter[Outcome] = Counter()
+    now, then = dict.fromkeys(Outcome, 0), dict.fromkeys(Outcome, 0)
     db = ws.db
     with db.reading():
         run = run_with_records(db, file)
@@ -128,6 +153,8 @@ def rule_impact(
             reopening.add(case)
             on_progress(Progress("Trying the rule", position, position / run.total))
             after, cause = case.result.outcome, case.result.cause
+            now[before] += 1
+            then[after] += 1
             changed_to[after] += after is not before
             if after is not before and len(changes) < MOST_CHANGES:
                 text = preview(case.input, cause, raw_text(case.record.raw[:400]), 120)
@@ -135,7 +162,7 @@ def rule_impact(
                 changes.append(OutcomeChange(label, text, before, after, why))
     cleared, held, invalid = (changed_to[outcome] for outcome in Outcome)
     return RuleImpact(
-        run.total, cleared, held, invalid, changes, reopening.decided, reopening.cases
+        now, then, cleared, held, invalid, changes, reopening.decided, reopening.cases
     )
 
 

@@ -1,61 +1,47 @@
 """A rule that is being edited and may be incomplete: its templates, edits and saving."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Self
 
 from reviewer.evaluators import BUILT_IN, Evaluator
-from reviewer.evaluators.rules.build import KINDS, build, well_formed
-from reviewer.evaluators.rules.from_record import from_options
-from reviewer.evaluators.rules.options import RuleError, is_default
+from reviewer.evaluators.rules.build import build, well_formed
+from reviewer.evaluators.rules.options import RuleError, RuleKeyError, Type
 from reviewer.evaluators.rules.rule_text import parse, read_text
 from reviewer.evaluators.rules.toml_text import relocated, to_toml
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.resources import resource
+from reviewer.services.check_drafts import COMMON, CheckDraft, drafts_of
+from reviewer.services.rule_sentences import FENCED, SENTENCES, Sentence, options_of
+from reviewer.services.user_data import rule_library
 from reviewer.writers.atomic import replacing
 
+Columns = Mapping[str, Sequence[str]]  # each of a file's paths, with some of its values
 
-@dataclass(eq=False)
-class CheckDraft:
-    values: JsonObject  # also those of kinds it had before, so that changing back loses nothing
-    after: "CheckDraft | None" = None  # the check itself, so that renaming it breaks nothing
+_RULE_LABELS = {"name": "Rule name", "description": "Description"}
+_TO_TYPE = "type the text"
+_TO_FILL = {
+    Type.COUNT: "type the number",
+    Type.PATH: "choose the column",
+    Type.PATTERN: "type the pattern",
+    Type.FILE: "choose the file",
+    Type.NAME: "choose the earlier check",
+}
 
-    @property
-    def name(self) -> str:
-        return str(self.values["name"])
 
-    @property
-    def kind(self) -> str:
-        return str(self.values["kind"])
-
-    def table(self) -> JsonObject:
-        table = {"name": self.name, "kind": self.kind}
-        if self.after:
-            table["after"] = self.after.name
-        elif self.values.get("field"):
-            table["field"] = self.values["field"]
-        for option in KINDS[self.kind].options:
-            value = self.values.get(option.key)
-            if value not in (None, "", []) and not is_default(option, value):
-                table[option.key] = value
-        for key in ("title", "when", *from_options(KINDS[self.kind])):
-            if self.values.get(key) and key.removesuffix("-from") not in table:
-                table[key] = self.values[key]
-        return table
+class UnfinishedError(RuleError):
+    """A blank is still empty."""
 
 
 class RuleDraft:
     def __init__(self, table: JsonObject) -> None:
         self.name: str = table["name"]
         self.description: str = table.get("description", "")
-        self.checks: list[CheckDraft] = []
-        for values in table["check"]:
-            after = next((each for each in self.checks if each.name == values.get("after")), None)
-            self.checks.append(CheckDraft(dict(values), after))
+        self.checks = drafts_of(table["check"])
         self.path: Path | None = None  # the file that it was read from or saved to
         self.text = ""  # that file's, for its comments
 
@@ -72,38 +58,91 @@ class RuleDraft:
         """Where a schema's path starts."""
         return self.path.parent if self.path else Path.cwd()
 
+    @property
+    def file_name(self) -> str:
+        return re.sub(r'[\\/:*?"<>|]', "-", self.name)[:60] + ".toml"
+
     def table(self) -> JsonObject:
         described = {"description": self.description} if self.description else {}
-        return {"name": self.name, **described, "check": [each.table() for each in self.checks]}
+        checks = [table for each in self.checks for table in each.tables()]
+        return {"name": self.name, **described, "check": checks}
 
-    def add(self, kind: str) -> None:
-        """The new check reads what the last one reads, or its payload if that is a fence."""
-        taken = {check.name for check in self.checks}
-        names = (f"{kind}-{number}" if number > 1 else kind for number in count(1))
+    def builder(self) -> Callable[[], Evaluator]:
+        """Builds the rule as it is now, in any thread. Its errors use the editor's words."""
+        table, folder, checks = self.table(), self.folder, list(enumerate(self.checks, 1))
+        owners = [(number, each.kind) for number, each in checks for _ in each.tables()]
+        blanks = [(number, blank) for number, each in checks if (blank := each.unfilled())]
+
+        def built() -> Evaluator:
+            if blanks:
+                number, blank = blanks[0]
+                raise UnfinishedError(f"Check {number}: {_TO_FILL.get(blank.type, _TO_TYPE)}.")
+            try:
+                return build(table, "", folder)
+            except RuleKeyError as error:
+                raise RuleError(_in_editors_words(error, owners)) from None
+
+        return built
+
+    def add(self, sentence: Sentence) -> None:
+        """The new check reads what the last one reads, or what that takes out of it."""
         last = self.checks[-1]
-        values = {"name": next(name for name in names if name not in taken), "kind": kind}
-        values["field"] = last.values.get("field", "")
-        self.checks.append(CheckDraft(values, last if last.kind == "fence" else last.after))
+        after = last if last.kind in ("fence", "extract") else last.after
+        reads = {"field": last.values.get("field"), "after": after}
+        if after and FENCED in sentence.switches:
+            reads[FENCED] = False
+        if last.is_untouched() and len(self.checks) == 1:  # the one that a new rule starts with
+            self.checks.clear()
+            reads["after"] = None
+        self.checks.append(CheckDraft.new(sentence, self._free_name(sentence), reads))
+
+    def reword(self, index: int, sentence: Sentence) -> None:
+        check = self.checks[index]
+        if check.has_given_name() and sentence.name != check.sentence.name:
+            check.set("name", self._free_name(sentence))
+        check.say(sentence)
 
     def remove(self, index: int) -> None:
         """Checks that read its payload then read what it read."""
         gone = self.checks.pop(index)
         for check in self.checks:
             if check.after is gone:
-                check.after, check.values["field"] = gone.after, gone.values.get("field", "")
+                check.set("after", gone.after)
+                check.set("field", gone.values.get("field"))
+            if check.needs(gone):
+                check.set("value-after", None)
 
     def can_swap(self, index: int) -> bool:
         """Whether a check and the next can change places."""
         checks = self.checks
-        return 0 <= index < len(checks) - 1 and checks[index + 1].after is not checks[index]
+        return 0 <= index < len(checks) - 1 and not checks[index + 1].needs(checks[index])
 
     def swap(self, index: int) -> None:
         self.checks.insert(index, self.checks.pop(index + 1))
 
+    def _free_name(self, sentence: Sentence) -> str:
+        return _unused(sentence.name, {check.name for check in self.checks}, "-")
+
+
+def _unused(name: str, taken: Container[str], separator: str) -> str:
+    names = (f"{name}{separator}{number}" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)
+
+
+def _in_editors_words(error: RuleKeyError, owners: Sequence[tuple[int, str]]) -> str:
+    key, problem = error.error.key, error.error.problem
+    if not error.check:
+        return f"{_RULE_LABELS[key]}: {problem}"
+    number, kind = owners[error.check - 1]
+    labels = {each.key: each.label for each in (*COMMON.values(), *options_of(kind).values())}
+    for each in error.error.quoted_keys:
+        problem = problem.replace(f"“{each}”", f"“{labels[each]}”")
+    return f"Check {number}, {labels.get(key, 'What is checked')}: {problem}"
+
 
 InputFor = Callable[[Evaluator], JsonObject | None]
 
-_DEFAULT_TEMPLATE = "no-comma"
+_NEW_NAME = "My rule"
 # Each holds exactly the cases that its built-in evaluator holds, with another form of output.
 _CHECKS: dict[str, JsonObject] = {
     "reported-speech": {
@@ -134,21 +173,37 @@ def built_in() -> dict[str, JsonObject]:
     return {title: table for title, table in tables.items() if table}
 
 
-def first_draft(start: Evaluator | None, input_for: InputFor) -> RuleDraft:
+def first_draft(start: Evaluator | None, input_for: InputFor, columns: Columns) -> RuleDraft:
     table = nearest_table(start) if start else None
-    if start and table and start.is_editable:
+    if not (start and table):
+        return new_draft(start, input_for, columns)
+    if start.is_editable:
         return RuleDraft(table)
-    return fitted_draft(table or templates()[_DEFAULT_TEMPLATE], start, input_for)
+    name = _unused(table["name"], rule_library.rules(), "-")
+    return fitted_draft(table | {"name": name}, start, input_for)
 
 
-def fitted_draft(table: JsonObject, start: Evaluator | None, input_for: InputFor) -> RuleDraft:
+def new_draft(start: Evaluator | None, input_for: InputFor, columns: Columns) -> RuleDraft:
+    """One empty sentence, about the main text, what `start` reads, or else the longest column."""
+    name = _unused(_NEW_NAME, rule_library.rules(), " ")
+    longest = sorted(columns, key=lambda path: -max(map(len, columns[path]), default=0))
+    trial = {"name": name, "check": [{"name": "any", "kind": "xml"}]}
+    draft = fitted_draft(trial, start, input_for, longest[:1])
+    reads = {"field": draft.checks[0].values.get("field")}
+    draft.checks = [CheckDraft.new(SENTENCES[0], SENTENCES[0].name, reads)]
+    return draft
+
+
+def fitted_draft(
+    table: JsonObject, start: Evaluator | None, input_for: InputFor, others: Sequence[str] = ()
+) -> RuleDraft:
     """Where the current case lacks the field that the table reads, it reads one that is there."""
     draft = RuleDraft(table)
     first = draft.checks[0].values
     own = first.get("field", "")
     # A built-in evaluator's main field comes before its others, such as the term.
     theirs = [start.main_field, *(field.name for field in start.fields)] if start else []
-    for field in dict.fromkeys([own, "", *filter(None, theirs)]):
+    for field in dict.fromkeys([own, "", *filter(None, theirs), *others]):
         first["field"] = field
         with suppress(RuleError):
             rule = build(draft.table(), "")

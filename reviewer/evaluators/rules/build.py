@@ -22,6 +22,7 @@ from reviewer.evaluators.rules.options import (
     Option,
     OptionError,
     RuleError,
+    RuleKeyError,
     Type,
     check_value,
     read_options,
@@ -69,8 +70,8 @@ def build(table: JsonObject, origin: str, folder: Path | None = None) -> Rule:
     """`origin` starts every error. Schemas are read from `folder`; without one, no file is."""
     table = well_formed(table, origin)
     checks = []
-    for values in table["check"]:
-        with _error_context(origin, f"check {quote(values['name'])}"):
+    for number, values in enumerate(table["check"], 1):
+        with _error_context(origin, f"check {quote(values['name'])}", check=number):
             if "schema" in values and "schema-files" not in values and folder is not None:
                 values |= _embedded_schema(values["schema"], folder)
             if "tools" in values and "tools-files" not in values and folder is not None:
@@ -112,17 +113,18 @@ def well_formed(table: JsonObject, origin: str) -> JsonObject:
     for number, each in enumerate(tables, 1):
         name = each.get("name")
         label = quote(name) if name and isinstance(name, str) else number
-        with _error_context(origin, f"check {label}"):
+        with _error_context(origin, f"check {label}", check=number):
             checks.append(_check_values(each, [check["name"] for check in checks]))
     return {**values, "check": checks}
 
 
 @contextmanager
-def _error_context(*context: str) -> Iterator[None]:
+def _error_context(*context: str, check: int = 0) -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        raise RuleError(", ".join(filter(None, [*context, str(error)]))) from None
+        message = ", ".join(filter(None, [*context, str(error)]))
+        raise RuleKeyError(message, error, check) from None
 
 
 def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:
@@ -139,7 +141,7 @@ def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:
         raise OptionError("name", "an earlier check has the same name.")
     for key, option in supplied.items():
         if key in values and option.key in values:
-            raise OptionError(key, f"give either “{option.key}” or “{key}”.")
+            raise OptionError(key, f"give either “{option.key}” or “{key}”.", option.key, key)
     for key in _LINKS:
         if key in values and (name := values[key]) not in earlier:
             advice = suggestion(name, earlier) if earlier else "This one is the first."

@@ -37,11 +37,11 @@ class Count(Check[int]):
     kind = "count"
     label = "Count"
     options = (
-        Option("unit", Type.CHOICE, "C&ount", required=True, choices=tuple(_SINGULAR)),
-        Option("min", Type.COUNT, "At &least"),
-        Option("max", Type.COUNT, "At &most"),
-        Option("pattern", Type.PATTERN, "&Pattern", "For matches only: a regular expression."),
-        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+        Option("unit", Type.CHOICE, "Count", required=True, choices=tuple(_SINGULAR)),
+        Option("min", Type.COUNT, "At least"),
+        Option("max", Type.COUNT, "At most"),
+        Option("pattern", Type.PATTERN, "Pattern", "For matches only: a regular expression."),
+        Option("ignore-case", Type.SWITCH, "Ignore letter case"),
     )
     outputs = ("count",)
 
@@ -51,7 +51,7 @@ class Count(Check[int]):
         self._min: int | None = values.get("min")
         self._max: int | None = values.get("max")
         if self._min is None and self._max is None:
-            raise OptionError("max", "give “min”, “max” or both.")
+            raise OptionError("max", "give “min”, “max” or both.", "min", "max")
         if self._max is not None and (self._min or 0) > self._max and "max-from" not in values:
             raise OptionError("min", f"{self._min:,} is more than the maximum, {self._max:,}.")
         if (self._unit == "matches") != ("pattern" in values):

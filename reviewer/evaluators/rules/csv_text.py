@@ -33,12 +33,12 @@ class CsvText(Check[_Table]):
         Option(
             "columns",
             Type.TEXTS,
-            "Co&lumns",
+            "Columns",
             "The header’s exact names in order, one on each line. Empty allows any header.",
         ),
-        Option("delimiter", Type.TEXT, "Deli&miter", "One character. Empty is a comma."),
-        Option("min-columns", Type.COUNT, "Fe&west columns"),
-        Option("min-rows", Type.COUNT, "Fewest r&ows", "Not counting the header."),
+        Option("delimiter", Type.TEXT, "Delimiter", "One character. Empty is a comma."),
+        Option("min-columns", Type.COUNT, "Fewest columns"),
+        Option("min-rows", Type.COUNT, "Fewest rows", "Not counting the header."),
     )
     outputs = ("rows", "row")
 

@@ -37,12 +37,12 @@ class Equals(Check[str]):
     kind = "equals"
     label = "Equals"
     options = (
-        Option("value", Type.VALUE, "&Value"),
-        Option("value-from", Type.PATH, "&Or from field", "A field with the right answer."),
-        Option("value-after", Type.NAME, "Or the &payload of", "The name of an earlier check."),
-        Option("as", Type.CHOICE, "Co&mpare as", choices=("text", "number", "json")),
-        Option("trim", Type.SWITCH, "Ignore outer &white space"),
-        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+        Option("value", Type.VALUE, "Value"),
+        Option("value-from", Type.PATH, "Value column", "A column with the right answer."),
+        Option("value-after", Type.NAME, "Earlier check"),
+        Option("as", Type.CHOICE, "Compare as", choices=("text", "number", "json")),
+        Option("trim", Type.SWITCH, "Ignore outer white space"),
+        Option("ignore-case", Type.SWITCH, "Ignore letter case"),
     )
     needs_repair = (_BAD_KEY,)
     outputs = ("found", "expected")
@@ -50,7 +50,8 @@ class Equals(Check[str]):
     def __init__(self, values: JsonObject) -> None:
         super().__init__(values)
         if sum(key in values for key in _SOURCES) != 1:
-            raise OptionError("value", "give one of “value”, “value-from” and “value-after”.")
+            problem = "give one of “value”, “value-from” and “value-after”."
+            raise OptionError("value", problem, *_SOURCES)
         self._as: str = values.get("as", "text")
         self._source: str | None = values.get("value-from")
         self._fold = str.casefold if self.is_on("ignore-case") else str

@@ -24,12 +24,12 @@ class Extract(Check[Subject]):
         Option(
             "pattern",
             Type.PATTERN,
-            "&Pattern",
+            "Pattern",
             "A regular expression, searched anywhere. Later checks can read its first (group).",
             required=True,
         ),
-        Option("which", Type.CHOICE, "&Which match", choices=("first", "last")),
-        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+        Option("which", Type.CHOICE, "Which match", choices=("first", "last")),
+        Option("ignore-case", Type.SWITCH, "Ignore letter case"),
     )
     json_types = (int, float)  # an answer key is often a number
     outputs = ("payload",)

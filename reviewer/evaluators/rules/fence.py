@@ -39,15 +39,15 @@ class Fence(Check[_Parts]):
         Option(
             "labels",
             Type.TEXTS,
-            "&Labels",
+            "Labels",
             'What may follow ```, one on each line; "" allows no label.',
             required=True,
         ),
-        Option("ignore-case", Type.SWITCH, "&Ignore the label’s letter case"),
-        Option("trim", Type.SWITCH, "Ignore outer &white space"),
-        Option("crlf", Type.SWITCH, "All&ow CRLF line ends"),
-        Option("required", Type.SWITCH, "Hold te&xt that has no fence"),
-        Option("commonmark", Type.SWITCH, "Find fences as &Markdown does"),
+        Option("ignore-case", Type.SWITCH, "Ignore the label’s letter case"),
+        Option("trim", Type.SWITCH, "Ignore outer white space"),
+        Option("crlf", Type.SWITCH, "Allow CRLF line ends"),
+        Option("required", Type.SWITCH, "Hold text that has no fence"),
+        Option("commonmark", Type.SWITCH, "Find fences as Markdown does"),
         Option("inside", Type.SWITCH, "Allow text around the fence"),
     )
     outputs = ("label", "lines")

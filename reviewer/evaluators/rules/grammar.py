@@ -34,11 +34,11 @@ class Grammar(Check[_Match]):
         Option(
             "pattern",
             Type.PATTERN,
-            "&Pattern",
+            "Pattern",
             "A regular expression for the whole text. Groups written (?P<name>…) are the output.",
             required=True,
         ),
-        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
+        Option("ignore-case", Type.SWITCH, "Ignore letter case"),
     )
 
     def __init__(self, values: JsonObject) -> None:

@@ -65,7 +65,7 @@ class SchemaCheck(Check[None]):
     """A check of a data format, whose value may have to fit a schema."""
 
     options = (
-        Option("schema", Type.FILE, "Sche&ma", "A local JSON Schema file. Nothing is fetched."),
+        Option("schema", Type.FILE, "Schema", "A local JSON Schema file. Nothing is fetched."),
         Option("schema-files", Type.FILES, "Embedded schema files"),
     )
 

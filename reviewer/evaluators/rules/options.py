@@ -26,9 +26,21 @@ class RuleError(ReviewerError):
 class OptionError(Exception):
     """One key is wrong. Whoever catches it adds the file and the check."""
 
-    def __init__(self, key: str, problem: str) -> None:
+    def __init__(self, key: str, problem: str, *quoted_keys: str) -> None:
         super().__init__(f"key {quote(key)}: {problem}")
         self.key, self.problem = key, problem
+        self.quoted_keys = quoted_keys  # in the problem, where the editor shows their labels
+
+
+class RuleKeyError(RuleError):
+    """An OptionError with its place. `check` counts from 1, and is 0 for the rule's own keys."""
+
+    def __init__(self, message: str, error: OptionError, check: int) -> None:
+        super().__init__(message)
+        self.error, self.check = error, check
+
+    def __reduce__(self) -> tuple[type[RuleError], tuple[str]]:
+        return RuleError, (str(self),)  # another process needs only the message
 
 
 class Type(Enum):

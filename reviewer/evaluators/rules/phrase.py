@@ -35,15 +35,15 @@ class Phrase(Check[_Found]):
     kind = "phrase"
     label = "Phrase"
     options = (
-        Option("phrases", Type.TEXTS, "&Phrases", "One on each line."),
-        Option("phrases-from", Type.PATH, "&Or from field", "A field with a text or a list."),
-        Option("require", Type.CHOICE, "Re&quire", choices=("all", "any", "none")),
-        Option("ignore-case", Type.SWITCH, "&Ignore letter case"),
-        Option("whole-word", Type.SWITCH, "&Whole words only"),
-        Option("whole-field", Type.SWITCH, "The phrase is the whole te&xt"),
-        Option("at", Type.CHOICE, "P&lace", choices=("anywhere", "start", "end")),
+        Option("phrases", Type.TEXTS, "Phrases", "One on each line."),
+        Option("phrases-from", Type.PATH, "Phrases column", "A column with a text or a list."),
+        Option("require", Type.CHOICE, "Require", choices=("all", "any", "none")),
+        Option("ignore-case", Type.SWITCH, "Ignore letter case"),
+        Option("whole-word", Type.SWITCH, "Whole words only"),
+        Option("whole-field", Type.SWITCH, "The phrase is the whole text"),
+        Option("at", Type.CHOICE, "Place", choices=("anywhere", "start", "end")),
         Option("trim", Type.SWITCH, "Ignore outer white space"),
-        Option("look-alikes", Type.SWITCH, "Count look-alikes as the sa&me"),
+        Option("look-alikes", Type.SWITCH, "Look-alikes too, such as “e” and “é”"),
     )
     needs_repair = (_EMPTY,)
     outputs = ("found", "missing")
@@ -53,7 +53,8 @@ class Phrase(Check[_Found]):
         self._require: str = values.get("require", "all")
         self._source: str | None = values.get("phrases-from")
         if ("phrases" in values) == ("phrases-from" in values):
-            raise OptionError("phrases", "give either “phrases” or “phrases-from”.")
+            problem = "give either “phrases” or “phrases-from”."
+            raise OptionError("phrases", problem, "phrases", "phrases-from")
         self._own = self._trimmed(values.get("phrases", []))
         if "" in self._own:
             raise OptionError("phrases", f"entry {self._own.index('') + 1} is empty.")

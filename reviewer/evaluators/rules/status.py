@@ -21,11 +21,11 @@ class Status(Check[str]):
         Option(
             "values",
             Type.TEXTS,
-            "&Values",
+            "Values",
             "The statuses that the contract knows, one on each line.",
             required=True,
         ),
-        Option("as-text", Type.SWITCH, "Take true, false and numbers as te&xt"),
+        Option("as-text", Type.SWITCH, "Take true, false and numbers as text"),
     )
     needs_text = False
     outputs = ("state",)

@@ -53,7 +53,7 @@ class ToolCall(Check[list[str]]):
     label = "Tool call"
     options = (
         Option(
-            "tools", Type.FILE, "T&ools", "A JSON file with the tools, as sent to the model.", True
+            "tools", Type.FILE, "Tools", "A JSON file with the tools, as sent to the model.", True
         ),
         Option("tools-files", Type.FILES, "Embedded tools file"),
     )

@@ -15,7 +15,6 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.run import Run
-from reviewer.pipeline import plans
 from reviewer.pipeline.mapping import Mapper
 from reviewer.services import previews, rule_versions
 from reviewer.services.previews import RuleImpact
@@ -41,13 +40,23 @@ class EvaluationController(Controller):
         picker.picked.connect(actions.guarded(lambda evaluator: self._run(state.file, evaluator)))
         # Plug-ins may be slow to import, and the first case must not wait for them.
         self.plugin_search = LatestRequest(self, self._add_plugins, pause_ms=_AFTER_START_MS)
-        self.plugin_search.request(lambda _: rule_library.installed())
+        self._find_evaluators()
 
     def use_rule_file(self, path: Path) -> None:
         if self._importer.has_records():
-            self._run(self._state.file, find(str(path)), path)
+            rule = find(str(path))
+            self._run(self._state.file, rule, path)
+            self._keep(rule)
         else:
             self._edit_rule(path)
+
+    def _find_evaluators(self) -> None:
+        self.plugin_search.request(lambda _: rule_library.installed())
+
+    def _keep(self, rule: Evaluator) -> str:
+        name = rule_library.keep(rule)
+        self._find_evaluators()
+        return name
 
     def _add_plugins(self, found: tuple[dict[str, Evaluator], list[str]]) -> None:
         evaluators, failures = found
@@ -107,7 +116,7 @@ class EvaluationController(Controller):
         session, state = self._session, self._state
         run = state.file if self._importer.has_records() else None
         if run is None:
-            editor = RuleEditor(self._window, None, lambda _: None, [], None)
+            editor = RuleEditor(self._window, None, lambda _: None, {}, None)
         else:
             file, plan = run.file, previews.stored_plan(session.ws, run.file)
             sample = previews.stored_sample(session.ws, file).records
@@ -122,17 +131,18 @@ class EvaluationController(Controller):
             def input_for(rule: Evaluator) -> JsonObject:
                 return Mapper(previews.plan_with(plan, rule)).map([record]).inputs[0]
 
-            paths = plans.field_paths(sample)
-            editor = RuleEditor(self._window, self._current_evaluator(), input_for, paths, impact)
+            columns = previews.column_values(sample)
+            editor = RuleEditor(self._window, self._current_evaluator(), input_for, columns, impact)
         if path:
             editor.open_file(path)
 
         def apply() -> None:
             if run and editor.evaluator:
                 self._run(run, editor.evaluator, editor.path)
+                self._keep(editor.evaluator)
             elif editor.evaluator:
-                self._picker.installed.append(editor.evaluator)
-                text = f"Open a file, and choose {editor.evaluator.name} as its evaluator."
-                self._messages.show_status(text)
+                name = self._keep(editor.evaluator)
+                self._messages.show_status(f"Open a file, and choose {name} as its evaluator.")
 
+        editor.rejected.connect(self._find_evaluators)  # it may have removed a rule
         questions.show(editor, self._actions.guarded(apply))

@@ -4,26 +4,28 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy, QWidget
 
 from reviewer.evaluators.rules.options import Option, Type
 from reviewer.gui.text import ExactEditor
-from reviewer.gui.widgets.controls import button, row
+from reviewer.gui.widgets.controls import ComboBox, button, row
 from reviewer.gui.widgets.questions import choose_file
 from reviewer.model.jsonvalue import Json, as_text
+from reviewer.services.check_drafts import LINKS, CheckDraft
 
-_LIST_LINES = 4
+_LIST_LINES = 3
 
 
-class FormComboBox(QComboBox):
-    """As wide as its place, not its longest item. Scrolling the form does not change it."""
+class FormComboBox(ComboBox):
+    """Scrolling the form does not change it."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, minimumContentsLength=10)
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    def __init__(self, parent: QWidget, options: Sequence[tuple[str, Any]] = ()) -> None:
+        super().__init__(parent, options)
+        self.setMinimumContentsLength(8)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -53,7 +55,7 @@ class Control(QWidget):
         self.edited.emit(value)
 
     def _add_widget(self, widget: QWidget) -> None:
-        widget.setAccessibleName(self.option.label.replace("&", ""))
+        widget.setAccessibleName(self.option.label)
         widget.setAccessibleDescription(self.option.hint)
         self._row.addWidget(widget, 1)
         self.setFocusProxy(widget)
@@ -82,19 +84,49 @@ class _ChoiceControl(Control):
         self._box.setCurrentText(value or self.option.choices[0])
 
 
-class _PathControl(Control):
-    def __init__(self, parent: QWidget, option: Option, paths: Sequence[str]) -> None:
+class LinkControl(Control):
+    """One of the earlier checks."""
+
+    def __init__(self, parent: QWidget, option: Option) -> None:
+        super().__init__(parent, option)
+        self._box = FormComboBox(self)
+        self._box.activated.connect(lambda: self._emit_edited(self._box.value))
+        self._add_widget(self._box)
+
+    def offer(self, checks: Sequence[CheckDraft]) -> None:
+        options = [("", None), *((check.name, check) for check in checks)]
+        self._box.set_options(options, self._box.value)
+
+    def _show(self, value: Json) -> None:
+        self._box.choose(value)
+
+
+class SuggestingControl(Control):
+    """A column or a value: any text, with those of the open file to choose from."""
+
+    def __init__(self, parent: QWidget, option: Option, texts: Sequence[str]) -> None:
         super().__init__(parent, option)
         self._box = FormComboBox(self)
         self._box.setEditable(True)
         self._box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self._box.addItems(paths)
         if completer := self._box.completer():
             # Inline completion would turn “text” into “text_id”, and “id” into “ID”.
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
         self._box.editTextChanged.connect(self._emit_edited)
         self._add_widget(self._box)
+        self.suggest(texts)
+
+    @property
+    def text(self) -> str:
+        return self._box.currentText()
+
+    def suggest(self, texts: Sequence[str]) -> None:
+        typed = self.text
+        with QSignalBlocker(self):
+            self._box.clear()
+            self._box.addItems(texts)
+            self._show(typed)
 
     def _show(self, value: Json) -> None:
         self._box.setCurrentIndex(self._box.findText(value or ""))
@@ -131,8 +163,8 @@ class _FileControl(Control):
         self._line = QLineEdit(self)
         self._line.textChanged.connect(self._emit_edited)
         self._add_widget(self._line)
-        browse = button(self, "&Browse…", self._browse)
-        browse.setAccessibleName("Browse for a schema")
+        browse = button(self, "Browse…", self._browse)
+        browse.setAccessibleName(f"Browse for the {option.key} file")
 
         self._row.addWidget(browse)
 
@@ -141,13 +173,16 @@ class _FileControl(Control):
 
     def _browse(self) -> None:
         start = Path(self._line.text()).parent
-        kinds = "JSON Schema (*.json);;All files (*)"
-        choose_file(self, "Choose a schema", start, kinds, lambda to: self._line.setText(str(to)))
+        kinds = "JSON (*.json);;All files (*)"
+        title = f"Choose the {self.option.key} file"
+        choose_file(self, title, start, kinds, lambda to: self._line.setText(str(to)))
 
 
 def make_control(parent: QWidget, option: Option, paths: Sequence[str]) -> Control:
     if option.type is Type.PATH:
-        return _PathControl(parent, option, paths)
+        return SuggestingControl(parent, option, paths)
+    if option.key in LINKS:
+        return LinkControl(parent, option)
     classes = {Type.SWITCH: _SwitchControl, Type.CHOICE: _ChoiceControl, Type.FILE: _FileControl}
     return classes.get(option.type, _TextControl)(parent, option)
 

@@ -112,7 +112,7 @@ ImpactFinder = Callable[[Evaluator, ProgressCallback], RuleImpact]
 
 _PAUSE_MS = 350
 _WORKING = "Trying the rule on the loaded cases…"
-_COLUMN_CHARACTERS = {"Case": 12, "Change": 15, "Cause": 22, "Text": 10}
+_COLUMN_CHARACTERS = {"Case": 8, "Change": 14, "Cause": 24, "Text": 10}
 
 
 class PreviewPanel(QWidget):
@@ -146,9 +146,9 @@ class PreviewPanel(QWidget):
 
 
 def _summary(impact: RuleImpact) -> str:
-    changed = impact.cleared + impact.held + impact.invalid
-    listed = f" The first {len(impact.changes):,} are listed." * (changed > len(impact.changes))
-    return f"{impact}{listed}"
+    shown = len(impact.changes)
+    listed = f" The first {shown:,} are listed." * (impact.changed > shown)
+    return "\n".join(impact.sentences()) + listed
 
 
 def _row(change: OutcomeChange) -> QTreeWidgetItem:

@@ -1,4 +1,4 @@
-"""The rules that a user has applied or saved, kept for every workspace and for `-e NAME`."""
+"""The rules that a user has applied in the window, kept for every workspace and for `-e NAME`."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from reviewer import evaluators
 from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.evaluators.registry import bundled_names
 from reviewer.model.errors import ReviewerError, StorageError
-from reviewer.model.jsonvalue import dumps
+from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.read_options import ReadOptions
 from reviewer.services.user_data.folders import data_folder
 from reviewer.writers.atomic import replacing
@@ -34,23 +34,36 @@ def _is_plug_in(name: str) -> bool:
     return name in plugins.names()
 
 
-def keep(rule: Evaluator) -> str:
-    """Store a rule with its schemas, in place of any of its name. Returns the name that it has.
+def _kept_name(name: str) -> str:
+    """A rule never takes a name that selects something else."""
+    is_bundled = name in bundled_names() and not os.access(_path(name), os.F_OK)
+    is_taken = is_bundled or name.lower().endswith(".toml") or _is_plug_in(name)
+    return f"{name} (mine)" if is_taken else name
 
-    That is its own, unless it selects something else today.
-    """
+
+def _options(rule: Evaluator) -> JsonObject:
+    options: JsonObject = rule.definition()["options"]
+    return options
+
+
+def would_replace(rule: Evaluator) -> bool:
+    kept = rules().get(_kept_name(rule.name))
+    return kept is not None and _options(kept) != _options(rule)
+
+
+def keep(rule: Evaluator) -> str:
+    """Store a rule with its schemas, in place of any of its name. Returns what selects it."""
     from reviewer.evaluators.rules.toml_text import to_toml  # slow to import
 
-    name = rule.name
-    is_bundled = name in bundled_names() and not _path(name).exists()
-    if is_bundled or name.lower().endswith(".toml") or _is_plug_in(name):
-        name = f"{name} (mine)"
+    name = _kept_name(rule.name)
+    if rule.name in bundled_names() and _options(evaluators.find(rule.name)) == _options(rule):
+        return rule.name
     try:
         _folder().mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StorageError(f"{_folder()} cannot be made: {error.strerror}.") from None
     with replacing(_path(name)) as file:
-        file.write(to_toml({"name": name, **rule.definition()["options"]}).encode())
+        file.write(to_toml({"name": name, **_options(rule)}).encode())
     return name
 
 

@@ -1,3 +1,6 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
 from reviewer.gui.rules import RuleEditor
 from tests.evaluators.test_plugins import package  # noqa: F401
 from tests.support import cli, write_records
@@ -34,7 +37,11 @@ def test_a_rule_from_the_editor_gives_the_results_of_its_saved_file(launch, tmp_
     user.control("Labels").setFocus()
     user.press("Ctrl+A")
     user.type("json")
-    assert user.reads("effect") == "Of 3 cases, 1 would become clear, 1 held and 0 invalid."
+    assert user.reads("effect").splitlines() == [
+        "Now: 1 clear, 2 held, 0 invalid.",
+        "With this rule: 1 clear, 2 held, 0 invalid.",
+        "2 of 3 cases would change.",
+    ]
     user.press("Ctrl+S")
     user.pick_file(tmp_path / "mine.toml")
     user.press("Ctrl+Return")
@@ -43,6 +50,62 @@ def test_a_rule_from_the_editor_gives_the_results_of_its_saved_file(launch, tmp_
     (tmp_path / "mine.toml").unlink()
     user.click("Run")
     assert [item.to_json() for item in user.stored("all").values()] == checked
+
+
+def add_check(user, title):
+    menu = user.control("Add check").menu()
+    menu.popup(user.dialog.pos())  # a click on the button would block until the menu closes
+    action = next(each for each in menu.actions() if each.text() == title)
+    QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+    user.wait()
+
+
+def test_a_contract_is_written_without_a_pattern_and_offered_elsewhere(launch, tmp_path):
+    replies = {
+        "fine": "T-1 is done.",
+        "other": "T-12 is done.",
+        "longest": "T-1" + " word" * 118,
+        "long": "T-1" + " word" * 119,
+        "promise": "T-1 is done, we Gu\u0430rantee it.",
+        "internal": "T-1 has a guarantee.",
+    }
+    rows = [f'{id},T-1,{"no" if id == "internal" else "yes"},"{t}"' for id, t in replies.items()]
+    (tmp_path / "a.csv").write_text("\n".join(["id,Ticket,Sent out,Reply", *rows]), "utf-8")
+    cli("import", "a.csv", "-e", "none", "-w", "a.review")
+    user = launch(workspace=tmp_path / "a.review")
+    user.press("Ctrl+U")
+    user.type("Support replies (v1)")
+    user.choose("What it must do", "must contain the column")
+    user.control("Phrases column").setFocus()
+    user.press("Down", "Down")
+    add_check(user, "Must have at most … words")
+    user.type("119")
+    add_check(user, "Must not contain …")
+    user.type("guarantee")
+    user.click("Only when")
+    user.control("Column").setFocus()
+    user.press("Down", "Down", "Tab", "Tab", "Down")
+    checks = user.control("Checks")
+    assert [checks.item(at).text() for at in range(checks.count())] == [
+        "1. “Reply” must contain the column “Ticket”",
+        "2. “Reply” must have at most 119 words",
+        "3. “Reply” must not contain “guarantee”, only when “Sent out” is “yes”",
+    ]
+    assert "With this rule: 3 clear, 3 held, 0 invalid." in user.reads("effect")
+    user.click("Apply")
+    assert {id: item.cause.title.partition(":")[0] for id, item in user.stored().items()} == {
+        "other": "Must contain the column “Ticket”",
+        "long": "Must have at most 119 words",
+        "promise": "Must not contain “guarantee”",
+    }
+    user.leave()
+
+    (tmp_path / "b.csv").write_text("id,Ticket,Sent out,Reply\na,T-2,yes,T-2\nb,T-2,yes,Hello")
+    cli("import", "b.csv", "-e", "none", "-w", "b.review")
+    user = launch(workspace=tmp_path / "b.review")
+    user.until(lambda: user.control("Evaluator").findText("Support replies (v1)") >= 0)
+    user.choose("Evaluator", "Support replies")
+    assert list(user.stored()) == ["b"]
 
 
 def test_a_bad_rule_file_is_explained(user, tmp_path):

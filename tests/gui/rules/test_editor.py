@@ -26,11 +26,15 @@ from reviewer.model.errors import CancelledError, RefusedError
 from reviewer.model.progress import Progress
 from reviewer.model.result import Outcome
 from reviewer.services.previews import OutcomeChange, RuleImpact
+from reviewer.services.rule_sentences import SENTENCES
+from reviewer.services.user_data import rule_library
 
 ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "tests/samples/v1/rule.toml"
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 ANSWERS = ["```JSON\n[1]\n```", "```json\n[1,]\n```", "Here:\n```json\n[]\n```", "{}"]
+COLUMNS = {"answer_id": ["7"], "answer": ANSWERS}
+TOTALS = dict(zip(Outcome, (1100, 100, 0), strict=True))
 
 
 class User:
@@ -41,7 +45,7 @@ class User:
             return record and {f.name: record[f.name] for f in rule.fields if f.name in record}
 
         self.qtbot = qtbot
-        self.editor = RuleEditor(None, start, input_for, ["answer_id", "answer"], preview)
+        self.editor = RuleEditor(None, start, input_for, COLUMNS, preview)
         qtbot.addWidget(self.editor, before_close_func=lambda editor: editor.done(0))
         with qtbot.waitActive(self.editor):
             self.editor.show()
@@ -81,6 +85,13 @@ class User:
                     self.press(Key.Key_Down)
             self.press(Key.Key_Return)
 
+    def select(self, name, entry):
+        box = self.control(name)
+        box.setFocus()
+        for key in [Key.Key_Home, *[Key.Key_Down] * box.findText(entry)]:
+            self.press(key)
+        assert box.currentText() == entry
+
     def pick_file(self, path):
         dialog = self.shown(QFileDialog)
         line = dialog.findChild(QLineEdit, "fileNameEdit")
@@ -115,12 +126,13 @@ def name_of(widget):
 def test_a_rule_built_in_the_editor_gives_the_same_results_from_its_saved_file(qtbot, tmp_path):
     user = User(qtbot, BUILT_IN["csv-fence"], {"answer": ANSWERS[0]})
     user.type("Rule name", "tidy-json")
-    user.type("Field", "answer")
+    user.select("What is checked", "answer")
     user.type("Labels", 'json\n""')
     assert "Label case or padding" in user.reads("verdict")
     user.click("Ignore the label’s letter case")
     assert user.reads("verdict") == "Clear"
-    user.choose("Add check", "JSON")
+    user.choose("Add check", "Must be valid JSON")
+    user.click("More options")
     user.type("Check name", "payload")
     user.click("Save…")
     user.pick_file(tmp_path / "tidy")
@@ -156,19 +168,18 @@ def test_renaming_moving_and_removing_keep_the_chain_sound(qtbot):
     user = User(qtbot, find(str(ROOT / "resources/rules/json-answer.toml")))
     user.type("Check name", "fence")
     assert not user.control("Move down").isEnabled()
-    user.choose("Add check", "CSV")
+    user.choose("Add check", "Must be valid XML")
     user.click("Move up")
-    assert user.control("Checks").item(1).text() == "csv  (CSV, after fence)"
+    assert user.control("Checks").item(1).text() == "2. The result of “fence” must be valid XML"
     user.control("Checks").setFocus()
     user.press(Key.Key_Home)
     user.click("Remove")
     user.control("Checks").setFocus()
     user.press(Key.Key_End)
-    user.control("Reads").setFocus()
-    user.press(Key.Key_Down)
+    user.select("What is checked", "The result of “xml”")
     assert user.apply()["options"]["check"] == [
-        {"name": "csv", "kind": "csv", "field": "response"},
-        {"name": "payload", "kind": "json", "after": "csv"},
+        {"name": "xml", "kind": "xml", "title": "Must be valid XML", "field": "response"},
+        {"name": "payload", "kind": "json", "after": "xml"},
     ]
 
 
@@ -198,7 +209,7 @@ def test_a_broken_rule_is_explained_and_cannot_be_applied_or_saved(qtbot):
         user.click(button)
     assert user.editor.isVisible()
     assert (user.editor.evaluator, user.shown(QFileDialog)) == (None, None)
-    assert user.reads("problem") == "Check “report”, key “pattern”: missing ) at character 5."
+    assert user.reads("problem") == "Check 1, Pattern: missing ) at character 5."
     assert user.reads("verdict") == ""
 
 
@@ -250,14 +261,19 @@ def test_the_newest_preview_wins_and_closing_stops_it(qtbot):
             stopped.append(rule.name)
             raise
         return RuleImpact(
-            1200, 2, 1, 0, [OutcomeChange("7", "a\xa0b", Outcome.HELD, Outcome.CLEAR, rule.name)]
+            TOTALS,
+            TOTALS,
+            2,
+            1,
+            0,
+            [OutcomeChange("7", "a\xa0b", Outcome.HELD, Outcome.CLEAR, rule.name)],
         )
 
-    user = User(qtbot, preview=preview)
+    user = User(qtbot, find("no-comma"), preview=preview)
     user.type("Rule name", "slow")
     qtbot.waitUntil(lambda: user.editor.findChild(QLabel, "effect").text().endswith("50%"))
     user.type("Rule name", "quick")
-    assert user.reads("effect").startswith("Of 1,200 cases, 2 would become clear, 1 held and 0 inv")
+    assert user.reads("effect").endswith("3 of 1,200 cases would change. The first 1 are listed.")
     assert (started, stopped) == (["no-comma", "slow", "quick"], ["slow"])
     row = user.control("Cases that would change").topLevelItem(0)
     assert [row.text(at) for at in range(4)] == ["7", "held → clear", "quick", "a⟨NBSP⟩b"]
@@ -270,20 +286,48 @@ def test_the_newest_preview_wins_and_closing_stops_it(qtbot):
     assert user.editor.evaluator.name == "slow"
 
 
-def test_every_control_of_every_kind_is_named_and_reached_by_tab(qtbot):
-    user = User(qtbot, preview=lambda *_: RuleImpact(0, 0, 0, 0, []))
-    user.control("Kind").setFocus()
-    user.press(Key.Key_Home)
-    for kind in KINDS.values():
+def test_errors_use_the_words_on_the_screen(qtbot):
+    user = User(qtbot)
+    assert user.reads("problem") == ""
+    user.click("Apply")
+    assert user.reads("problem") == "Check 1: type the text."
+    user.select("What it must do", "must have from … to … words")
+    user.type("At least", "9")
+    user.type("At most", "ten")
+    assert user.reads("problem").startswith("Check 1, At most: expected a whole number")
+    user.type("At most", "10")
+    user.type("Rule name", "")
+    assert user.reads("problem") == "Rule name: it is empty."
+
+
+def test_my_rules_are_opened_replaced_only_on_request_and_removed(qtbot):
+    rule_library.keep(rebuild(find("no-comma").definition() | {"name": "R&D"}))
+    user = User(qtbot, find("ticket-line"))
+    user.type("Rule name", "R&D")
+    user.click("Apply")
+    user.answer("Cancel")
+    user.choose("Start from", "My rules", "RD")
+    user.answer("Discard")
+    assert user.control("Phrases").exact() == ","
+    user.choose("Start from", "My rules", "Remove from my rules", "RD")
+    user.answer("Remove")
+    assert not rule_library.rules()
+
+
+def test_every_control_of_every_sentence_is_named_and_reached_by_tab(qtbot):
+    user = User(qtbot, preview=lambda *_: RuleImpact(TOTALS, TOTALS, 0, 0, 0, []))
+    user.click("More options")
+    user.control("What it must do").setFocus()
+    for sentence in SENTENCES:
         reached = []
-        while not reached or reached[-1] != "Kind":
+        while not reached or reached[-1] != "What it must do":
             user.press(Key.Key_Tab)
             reached.append(name_of(user.editor.focusWidget()))
             assert reached[-1]
             assert len(reached) < 40
-        own = [o.label.replace("&", "") for o in kind.options if not o.key.endswith("-files")]
-        assert reached[: len(own) + 2] == ["Reads", "Field", *own]
-        assert {"Checks", "Output", "Cases that would change", "Apply"} <= set(reached)
+        own = [sentence.option(key).label for key in (*sentence.blanks, *sentence.switches)]
+        assert reached[: len(own)] == own
+        assert {"Checks", "Title", "Output", "Cases that would change", "Apply"} <= set(reached)
         texts = [w.text() for w in user.editor.findChildren(QWidget) if has_mnemonic(w)]
         letters = [text.partition("&")[2][0].lower() for text in texts]
         assert len(set(letters)) == len(letters)
