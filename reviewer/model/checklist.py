@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reviewer.model.item import Item
-from reviewer.model.result import NOT_RUN, CheckStatus, Finding
+from reviewer.model.result import NOT_RUN, CheckStatus, Finding, Result
 
 _ORDER = CheckStatus.FAIL, CheckStatus.NOT_RUN, CheckStatus.PASS, CheckStatus.SKIPPED
 
@@ -18,7 +18,7 @@ class ChecklistLine(NamedTuple):
         return self.finding is not None and self.finding.start is not None
 
 
-def checklist(item: Item) -> list[ChecklistLine]:
+def checklist(item: Item | Result) -> list[ChecklistLine]:
     """Empty unless the output is one entry for each check, as a rule's is."""
     entries = list(item.output.values()) if isinstance(item.output, dict) else []
     if len(entries) != len(item.checks) or not all(isinstance(each, dict) for each in entries):

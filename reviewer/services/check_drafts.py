@@ -26,6 +26,8 @@ COMMON = {
         Option("when", Type.TEXT, "Condition", "A JMESPath, in place of “Only when”."),
     )
 }
+_ONLY_WHEN = Option("when", Type.CHOICE, "Only when")
+_OF_MATCHES = {"pattern", "ignore-case"}
 _SHARED = (*COMMON, "after")
 _OF_LEAD = ("field", "after", "when")
 
@@ -92,12 +94,17 @@ class CheckDraft:
 
     def unfilled(self) -> Option | None:
         empty = (key for key in self.sentence.blanks if self.values.get(key) is None)
-        return next(map(self.sentence.option, empty), None)
+        when = self.values.get("when")
+        condition = read_condition(when) if when else None
+        # Left like that, it would skip the check for nearly every case.
+        is_open = condition and not condition.is_complete and condition.expression() == when
+        return next(map(self.sentence.option, empty), _ONLY_WHEN if is_open else None)
 
     def more_options(self) -> list[str]:
         """The keys that the sentence leaves open, but for other ways to fill its blanks."""
         said = {*self.sentence.blanks, *self.sentence.switches}
         filled = {_stem(key) for key in self.sentence.blanks}
+        filled |= _OF_MATCHES if "unit" in self.sentence.blanks else set()
         own = [
             key
             for key, option in options_of(self.kind).items()

@@ -32,8 +32,15 @@ class ColumnCondition(NamedTuple):
     def has_value(self) -> bool:
         return "{value}" in OPERATORS[self.operator]
 
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.column and (self.value or not self.has_value))
+
     def __str__(self) -> str:
-        return f"“{self.column}” {self.operator}" + f" “{self.value}”" * self.has_value
+        return (
+            f"“{self.column}” {self.operator}"
+            + (f" “{self.value}”" if self.value else " …") * self.has_value
+        )
 
     def expression(self) -> str:
         value = f"'{self.value}'"

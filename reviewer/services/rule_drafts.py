@@ -28,6 +28,7 @@ _TO_FILL = {
     Type.COUNT: "type the number",
     Type.PATH: "choose the column",
     Type.PATTERN: "type the pattern",
+    Type.CHOICE: "complete “Only when”",
     Type.FILE: "choose the file",
     Type.NAME: "choose the earlier check",
 }
@@ -187,11 +188,21 @@ def new_draft(start: Evaluator | None, input_for: InputFor, columns: Columns) ->
     """One empty sentence, about the main text, what `start` reads, or else the longest column."""
     name = _unused(_NEW_NAME, rule_library.rules(), " ")
     longest = sorted(columns, key=lambda path: -max(map(len, columns[path]), default=0))
-    trial = {"name": name, "check": [{"name": "any", "kind": "xml"}]}
-    draft = fitted_draft(trial, start, input_for, longest[:1])
+    draft = fitted_draft(_reading(name, None), start, input_for, longest[:1])
     reads = {"field": draft.checks[0].values.get("field")}
     draft.checks = [CheckDraft.new(SENTENCES[0], SENTENCES[0].name, reads)]
     return draft
+
+
+def first_text(draft: RuleDraft, input_for: InputFor) -> JsonObject:
+    """What the first check reads of the current case, however unfinished the rule is."""
+    return input_for(build(_reading(_NEW_NAME, draft.checks[0].values.get("field")), "")) or {}
+
+
+def _reading(name: str, field: str | None) -> JsonObject:
+    """A rule that serves only to read one field. Its kind is one that needs no options."""
+    check = {"name": "any", "kind": "xml"} | ({"field": field} if field else {})
+    return {"name": name, "check": [check]}
 
 
 def fitted_draft(

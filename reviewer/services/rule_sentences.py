@@ -73,6 +73,7 @@ class Sentence:
 def _phrase(name: str, words: str, require: str, at: str = "anywhere", *on: str) -> Sentence:
     offered = ("ignore-case", "whole-word", "look-alikes")
     switches = dict.fromkeys(offered, False) | dict.fromkeys(on, True)
+    switches |= {"as-text": True} if "{phrases-from}" in words else {}
     fixed = {"require": require, "at": at, "whole-field": False}
     return Sentence("phrase", name, words, fixed, switches)
 

@@ -15,7 +15,12 @@ ROOT = Path(__file__).parents[2]
 BLANKS = {
     **dict.fromkeys(("phrases", "values", "labels"), ("a",)),
     **dict.fromkeys(("phrases-from", "value-from", "max-from"), "key"),
-    "min": 2, "max": 2, "value": "a", "pattern": "a", "unit": "words", "tools-from": "tools",
+    "min": 2,
+    "max": 2,
+    "value": "a",
+    "pattern": "a",
+    "unit": "words",
+    "tools-from": "tools",
 }
 CALL = '{"name": "a", "arguments": {}}'
 # For each sentence but two that need more: a text that passes, and one that fails.
@@ -62,7 +67,7 @@ def drafted(sentence):
 def test_a_sentence_means_what_it_says_and_reads_the_same_from_its_file(title, tmp_path):
     draft = drafted(next(each for each in SENTENCES if each.title == title))
     draft.checks[0].set("when", ColumnCondition("key", "is", "2").expression())
-    rule, record = draft.builder()(), {"key": "2", "tools": [{"name": "a"}]}
+    rule, record = draft.builder()(), {"key": 2, "tools": [{"name": "a"}]}
     outcomes = [rule.evaluate(record | {"text": text}).outcome for text in TEXTS[title]]
     assert outcomes == ["clear", "held"]
     saved = save_draft(draft, tmp_path / "r.toml")
@@ -107,6 +112,13 @@ def test_a_comparison_follows_a_renamed_check_and_another_sentence_loses_nothing
     assert not draft.can_swap(1)
     draft.remove(1)
     with pytest.raises(RuleError, match="Check 2: choose the earlier check"):
+        draft.builder()()
+
+
+def test_a_half_written_condition_is_not_applied():
+    draft = drafted(SENTENCES[0])
+    draft.checks[0].set("when", ColumnCondition("key", "is").expression())
+    with pytest.raises(RuleError, match="Check 1: complete “Only when”"):
         draft.builder()()
 
 

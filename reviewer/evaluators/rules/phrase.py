@@ -13,7 +13,7 @@ from reviewer.evaluators.rules.check import Check, FailedError, UncheckableError
 from reviewer.evaluators.rules.options import Option, OptionError, Type
 from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.rules.phrase_search import SearchText
-from reviewer.model.jsonvalue import JsonObject, kind_of
+from reviewer.model.jsonvalue import JsonObject, as_text, kind_of
 from reviewer.model.result import Finding, Span
 from reviewer.model.words import listed
 
@@ -35,7 +35,7 @@ class Phrase(Check[_Found]):
     kind = "phrase"
     label = "Phrase"
     options = (
-        Option("phrases", Type.TEXTS, "Phrases", "One on each line."),
+        Option("phrases", Type.TEXTS, "Phrases", "Words or phrases, one on each line."),
         Option("phrases-from", Type.PATH, "Phrases column", "A column with a text or a list."),
         Option("require", Type.CHOICE, "Require", choices=("all", "any", "none")),
         Option("ignore-case", Type.SWITCH, "Ignore letter case"),
@@ -44,6 +44,7 @@ class Phrase(Check[_Found]):
         Option("at", Type.CHOICE, "Place", choices=("anywhere", "start", "end")),
         Option("trim", Type.SWITCH, "Ignore outer white space"),
         Option("look-alikes", Type.SWITCH, "Look-alikes too, such as “e” and “é”"),
+        Option("as-text", Type.SWITCH, "Take the column’s numbers as text"),
     )
     needs_repair = (_EMPTY,)
     outputs = ("found", "missing")
@@ -113,6 +114,8 @@ class Phrase(Check[_Found]):
             raise UncheckableError(finding)
         value = input[self._source]
         phrases = value if isinstance(value, list) else [value]
+        if self.is_on("as-text"):
+            phrases = [as_text(each) if isinstance(each, int | float) else each for each in phrases]
         for phrase in phrases:
             if not isinstance(phrase, str):
                 message = f"{expected}; found {kind_of(phrase)}."

@@ -51,7 +51,7 @@ class RuleEditor(QDialog):
         self._checks = ChecksPanel(sides, draft, columns)
         self._checks.edited.connect(self._rebuild)
         results = QSplitter(Qt.Orientation.Vertical, sides, childrenCollapsible=False)
-        self._trial = TrialPanel(results, input_for)
+        self._trial = TrialPanel(results, input_for, rule_drafts.first_text(draft, input_for))
         self._preview = PreviewPanel(results, preview)
         results.setSizes([300, 240])
         sides.setSizes([490, 490])

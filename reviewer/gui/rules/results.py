@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QTreeWidgetItem, QWidget
 
 from reviewer.evaluators import Evaluator
+from reviewer.gui.panels.checklist import Checklist
 from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.widgets.controls import column, row, short_table
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.checklist import checklist
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback
@@ -21,11 +23,11 @@ from reviewer.services.rule_drafts import InputFor
 
 
 class TrialPanel(QWidget):
-    def __init__(self, parent: QWidget, input_for: InputFor) -> None:
+    def __init__(self, parent: QWidget, input_for: InputFor, input: JsonObject) -> None:
         super().__init__(parent)
         self._input_for = input_for
         self._rule: Evaluator | None = None
-        self._input: JsonObject = {}
+        self._input = input  # shown until there is a rule to say what it reads
         self.work = LatestRequest(self, self._show_trial)
 
         self._heading = plain_label(self, "Current case", "heading")
@@ -37,16 +39,22 @@ class TrialPanel(QWidget):
         # By position, so that a sample stays while its field's name is being typed.
         self._editors: list[ExactEditor] = []
         self._labels: list[QLabel] = []
+        self._as_json = QCheckBox("&JSON", self)
+        self._checklist = Checklist(self)
         self._output = TextPane(self, "Output")
+        self._as_json.toggled.connect(self._choose_pane)
         self._outcome = plain_label(self, role="heading", name="verdict")
         self._explanation = plain_label(self, name="why")
         self._explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._explanation.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 6)
 
         given = column(self._heading, (self._case, 1), (self._samples, 1), spacing=-1)
-        output = column(label_for(self._output, "Output", "heading"), (self._output, 1), spacing=-1)
+        heading = row(label_for(self._checklist, "Result", "heading"), None, self._as_json)
+        self._heading.setMinimumHeight(heading.sizeHint().height())
+        output = column(heading, (self._checklist, 1), (self._output, 1), spacing=-1)
         panes = row((given, 1), (output, 1), spacing=-1)
         self.setLayout(column((panes, 1), self._outcome, self._explanation, spacing=-1))
+        self._choose_pane()
 
     def show_rule(self, rule: Evaluator | None) -> None:
         """None while the rule cannot run, when an earlier result would mislead."""
@@ -57,6 +65,8 @@ class TrialPanel(QWidget):
             self._explanation.clear()
             self._show_input(self._input)
             self._output.show_message("No result until the rule is complete.")
+            self._checklist.show_lines([])
+            self._choose_pane()
             return
         input = self._input_for(rule)
         self._heading.setText("Type a sample" if input is None else "Current case")
@@ -84,6 +94,11 @@ class TrialPanel(QWidget):
             editor.setVisible(bool(name))
         return {name: editor.exact() for name, editor in zip(names, self._editors, strict=False)}
 
+    def _choose_pane(self) -> None:
+        is_list = bool(self._checklist.lines) and not self._as_json.isChecked()
+        self._checklist.setVisible(is_list)
+        self._output.setVisible(not is_list)
+
     def _try_again(self) -> None:
         self.show_rule(self._rule)
 
@@ -91,9 +106,11 @@ class TrialPanel(QWidget):
         cause = trial.result.cause
         outcome = trial.result.outcome.capitalize()
         self._outcome.setText(f"{outcome} · {cause.title}" if cause else outcome)
-        self._explanation.setText(cause.message if cause else "Every check passed.")
+        self._explanation.setText(cause.message if cause else "No check failed.")
         self._outcome.setEnabled(True)
         self._output.show_json(trial.result.output)
+        self._checklist.show_lines(checklist(trial.result))
+        self._choose_pane()
         self._show_input(trial.input, trial.spans, trial.absent)
 
     def _show_input(
@@ -112,7 +129,7 @@ ImpactFinder = Callable[[Evaluator, ProgressCallback], RuleImpact]
 
 _PAUSE_MS = 350
 _WORKING = "Trying the rule on the loaded cases…"
-_COLUMN_CHARACTERS = {"Case": 8, "Change": 14, "Cause": 24, "Text": 10}
+_COLUMN_CHARACTERS = {"Case": 8, "Change": 14, "Cause": 18, "Text": 10}
 
 
 class PreviewPanel(QWidget):

@@ -188,6 +188,9 @@ def test_a_template_reads_a_field_that_the_case_has(qtbot):
     assert user.reads("verdict") == "Clear"
     user.choose("Start from", "Template", "no-comma")
     assert "found “,” at column 19" in user.reads("why")
+    assert user.control("Result").item(0).text().startswith("failed: commas")
+    user.click("JSON")
+    assert '"ok": false' in user.control("Output").toPlainText()
 
 
 def test_a_sample_is_judged_as_it_is_typed_and_a_runaway_does_not_block(qtbot):
@@ -327,7 +330,7 @@ def test_every_control_of_every_sentence_is_named_and_reached_by_tab(qtbot):
             assert len(reached) < 40
         own = [sentence.option(key).label for key in (*sentence.blanks, *sentence.switches)]
         assert reached[: len(own)] == own
-        assert {"Checks", "Title", "Output", "Cases that would change", "Apply"} <= set(reached)
+        assert {"Checks", "Title", "JSON", "Cases that would change", "Apply"} <= set(reached)
         texts = [w.text() for w in user.editor.findChildren(QWidget) if has_mnemonic(w)]
         letters = [text.partition("&")[2][0].lower() for text in texts]
         assert len(set(letters)) == len(letters)
