@@ -69,3 +69,19 @@ def test_an_earlier_rule_is_brought_back(launch, tmp_path):
     user.click("Bring back an earlier rule")
     user.press("Return")
     assert user.verdicts() == {"a": "accept"}
+
+
+def test_a_single_verdict_does_not_replace_one_that_was_never_shown(user):
+    with Workspace(user.session.path, reviewer="bo") as bo:
+        bo.decide("reject", id="v1")
+    user.press("A")
+    assert user.stored()["v1"].state == "conflict"
+
+
+def test_a_fix_that_is_being_typed_survives_an_unchanged_reload(user, monday):
+    user.press("F", "Ctrl+A")
+    user.type("Ada reports [Bo: ")
+    reload(user, monday)
+    user.type("go]")
+    user.press("Ctrl+Return")
+    assert user.stored()["v1"].decision.fix["input"] == {"line": "Ada reports [Bo: go]"}
