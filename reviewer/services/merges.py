@@ -62,29 +62,32 @@ def merge(
     """All of the exports or none. Raises UnusableFileError for one that was edited."""
     *reading, merging = stages(on_progress, *[1] * len(paths), 2 * len(paths) or 1)
     sources = [_Source(read_export(p, stage), p) for p, stage in zip(paths, reading, strict=True)]
-    merged = _merge(ws, sources, listed((path.name for path in paths), most=3), merging)
+    name = listed((path.name for path in paths), most=3)
+    merged = _merge(ws, sources, name, f"Merged {name}", merging)
     ws.after_step(merged.events, on_progress)
     return merged
 
 
-def merge_items(
-    ws: OpenWorkspace,
-    items: Iterable[ExportedItem],
-    name: str,
-    on_progress: ProgressCallback = no_progress,
+def merge_backup(
+    ws: OpenWorkspace, items: Iterable[ExportedItem], on_progress: ProgressCallback
 ) -> MergeResult:
     """Merge the lines of a backup: the last item of each key, with the events of them all."""
-    merged = _merge(ws, [_Source(items, is_log=True)], name, on_progress)
+    sources = [_Source(items, is_log=True)]
+    merged = _merge(ws, sources, "a backup", "Restored from a backup", on_progress)
     ws.after_step(merged.events, on_progress)
     return merged
 
 
 def _merge(
-    ws: OpenWorkspace, sources: Sequence[_Source], name: str, on_progress: ProgressCallback
+    ws: OpenWorkspace,
+    sources: Sequence[_Source],
+    name: str,
+    summary: str,
+    on_progress: ProgressCallback,
 ) -> MergeResult:
     db = ws.db
     storing, counting = stages(on_progress, 9, 1, doing="Merging")
-    step = cache(lambda: events.begin_step(db, ws.reviewer, f"Merged {name}", is_merge=True))
+    step = cache(lambda: events.begin_step(db, ws.reviewer, summary, is_merge=True))
     with spooling(db) as spool:
         job = _Merge(db, spool, sources, step)
         with db.writing():

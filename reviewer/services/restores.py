@@ -74,12 +74,13 @@ def restore(
         if not reader.index.count_cases():
             raise RefusedError(f"{paths[-1]}: this backup holds no cases.")
         missing, left_out = reader.index.find_missing(ws.db, with_withdrawn=undone)
-        but = f" It leaves out an undone merge or restore of {count(left_out, 'case')}."
+        but = f" An undone merge or restore of {count(left_out, 'case')} stays undone."
         but *= bool(left_out)
         if not missing:
-            return f"{ws.path.name} already has everything in this backup.{but}"
+            rest = " else" * bool(left_out)
+            return f"{ws.path.name} already has everything{rest} in this backup.{but}"
         found = parse_items(str(paths[-1]), reader.missing_items(missing, reading))
-        merged = merges.merge_items(ws, found, "a backup", merging)
+        merged = merges.merge_backup(ws, found, merging)
     advice = " Open their files again to see the other cases." * bool(merged.cases)
     return f"Restored the history of {count(missing, 'reviewed case')}.{advice}{but}"
 

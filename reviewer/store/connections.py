@@ -1,4 +1,4 @@
-"""Reading a workspace that cannot be written, or whose write-ahead log cannot be created."""
+"""Plain SQLite connections to a workspace, also one that cannot be written or migrated."""
 
 import atexit
 import os

@@ -1,38 +1,26 @@
-"""A connection to a workspace: opening it safely, transactions, and errors in plain words."""
+"""A connection to a workspace: its queries and transactions, kept safe if the file changes."""
 
 import functools
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import apsw
 
-from reviewer.model.errors import CancelledError, DamagedError, StorageError
-from reviewer.store import connections, locks, schema, write_ahead_log
+from reviewer.model.errors import DamagedError, StorageError
+from reviewer.store import connections, file_format, locks, schema, sqlite_errors, write_ahead_log
 from reviewer.store.connections import Fingerprint, fingerprint, inode_of, log_of, size_of
-from reviewer.store.locks import OpenLocks, uri_of, wait_for_lock
+from reviewer.store.locks import OpenLocks, uri_of
+from reviewer.store.sqlite_errors import UNWRITABLE, explain, explained
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _ROWS_PER_INSERT = 64
 _CACHE_KIB, _STEP_CACHE_KIB = 8000, 32_000
-_CHECKED_WHOLE_UP_TO_BYTES = 24 << 20  # past this, damage is reported when it is met
-_UNWRITABLE = apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError
-_PROBLEMS = {
-    apsw.BusyError: "another program has it locked",
-    apsw.LockedError: "another program has it locked",
-    apsw.FullError: "the disk is full",
-    apsw.ReadOnlyError: "it or its folder is read-only",
-    apsw.PermissionsError: "access to it is denied",
-    apsw.CantOpenError: "it cannot be opened; check that its folder exists and can be written to",
-    apsw.IOError: "the disk failed to read or write it, and may be full",
-    apsw.ProtocolError: "its folder does not support locking",
-    apsw.TooBigError: "a value is too large to store",
-}
 
 
 class Database:
@@ -105,7 +93,7 @@ class Database:
         try:
             return connection.execute(sql, values).fetchall()
         except apsw.Error as error:
-            raise self._explain(error) from error
+            raise explain(error, self.path, connection) from error
         except (UnicodeDecodeError, json.JSONDecodeError) as error:
             raise self.damaged() from error
         finally:
@@ -126,7 +114,7 @@ class Database:
         return self._connection.changes()
 
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self._explained():
+        with explained(self.path, self._connection):
             self._connection.executemany(sql, rows)
 
     def insert(self, table: str, width: int, values: Sequence[Any], row: str = "") -> None:
@@ -235,7 +223,7 @@ class Database:
                 f"{self.path}: it was opened on the machine that holds this network folder. "
                 "Close it there, and open it again here. Nothing was saved."
             )
-        self._refuse_if_newer(self.value("PRAGMA user_version"))
+        file_format.refuse_if_newer(self.path, self.value("PRAGMA user_version"))
 
     def _identity(self) -> int | None:
         inode = inode_of(self.path)
@@ -243,7 +231,7 @@ class Database:
 
     def _open(self, create: bool) -> None:
         self._seen, self._is_private, self._has_log = None, False, False
-        self._why_unwritable = str(self._explain(apsw.ReadOnlyError()))
+        self._why_unwritable = str(explain(apsw.ReadOnlyError(), self.path))
         is_writable = os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK)
         is_whole = not any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
         # Create no log for a read-only file: it would lock out the file's owner.
@@ -252,39 +240,43 @@ class Database:
                 return self._open_shared(create)
             except StorageError as error:
                 is_readable = size_of(self.path) and not size_of(Path(f"{self.path}-journal"))
-                if not (is_readable and isinstance(error.__cause__, _UNWRITABLE)):
+                if not (is_readable and isinstance(error.__cause__, UNWRITABLE)):
                     raise
                 self._why_unwritable = str(error)
         return self._open_snapshot(create)
 
     def _open_shared(self, create: bool) -> None:
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
-        with self._explained():
+        with explained(self.path):
             self._connection = connections.connect(self.path, flags)
-            try:
+        try:
+            with explained(self.path, self._connection):
                 self._open_locks = OpenLocks.join(self.path)
                 version = self._inspect(create)
                 self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
                 if version == 0:
                     self.run("PRAGMA page_size = 8192")
-                self._has_log = self._choose_journal()
+                self._has_log = write_ahead_log.choose_journal(self._connection, self._is_remote)
+                self._connection.set_wal_hook(self._checkpointer.after_commit)
                 if version < len(schema.MIGRATIONS):
                     with self.writing():
-                        self._version(create)  # another program may have come first
+                        # Another program may have come first.
+                        file_format.version_of(self._connection, self.path)
                         connections.migrate(self._connection)
                 if self._has_log:
                     self.value("PRAGMA user_version")  # a new log's files appear at the first read
                     self._open_locks.hold(self.path)
                     self._log = inode_of(log_of(self.path))
-            except BaseException:
-                self.close()
-                raise
+        except BaseException:
+            self.close()
+            raise
 
     def _open_snapshot(self, create: bool) -> None:
         seen, self._has_log = fingerprint(self.path), False
-        with self._explained():
+        with explained(self.path):
             self._connection = connections.snapshot(self.path)
-            try:
+        try:
+            with explained(self.path, self._connection):
                 version = self._inspect(create)
                 if version == 0:
                     raise StorageError(self._why_unwritable)
@@ -294,9 +286,9 @@ class Database:
                     self._connection, self._is_private = copy, True
                 if os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
                     self.run("PRAGMA temp_store = MEMORY")  # so the disk is full
-            except BaseException:
-                self.close()
-                raise
+        except BaseException:
+            self.close()
+            raise
         self._seen = seen
 
     def _reopen(self) -> None:
@@ -315,95 +307,15 @@ class Database:
         if self._seen and not self._is_private and now not in (None, self._seen[0]):
             raise StorageError(f"{self.path}: it changed while it was being read. Try again.")
 
-    def _has_unmerged_log(self) -> bool:
-        return size_of(log_of(self.path)) > 0
-
     def _inspect(self, create: bool) -> int:
-        """Returns the format version of a file that is sound, and ours."""
-        # Closing would merge a left-over log into the file, but a refused file must not change.
-        self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
-        self.run("PRAGMA trusted_schema = OFF; PRAGMA fullfsync = ON")
+        checked = self._is_checked
+        version = file_format.inspect(self._connection, self.path, create=create, checked=checked)
+        self._opened = self._identity()
         self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        version, self._opened = self._version(create), self._identity()
-        size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
-        is_due = size <= _CHECKED_WHOLE_UP_TO_BYTES and not self._is_checked
-        if is_due and self.value("PRAGMA quick_check(1)") != "ok":
-            raise self.damaged()
         return version
 
-    def _version(self, create: bool) -> int:
-        [(application, version, tables)] = self.rows(
-            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
-            " FROM pragma_application_id, pragma_user_version"
-        )
-        is_blank = (application, version, tables) == (0, 0, 0)
-        if application != schema.APPLICATION_ID and not (is_blank and create):
-            raise StorageError(f"{self.path}: this is not a Reviewer workspace.")
-        self._refuse_if_newer(version)
-        return int(version)
-
-    def _refuse_if_newer(self, version: int) -> None:
-        if version > len(schema.MIGRATIONS):
-            raise StorageError(
-                f"{self.path}: a newer Reviewer wrote this workspace (format {version}; this one "
-                f"reads up to {len(schema.MIGRATIONS)}). Update Reviewer. The file is untouched."
-            )
-
-    def _choose_journal(self) -> bool:
-        wanted = "delete" if self._is_remote else "wal"
-        for attempt in range(1 << 30):
-            mode = self.value("PRAGMA journal_mode")
-            if mode == wanted or self.is_read_only:
-                break
-            try:
-                mode = self._connection.pragma("journal_mode", wanted)
-                break
-            except apsw.BusyError:  # SQLite does not wait by itself to change the journal
-                if not wait_for_lock(attempt):
-                    raise
-        self.run("PRAGMA journal_size_limit = 50000000")
-        self._connection.set_wal_hook(self._checkpointer.after_commit)
-        return bool(mode == "wal")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except apsw.Error as error:
-            raise self._explain(error) from error
-        except OSError as error:
-            raise StorageError(f"{self.path}: {error.strerror}.") from error
-
-    def _explain(self, error: apsw.Error) -> Exception:
-        if isinstance(error, apsw.InterruptError):
-            return CancelledError("Cancelled.")
-        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return self.damaged()
-        if type(error) in _PROBLEMS:
-            return StorageError(f"{self.path}: {_PROBLEMS[type(error)]}. Nothing was saved.")
-        if isinstance(error, apsw.SQLError) and self._has_hidden_damage():
-            return self.damaged()
-        return RuntimeError(f"{type(error).__name__}: {error}")
-
-    def _has_hidden_damage(self) -> bool:
-        """A changed byte in a column's name or in stored JSON passes SQLite's own checks."""
-        sql = "SELECT CAST(sql AS BLOB) FROM sqlite_schema"
-        version = self._connection.pragma("user_version")
-        with closing(apsw.Connection(":memory:")) as sound:
-            for statements in schema.MIGRATIONS[:version]:
-                sound.execute(statements).fetchall()
-            if not set(sound.execute(sql)) <= set(self._connection.execute(sql)):
-                return True
-        is_json = "json_valid(CAST(input AS TEXT)) AND json_valid(CAST(output AS TEXT))"
-        return bool(version and self.value(f"SELECT 1 FROM results WHERE NOT ({is_json}) LIMIT 1"))
-
     def damaged(self) -> DamagedError:
-        self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, self._has_unmerged_log())
-        return DamagedError(
-            f"{self.path}: this file is damaged, or is not a Reviewer workspace. It was left as it "
-            "is. Its decisions can be restored from a backup into a new workspace: in the window, "
-            "or with `reviewer restore -w NEW --from` and this file."
-        )
+        return sqlite_errors.damaged(self.path, self._connection)
 
 
 def decoding(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenate[Database, P], T]:

@@ -212,10 +212,10 @@ def earlier_version(db: Database, id: int) -> Item | None:
     """The same case in another run, decided when its input was different."""
     other_run = f"other.case_id = q.case_id AND {run_sql('other.id')} <> {run_sql('q.id')}"
     found = _decided(db, id, f"{other_run} AND other.input_hash IS NOT q.input_hash")
-    return next((item(db, other) for other in found if _is_past_of(db, other, id)), None)
+    return next((item(db, other) for other in found if is_past_of(db, other, id)), None)
 
 
-def _is_past_of(db: Database, other: int, id: int) -> bool:
+def is_past_of(db: Database, other: int, id: int) -> bool:
     """Files share ids also where each holds another model's answers to the same prompts."""
     pair = [case.record for case, _, _ in read_cases(db, [other, id]).values()]
     models = {(each.context or {}).get("model") for _, each in items(db, [other, id])}

@@ -7,12 +7,13 @@ from reviewer.model.history import Event
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.report import Reload
 from reviewer.model.run import Run, RunState
-from reviewer.store import events, files, records, review_queue
+from reviewer.store import events, files, items, records, review_queue
 from reviewer.store.database import Database, marks
 from reviewer.store.encoding import IDS, IN_ANY_ZONE, id_list
 from reviewer.store.row_ids import id_range, position_of, row_id, run_of, run_sql, same_position_sql
 
 _TEMP_CACHE_KIB = 32_000
+_SAMPLED = 20
 _HAS_HISTORY = "EXISTS (SELECT 1 FROM events WHERE key = q.key)"
 _IS_STILL_THERE = "key IN (SELECT key FROM still)"
 _RETURNED = f"FROM earlier WHERE {_IS_STILL_THERE}"
@@ -199,15 +200,32 @@ def _against_old_run(
 
 def _against_other_files(db: Database, new: int, carried: int) -> Reload | None:
     """A new file carries the decisions made on its cases in earlier files."""
-    has_others = db.value("SELECT 1 FROM runs WHERE id <> ? AND state IN ('current', 'gone')", new)
-    if not (has_others and db.value("SELECT 1 FROM events LIMIT 1")):
+    sql = "SELECT 1 FROM runs WHERE id <> ? AND state IN ('current', 'gone') LIMIT 1"
+    if not (db.value(sql, new) and db.value("SELECT 1 FROM events LIMIT 1")):
         return None
     [(undecided, changed)] = db.rows(
         f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
-            SELECT 1 FROM queue other WHERE other.case_id = q.case_id AND other.state <> 'open'
-            AND +other.id NOT IN (SELECT id {_RETURNED})
-            AND {run_sql("other.id")} IN (SELECT id FROM runs WHERE state IN ('current', 'gone'))))
-        FROM queue q WHERE id BETWEEN ?1 AND ?2 AND state = 'open'""",
-        *id_range(new),
+            SELECT 1 {_decided_with("q.case_id")} AND {run_sql("other.id")} IN {IDS}))
+        FROM queue q WHERE id BETWEEN ? AND ? AND state = 'open'""",
+        *(id_list(_past_runs(db, new)), *id_range(new)),
     )
     return Reload(carried, undecided - changed, changed, 0) if carried or changed else None
+
+
+def _decided_with(case_id: str) -> str:
+    return f"""FROM queue other WHERE other.case_id = {case_id} AND other.state <> 'open'
+        AND +other.id NOT IN (SELECT id {_RETURNED}) AND EXISTS (SELECT 1 FROM runs
+            WHERE runs.id = {run_sql("other.id")} AND runs.state IN ('current', 'gone'))"""
+
+
+def _past_runs(db: Database, new: int) -> list[int]:
+    """The runs whose decided cases a new file answers anew, going by one case of each."""
+    sql = f"""SELECT id, case_id FROM queue q WHERE id BETWEEN ? AND ? AND state = 'open'
+        AND EXISTS (SELECT 1 {_decided_with("q.case_id")}) LIMIT {_SAMPLED}"""
+    latest = f"SELECT other.id {_decided_with('?')} ORDER BY other.id DESC LIMIT {_SAMPLED}"
+    pairs = {
+        run_of(other): (other, id)
+        for id, case_id in db.rows(sql, *id_range(new))
+        for other in db.column(latest, case_id)
+    }
+    return [run for run, pair in pairs.items() if items.is_past_of(db, *pair)]

@@ -142,12 +142,10 @@ def retire_abandoned(db: Database) -> None:
 
 def sweep(db: Database, on_progress: ProgressCallback) -> None:
     """Delete the rows of discarded runs, a few at a time so that no decision waits."""
-    for run in files.all_runs(db):
-        if run.state is not RunState.DISCARDED:
-            continue
-        sql = "SELECT 1 FROM runs WHERE records = ? AND state <> 'discarded'"
+    for run in files.runs_where(db, "runs.id IN (SELECT id FROM runs WHERE state = 'discarded')"):
+        sql = "SELECT 1 FROM runs WHERE file = ? AND records = ? AND state <> 'discarded'"
         spans = [(table, run.id) for table in ("queue", "merged_keys", "results", "key_starts")]
-        spans += [] if db.value(sql, run.records) else [("records", run.records)]
+        spans += [] if db.value(sql, run.file, run.records) else [("records", run.records)]
         shares = stages(on_progress, *[1] * len(spans))
         for (table, owner), stage in zip(spans, shares, strict=True):
             first, last = id_range(owner)
@@ -160,4 +158,5 @@ def sweep(db: Database, on_progress: ProgressCallback) -> None:
         with db.writing(durable=False):
             db.run("DELETE FROM tally WHERE run = ?", run.id)
             db.run("DELETE FROM runs WHERE id = ?", run.id)
-            db.run("DELETE FROM files WHERE id NOT IN (SELECT file FROM runs)")
+            if not db.value("SELECT 1 FROM runs WHERE file = ? LIMIT 1", run.file):
+                db.run("DELETE FROM files WHERE id = ?", run.file)

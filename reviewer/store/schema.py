@@ -120,6 +120,8 @@ INSERT INTO merged_keys SELECT r.id, r.key FROM files CROSS JOIN runs ON runs.fi
     CROSS JOIN results r ON r.id BETWEEN runs.id << 40 AND ((runs.id + 1) << 40) - 1 WHERE merged;
 CREATE INDEX merged_by_key ON merged_keys (key);
 CREATE INDEX runs_by_file ON runs (file);
+CREATE INDEX runs_to_tidy ON runs (state) WHERE state = 'loading' OR state = 'discarded';
+CREATE INDEX files_by_name ON files (name);
 
 -- The evaluators that were run here and did not only come with a merge, the latest last.
 CREATE TABLE rule_uses (

@@ -5,6 +5,7 @@ older copy that is put back would be damaged by it. So each commit leaves a rand
 table `commits`, beside the one before: a log continues a file only if it holds the file's stamp.
 """
 
+import itertools
 import os
 import shutil
 import struct
@@ -67,6 +68,28 @@ class Checkpointer:
             connection.execute("PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
+def choose_journal(connection: apsw.Connection, is_remote: bool) -> bool:
+    """Returns whether it is a write-ahead log, which cannot be shared between machines."""
+    wanted = "delete" if is_remote else "wal"
+    for attempt in itertools.count():
+        mode = connection.pragma("journal_mode")
+        if mode == wanted or connection.readonly("main"):
+            break
+        try:
+            mode = connection.pragma("journal_mode", wanted)
+            break
+        except apsw.BusyError:  # SQLite does not wait by itself to change the journal
+            if not wait_for_lock(attempt):
+                raise
+    connection.pragma("journal_size_limit", 50_000_000)
+    return bool(mode == "wal")
+
+
+def keep_on_closing(connection: apsw.Connection, path: Path) -> None:
+    """Closing would merge a left-over log into the file, but a refused file must not change."""
+    connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, size_of(log_of(path)) > 0)
+
+
 def empty(connection: apsw.Connection) -> bool:
     """Move the whole log into the file, unless that means waiting. Returns whether it is empty."""
     connection.set_busy_handler(None)
@@ -113,8 +136,14 @@ def match(path: Path) -> None:
         raise StorageError(f"{path}: it is still open as {old}. Close it there first.")
 
 
-def _move_log(old: Path, new: Path) -> None:
+def orphan_beside(path: Path) -> Path | None:
+    """The name of a missing file in the same folder, whose log is still there."""
+    logs = (log for log in sorted(path.parent.glob("*-wal")) if size_of(log))
+    owners = (log.with_name(log.name.removesuffix("-wal")) for log in logs if log.name != "-wal")
+    return next((owner for owner in owners if not os.path.lexists(owner)), None)
 
+
+def _move_log(old: Path, new: Path) -> None:
     draft = Path(f"{new}-wal-arriving")  # half a log, copied from another disk, must not count
     try:
         log_of(old).replace(log_of(new))

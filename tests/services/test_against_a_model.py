@@ -16,17 +16,19 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from reviewer import ReviewerError, Workspace
 from reviewer.services import browse
+from tests.services.test_carrying import BANG, COMMA, OTHER_FIELD, PASSING, RENAMED, write_rule
 from tests.support import Site, assert_sound, write_records
 
 IDS = ["a", "b"]
 CAUSE = "other-verb"
+COMMENTS = "comments"
 # A second wording is another key. An expected value is the same key, judged anew.
 VERSIONS = [("go", None), ("stop", None), ("go", "grammar")]
 
 
 @dataclass(frozen=True, eq=False)
 class Made:
-    """A verdict, or with None a reopening."""
+    """A verdict, or with None a reopening. A comment is one on a case of its own."""
 
     case: tuple
     verdict: str | None
@@ -80,6 +82,14 @@ class Copy:
             replaced = now.union(*(made.replaced for made in now))
             step.made.append(Made(case, verdict, frozenset(replaced), frozenset(self.known(case))))
             self.facts[step.made[-1], 0] = step
+
+    def comment(self, who, step, case, text):
+        self.begin(who, step)
+        step.made.append(Made((*case[:2], COMMENTS), (who, text), frozenset(), frozenset()))
+        self.facts[step.made[-1], 0] = step
+
+    def comments(self, case):
+        return {made.verdict for made in self.in_force((*case[:2], COMMENTS))}
 
     def undo(self, who):
         self.undone[who].append(step := self.done[who].pop())
@@ -204,6 +214,13 @@ class Team(RuleBasedStateMachine):
             self.open[site, who].decide(verdict, id=id)
             copy.make(who, Step(next(self.numbers)), [copy.file[id]], verdict)
 
+    @rule(site=sites, who=people, id=ids)
+    def comment(self, site, who, id):
+        copy, step = self.copies[site], Step(next(self.numbers))
+        if id in copy.file:
+            self.open[site, who].comment(text := f"remark {step.number}", id=id)
+            copy.comment(who, step, copy.file[id], text)
+
     @rule(site=sites, who=people, verdict=verdicts)
     def bulk(self, site, who, verdict):
         copy = self.copies[site]
@@ -262,8 +279,9 @@ class Team(RuleBasedStateMachine):
     @invariant()
     def states_match(self):
         for site, copy in enumerate(self.copies):
-            wanted = {id: copy.state(case) for id, case in copy.file.items()}
-            assert {i.id: shown(i) for i in self.open[site, "bo"].items()} == wanted
+            wanted = {id: (copy.state(case), copy.comments(case)) for id, case in copy.file.items()}
+            items = self.open[site, "bo"].items()
+            assert {i.id: (shown(i), comments(i)) for i in items} == wanted
 
     @invariant()
     def counts_match(self):
@@ -294,9 +312,120 @@ class Team(RuleBasedStateMachine):
         assert results[0] == results[1]
 
 
+# With the faults that each has in "one, two!". The names and the passing checks must not matter.
+RULES = [
+    ([COMMA], ","),
+    ([RENAMED], ","),
+    ([COMMA, PASSING], ","),
+    ([RENAMED, OTHER_FIELD], ","),
+    ([COMMA, BANG], ",!"),
+    ([RENAMED, BANG, OTHER_FIELD], ",!"),
+]
+TEXTS = {"a": "one, two", "b": "one, two!"}
+
+
+class RuleEdits(RuleBasedStateMachine):
+    """A verdict belongs to a text and its faults, through any edits of the rule."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.numbers = Path(tempfile.mkdtemp()), count()
+        records = [{"id": id, "text": text, "title": "T"} for id, text in TEXTS.items()]
+        self.source = write_records(self.folder / "a.jsonl", records)
+        self.path, self.used = self.folder / "a.review", []
+        self.decided, self.remarks = {}, {id: set() for id in IDS}
+        self.edit(0)
+        self.keep_a_copy()
+
+    def case(self, id, number=None):
+        forbidden = RULES[self.number if number is None else number][1]
+        return id, frozenset(forbidden) & frozenset(TEXTS[id])
+
+    def reopened_by(self, number):
+        return sum(
+            self.case(id) in self.decided and self.case(id, number) not in self.decided
+            for id in IDS
+        )
+
+    @rule(number=st.integers(0, len(RULES) - 1))
+    def edit(self, number):
+        file = write_rule(self.folder / "house.toml", *RULES[number][0])
+        with Workspace(self.path) as workspace:
+            if self.used:
+                [impact] = workspace.preview_rule(file).values()
+                assert impact.reopened == self.reopened_by(number)
+            workspace.load(self.source, file)
+        self.number = number
+        self.used += [number] * (number not in self.used)
+
+    @rule(which=st.integers(0, len(RULES) - 1))
+    def bring_back(self, which):
+        if self.used[which := which % len(self.used)] != self.number:
+            with Workspace(self.path) as workspace:
+                workspace.restore_rule("house", which + 1)
+            self.number = self.used[which]
+
+    @rule(who=people, id=ids, verdict=verdicts)
+    def decide(self, who, id, verdict):
+        with Workspace(self.path, reviewer=who) as workspace:
+            workspace.decide(verdict, id=id)
+        self.decided[self.case(id)] = verdict, who
+
+    @rule(who=people, id=ids)
+    def reopen(self, who, id):
+        if self.decided.pop(self.case(id), None):
+            with Workspace(self.path, reviewer=who) as workspace:
+                workspace.reopen(id=id)
+
+    @rule(who=people, id=ids)
+    def comment(self, who, id):
+        with Workspace(self.path, reviewer=who) as workspace:
+            workspace.comment(text := f"remark {next(self.numbers)}", id=id)
+        self.remarks[id].add((who, text))
+
+    @rule()
+    def rename(self):
+        self.path = self.path.rename(self.folder / f"{next(self.numbers)}.review")
+
+    @rule()
+    def keep_a_copy(self):
+        self.older = self.path.read_bytes(), self.used.copy()
+
+    @rule()
+    def copy_back_and_restore(self):
+        """The older copy has the rule of its day, so the latest one is run again."""
+        self.path.write_bytes(self.older[0])
+        with Workspace(self.path) as workspace:
+            if workspace.count_missing():
+                workspace.restore()
+            file = write_rule(self.folder / "house.toml", *RULES[self.number][0])
+            workspace.load(self.source, file)
+            self.used = self.older[1] + [self.number] * (self.number not in self.older[1])
+
+    @invariant()
+    def reviews_match(self):
+        with Workspace(self.path) as workspace:
+            for item in workspace.items():
+                decision = item.decision and (item.decision.verdict, item.decision.reviewer)
+                assert decision == self.decided.get(self.case(item.id))
+                assert comments(item) == self.remarks[item.id]
+
+    def teardown(self):
+        try:
+            assert_sound(self.path)
+        finally:
+            shutil.rmtree(self.folder)
+
+
+def comments(item):
+    return {(comment.reviewer, comment.text) for comment in item.comments}
+
+
 def shown(item):
     return item.decision.verdict if item.decision else item.state
 
 
 TestTeam = Team.TestCase
 TestTeam.settings = settings(max_examples=20, stateful_step_count=40)
+TestRuleEdits = RuleEdits.TestCase
+TestRuleEdits.settings = settings(max_examples=12, stateful_step_count=20)

@@ -191,10 +191,10 @@ def test_another_models_answer_is_not_a_cases_past(tmp_path):
     with Site(tmp_path / "a.review", "ada") as ada:
         ada.load(write_log(tmp_path / "m.json", fruit="pear"), "reported-speech")
         ada.decide("reject", case=1)
-        ada.load(write_log(tmp_path / "n.json", "n", fruit="fig"), "reported-speech")
-        assert past() is None
-        ada.load(write_log(tmp_path / "m2.json", fruit="plum"), "reported-speech")
-        assert past().input == {"line": "pear"}
+        [report] = ada.load(write_log(tmp_path / "n.json", "n", fruit="fig"), "reported-speech")
+        assert (past(), report.reload) == (None, None)
+        [report] = ada.load(write_log(tmp_path / "m2.json", fruit="plum"), "reported-speech")
+        assert (past().input, report.reload.changed) == ({"line": "pear"}, 1)
         ada.load(write_records(tmp_path / "x.jsonl", [{"id": "1", "line": "x"}]), "reported-speech")
         ada.decide("reject", id="1")
         ada.load(write_records(tmp_path / "y.jsonl", [{"id": "1", "line": "y"}]), "reported-speech")

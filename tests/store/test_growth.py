@@ -12,7 +12,7 @@ from reviewer.model.errors import CancelledError, DamagedError
 from reviewer.pipeline import case_stream
 from reviewer.services import imports
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import database, files, key_search
+from reviewer.store import files, key_search, write_ahead_log
 from tests.support import CLEAR, assert_sound, exported, verdicts, write_held, write_records
 
 
@@ -76,8 +76,8 @@ def test_a_case_flagged_during_a_reload_is_kept(tmp_path, connections, moment):
 
 
 def test_the_log_stays_short_during_an_import(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "_LONGEST_LOG_PAGES", 20)
-    monkeypatch.setattr(database, "_CHECKPOINT_EVERY_PAGES", 1 << 30)
+    monkeypatch.setattr(write_ahead_log, "_LONGEST_LOG_PAGES", 20)
+    monkeypatch.setattr(write_ahead_log, "_CHECKPOINT_EVERY_PAGES", 1 << 30)
     workspace.load(write_records(tmp_path / "a.jsonl", [{"line": "x" * 400 + CLEAR}] * 8000))
     assert 4 * (tmp_path / "a.review-wal").stat().st_size < (tmp_path / "a.review").stat().st_size
 

@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import pytest
 
 from reviewer import ReviewerError, Workspace
@@ -82,6 +84,17 @@ def test_a_rename_after_a_crash_finds_the_log(path, tmp_path):
     crash(path)
     assert decided(path.rename(tmp_path / "b.review")) == 4
     assert [file.name for file in path.parent.iterdir()] == ["data"]
+
+
+@pytest.mark.parametrize("command", ["list", "restore"])
+def test_a_renamed_file_of_format_1_with_all_in_its_log_is_not_filled(tmp_path, command):
+    with closing(apsw.Connection(str(tmp_path / "a.review"))) as crashing:
+        crashing.execute("PRAGMA journal_mode = wal; CREATE TABLE files (id)").fetchall()
+        crashing.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, True)
+    renamed = (tmp_path / "a.review").rename(tmp_path / "b.review")
+    before = renamed.read_bytes()
+    assert "name it a.review again" in cli(command, "-w", renamed, status=2).err
+    assert renamed.read_bytes() == before
 
 
 @pytest.mark.parametrize("name", ["a", "b"])
