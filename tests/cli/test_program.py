@@ -10,6 +10,7 @@ from reviewer import __version__
 from reviewer.cli.main import commands
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.read_options import ReadOptions
+from tests.services.test_carrying import COMMA, RENAMED, write_rule
 from tests.support import (
     CLEAR,
     NESTED,
@@ -42,11 +43,21 @@ def files_of_the_examples(tmp_path):
     cli("export", "-w", "week.review", "-o", "queue.json")
 
 
+def import_a_ticket_under_two_versions_of_a_rule():
+    ticket = {"id": "t", "text": "a, b", "Agent": "Dana", "Date": "2026-03-04", "Score": 1}
+    tickets = write_records(Path("tickets.jsonl"), [ticket])
+    for check in (RENAMED, COMMA):
+        rule = write_rule(Path("house-style.toml"), check, name="house-style")
+        cli("import", tickets, "-e", rule, "-w", "week.review")
+
+
 @pytest.mark.parametrize("command", ["", *commands.commands])
 def test_help_has_examples_that_work(command, files_of_the_examples):
     lines = cli(*command.split(), "--help").out.splitlines()
     examples = [line.partition(" > ")[0] for line in lines if line.startswith("    reviewer ")]
     assert examples
+    if any("Agent" in each or "house-style" in each for each in examples):
+        import_a_ticket_under_two_versions_of_a_rule()
     for example in examples:
         cli(*shlex.split(example)[1:])
 

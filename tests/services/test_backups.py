@@ -151,7 +151,7 @@ def test_an_offer_that_was_turned_down_can_still_be_taken(ada, workspace, tmp_pa
     assert again.count_missing() == 0
     again.restore()
     again.undo()
-    assert "leaves out an undone merge or restore of 1 case" in again.restore()
+    assert "An undone merge or restore of 1 case stays" in again.restore()
     assert (again.count_missing(), decided(again)) == (0, {"c0", "c2"})
     cli("restore", "-w", ada.path, "--undone")
     assert decided(again) == {"c0", "c1", "c2"}
