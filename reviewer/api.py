@@ -31,12 +31,14 @@ from reviewer.services import (
     rule_versions,
     undo_stack,
 )
+from reviewer.services.baseline import open_baseline
 from reviewer.services.fields import list_fields
 from reviewer.services.file_check import FileCheck
 from reviewer.services.previews import RuleImpact
 from reviewer.services.repairs import RepairPreview
 from reviewer.services.rule_versions import RuleVersion
 from reviewer.services.selection import Selector
+from reviewer.services.standing import ListedStanding, listing, make_named, withdraw
 from reviewer.services.user_data.rule_library import find, installed
 from reviewer.services.workspaces import OpenWorkspace
 
@@ -67,13 +69,18 @@ def check(
     join: AnyPath | None = None,
     on: str | None = None,
     where: str | None = None,
+    baseline: AnyPath | None = None,
 ) -> Iterator[Item]:
-    """Evaluate a file or folder as it is read, with no workspace."""
+    """Evaluate a file or folder as it is read, with no workspace.
+
+    With `baseline`, a workspace or an export, an item has the `decision` that it would get there.
+    """
     reading = _read_options(evaluator, map, set, encoding, sheet, read_as, each, join, on, where)
-    run = FileCheck(reading)
-    found, _ = sources.sources_of([path], reading)
-    for source, name in zip(found, sources.short_names(found), strict=True):
-        yield from run.items(source, name)
+    with open_baseline(None if baseline is None else Path(baseline)) as known:
+        run = FileCheck(reading, baseline=known)
+        found, _ = sources.sources_of([path], reading)
+        for source, name in zip(found, sources.short_names(found), strict=True):
+            yield from run.items(source, name)
 
 
 class Workspace:
@@ -189,14 +196,19 @@ class Workspace:
         confirm: bool = False,
         group: str | None = None,
         filter: str | Sequence[str] = (),
+        standing: bool = False,
     ) -> str:
         """Decide by id, by case number, or the open cases of a cause, group and filters.
 
         A fix takes corrected fields as `input`, a corrected `expected` value, or both, and needs
-        `confirm` if it is still held.
+        `confirm` if it is still held. With `standing`, it decides the cause's later cases too.
         """
         selector = Selector(id, case, cause, group, filters.parse(filter))
         chosen = self._ws, selector, _choice(Verdict, verdict)
+        if standing:
+            if input is not None or expected is not None:
+                raise RefusedError("A fix corrects one case. Only a repair can stand.")
+            return str(make_named(*chosen, note))
         return str(
             review.decide(*chosen, note=note, input=input, expected=expected, confirm=confirm)
         )
@@ -214,6 +226,7 @@ class Workspace:
         filter: str | Sequence[str] = (),
         note: str | None = None,
         dry_run: bool = False,
+        standing: bool = False,
     ) -> RepairPreview:
         """Fix the open cases that the suggested edits, or a replacement, make clear.
 
@@ -223,7 +236,17 @@ class Workspace:
             raise RefusedError("Give either `suggested`, or `replace` and `with_`.")
         selector = Selector(cause=cause, group=group, filters=filters.parse(filter))
         edit = Repair(replace, with_ or "", regex, at_fault)
-        return repairs.repair_named(self._ws, selector, edit, dry_run=dry_run, note=note)
+        return repairs.repair_named(
+            self._ws, selector, edit, dry_run=dry_run, note=note, standing=standing
+        )
+
+    def standing(self) -> list[ListedStanding]:
+        """The standing decisions, each with its `number`, `reviewer`, time `at` and `cases`."""
+        return listing(self._ws)
+
+    def withdraw_standing(self, number: int, *, reopen: bool = False) -> str:
+        """End a standing decision. With `reopen`, the cases that it decided are open again."""
+        return str(withdraw(self._ws, number, reopen))
 
     def comment(self, text: str, *, id: str | None = None, case: int | None = None) -> str:
         """Add a remark under this reviewer's name. It changes no decision."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 
 import click
 
@@ -17,6 +18,7 @@ from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.words import common_prefix_length, count
 from reviewer.pipeline import sources
+from reviewer.services.baseline import open_baseline
 from reviewer.services.file_check import FileCheck, Summary
 
 _SHOWN = 5
@@ -27,7 +29,19 @@ _SHOWN = 5
 @options.reading
 @options.format("text", "jsonl", "junit")
 @click.option("--fail-on-held", is_flag=True, help="Exit with 1 for a held case too.")
-def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held: bool) -> int:
+@click.option(
+    "--baseline",
+    type=options.PATH,
+    metavar="WORKSPACE_OR_EXPORT",
+    help="Exit with 1 for a held case that this has not accepted, rejected or fixed.",
+)
+def check(
+    files: Sequence[str],
+    reading: ReadOptions,
+    format: str,
+    fail_on_held: bool,
+    baseline: Path | None,
+) -> int:
     """Evaluate files, folders or standard input (-) and report.
 
     Exits with 1 if a case differs from its expected value, is invalid, or has an empty term that
@@ -38,12 +52,13 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
       reviewer check monday.jsonl
       reviewer check answers.json -e csv-fence --map text=output --format jsonl
       reviewer check fixtures --format junit --fail-on-held > report.xml
+      reviewer check tuesday.jsonl --baseline week.review
     """
     found = named_sources(files, reading)
     named = list(zip(found, sources.short_names(found), strict=True))
     unusable: list[UnusableFileError] = []
-    with terminal.progress() as on_progress:
-        run = FileCheck(reading, on_progress)
+    with terminal.progress() as on_progress, open_baseline(baseline, on_progress) as known:
+        run = FileCheck(reading, on_progress, known)
 
         def items() -> Iterator[Item]:
             for source, name in named:
@@ -73,7 +88,11 @@ def check(files: Sequence[str], reading: ReadOptions, format: str, fail_on_held:
         for report in run.reports:
             echo(str(report))
         _print_summary(run.summary)
-        passed = "Passed." + " Held cases fail only with --fail-on-held." * bool(run.summary.held)
+        held, settled = run.summary.held, run.summary.settled
+        if baseline:
+            new = f"{held - settled:,} new"
+            echo("", f"Of {count(held, 'held case')}, {baseline.name} settles {settled:,}; {new}.")
+        passed = "Passed." + " Held cases fail only with --fail-on-held." * (held > settled)
         echo("", "Failed." if has_failed or unusable else passed)
     for error in unusable:
         terminal.print_error(error)

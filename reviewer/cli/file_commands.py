@@ -46,6 +46,8 @@ def import_(files: Sequence[str], workspace: Path, reading: ReadOptions, all_ali
                     for each in (report, *(alike or ())):
                         terminal.print_warnings(each)
                         echo(str(each))
+                        for line in each.standing.lines if each.standing else ():
+                            echo(f"  {line}")
         finally:
             with terminal.progress() as on_progress:
                 imports.tidy(ws, on_progress)

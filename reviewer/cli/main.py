@@ -21,6 +21,7 @@ from reviewer.cli import (
     repair_commands,
     review_commands,
     rule_commands,
+    standing_commands,
     terminal,
 )
 from reviewer.model.errors import ReviewerError
@@ -114,6 +115,7 @@ for _command in (
     list_commands.fields,
     review_commands.decide,
     repair_commands.repair,
+    standing_commands.standing,
     review_commands.comment,
     review_commands.flag,
     review_commands.reopen,

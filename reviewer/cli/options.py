@@ -22,6 +22,9 @@ _READ_AS = f"Where the file's format is mistaken: {', '.join(FORMATS)}."
 workspace = click.option(
     "-w", "--workspace", type=PATH, required=True, metavar="WS", help="The .review file."
 )
+standing = click.option(
+    "--standing", is_flag=True, help="With --cause: decide its later cases in this way too."
+)
 reviewer = click.option("--reviewer", metavar="NAME", help="Who acts. Default: your own name.")
 id = click.option("--id", metavar="ID", help="The case with this id.")
 case = click.option("--case", type=int, metavar="N", help="The case with this number.")

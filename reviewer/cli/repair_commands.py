@@ -29,6 +29,7 @@ _EXAMPLES = 10
 @click.option("--regex", is_flag=True, help=r"OLD is a pattern, and NEW may have \1 or \g<name>.")
 @click.option("--at-fault", is_flag=True, help="Replace only where OLD touches a fault.")
 @click.option("--dry-run", is_flag=True, help="Show what it would do, and change nothing.")
+@options.standing
 @click.option("--note", metavar="TEXT", help="A note for each fix.")
 @options.reviewer
 def repair(
@@ -42,6 +43,7 @@ def repair(
     regex: bool,
     at_fault: bool,
     dry_run: bool,
+    standing: bool,
     note: str | None,
     reviewer: str | None,
 ) -> None:
@@ -60,7 +62,13 @@ def repair(
     selector = Selector(cause=cause, group=group, filters=filters)
     with terminal.progress() as on_progress, OpenWorkspace(workspace, reviewer) as ws:
         found = repairs.repair_named(
-            ws, selector, edit, dry_run=dry_run, note=note, on_progress=on_progress
+            ws,
+            selector,
+            edit,
+            dry_run=dry_run,
+            note=note,
+            standing=standing,
+            on_progress=on_progress,
         )
     _print(found, dry_run)
 

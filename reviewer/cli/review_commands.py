@@ -16,6 +16,7 @@ from reviewer.model.jsonvalue import Json
 from reviewer.services import review, undo_stack
 from reviewer.services.review import StepResult
 from reviewer.services.selection import Selector
+from reviewer.services.standing import make_named
 from reviewer.services.workspaces import OpenWorkspace
 
 
@@ -27,6 +28,7 @@ from reviewer.services.workspaces import OpenWorkspace
 @click.option("--cause", metavar="CODE", help="Every open case with this cause, as one step.")
 @click.option("--group", metavar="TEXT", help="With --cause: only its cases in this group.")
 @options.filters
+@options.standing
 @click.option("--note", metavar="TEXT", help="Default: the note that you left on the case.")
 @options.reviewer
 @click.option(
@@ -44,6 +46,7 @@ def decide(
     cause: str | None,
     group: str | None,
     filters: tuple[Filter, ...],
+    standing: bool,
     note: str | None,
     reviewer: str | None,
     input: Json,
@@ -56,14 +59,22 @@ def decide(
     Examples:
       reviewer decide reject -w week.review --id case-1040 --note "Two levels of quoting"
       reviewer decide accept -w week.review --cause text-after-bracket
+      reviewer decide reject -w week.review --cause nested-brackets --standing
       reviewer decide reject -w week.review --filter Agent=Dana --filter 'Score<3'
       reviewer decide fix -w week.review --case 3 --input '{"line": "Ada reports [Bo: go]"}'
     """
     if input is not None and not isinstance(input, dict):
         raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
+    selector = Selector(id, case, cause, group, filters)
+    if standing:
+        if input is not None or expected is not None:
+            raise click.UsageError("A fix corrects one case. Use `reviewer repair --standing`.")
+        make = partial(make_named, selector=selector, what=Verdict(verdict), note=note)
+        _step(workspace, reviewer, make)
+        return
     act = partial(
         review.decide,
-        selector=Selector(id, case, cause, group, filters),
+        selector=selector,
         verdict=Verdict(verdict),
         note=note,
         input=input,

@@ -148,6 +148,7 @@ def _remarks(old: Version, new: Version) -> list[Event]:
     for event in remarks:
         if (event.note, event.reviewer, event.at) not in present:
             comment = replace(event, action=Action.COMMENT, verdict=None, fix=None, origin=UNSET)
+            comment = replace(comment, standing=UNSET)
             made.append(_copy(comment, new, hashed, ()))
     flags = DecisionHistory(new.events, FLAG_HASH)
     for event in DecisionHistory(old.events, FLAG_HASH).in_force:

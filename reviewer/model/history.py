@@ -101,6 +101,7 @@ class Event(Struct, frozen=True, gc=False, kw_only=True):
     judged: Json = None  # the output, expected value and cause code that its author saw
     origin: Origin | UnsetType | None = UNSET  # only of a decision
     carried: str | UnsetType = UNSET  # the event that this repeats, or reopens, after a new reading
+    standing: str | UnsetType = UNSET  # the standing decision that made it, or whose withdrawal did
     shown: str | UnsetType = UNSET  # in JSON only: the end of a long result hash
 
     # These two are not JSON keys.

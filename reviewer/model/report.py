@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from reviewer.model.standing import StandingReport
 from reviewer.model.words import count
 
 
@@ -34,9 +35,11 @@ class Report(Struct, frozen=True):
     reload: Reload | None = None
     left_out: int = 0  # by --where; they are not among the `records`
     is_unfinished: bool = False  # it is the log of a run that crashed or was cancelled
+    standing: StandingReport | None = None  # where the workspace has standing decisions
 
     def __str__(self) -> str:
         read = f"{count(self.records, 'record')} read, {self.invalid:,} invalid"
         reload = f"; {self.reload}" if self.reload else ""
         left_out = f", {self.left_out:,} left out" if self.left_out else ""
-        return f"{self.file}: {read}, {self.blank:,} skipped as blank{left_out}{reload}"
+        standing = f"; {self.standing}" if self.standing else ""
+        return f"{self.file}: {read}, {self.blank:,} skipped as blank{left_out}{reload}{standing}"

@@ -30,6 +30,7 @@ class FolderState(Struct):
     latest: str = ""  # the generation that was written last, and its size then
     size: int = 0
     may_have_more: bool = True  # than the workspace, even if that has come as far as `reached`
+    standing: str = ""  # a hash of the standing decisions that were written last
 
 
 class Folder(NamedTuple):

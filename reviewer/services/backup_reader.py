@@ -8,6 +8,7 @@ from typing import BinaryIO
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.progress import Progress, ProgressCallback, stages
+from reviewer.model.standing import StandingDecision
 from reviewer.services import backup_folders
 from reviewer.store import location
 from reviewer.store.backup_index import BackupIndex, LinePlace, Withdrawal
@@ -35,6 +36,7 @@ class BackupReader:
     def __init__(self, index: BackupIndex, files: Sequence[BinaryIO]) -> None:
         self.index, self._files = index, files
         self._definitions: dict[bytes, int] = {b"null": 0}
+        self.standing: dict[str, StandingDecision] = {}  # those in force, by id
 
     def scan(self, number: int, size: int, on_progress: ProgressCallback) -> None:
         stated: dict[str, int] = {}  # a definition holds until the next one of its name
@@ -49,6 +51,12 @@ class BackupReader:
             offset += len(text)
 
     def _add(self, line: JsonObject, place: LinePlace, stated: dict[str, int]) -> None:
+        if "in_force" in line:
+            standing = StandingDecision.from_json(line["standing"])
+            self.standing[standing.id] = standing
+            if not line["in_force"]:
+                del self.standing[standing.id]
+            return
         key = bytes.fromhex(line["key"])
         if "withdrawn" in line:
             self.index.withdraw(Withdrawal(key, blob(line["withdrawn"]), int(line["token"])))

@@ -1,8 +1,9 @@
 """Copies of every reviewed case with its history, kept in the user's data folder.
 
 A generation is a JSON Lines file that only grows. A case is written as an item when it is first
-reviewed, and again if its result has changed. Any other line adds one event to it, or withdraws
-one. A new generation starts as a copy of the last, so it has all that the older ones have.
+reviewed, and again if its result has changed. Any other line adds one event to it, withdraws
+one, or says how a standing decision stands. A new generation starts as a copy of the last, so it
+has all that the older ones have.
 """
 
 import shutil
@@ -12,12 +13,14 @@ from datetime import UTC, datetime, timedelta
 from itertools import chain
 from pathlib import Path
 
+from xxhash import xxh3_64_hexdigest
+
 from reviewer.model.errors import StorageError
 from reviewer.model.jsonvalue import dumps
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.services import backup_folders, backup_reader
 from reviewer.services.backup_folders import FolderState, generations
-from reviewer.store import backup_index, events, files, items, location, locks, row_ids
+from reviewer.store import backup_index, events, files, items, location, locks, row_ids, standing
 from reviewer.store.backup_index import BackupIndex, StoredEvent
 from reviewer.store.connections import size_of
 from reviewer.store.database import Database
@@ -35,7 +38,12 @@ def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
     if (state := backup_folders.read_state(folder)) and state.workspace != str(db.path):
         backup_folders.follow_workspace(db)  # a copy may have been opened beside this one
         folder = backup_folders.path_for(db)
-    if not (generations(folder) or events.latest(db) or backup_index.count_withdrawals(db)):
+    if not (
+        generations(folder)
+        or events.latest(db)
+        or backup_index.count_withdrawals(db)
+        or standing.all_ever(db)
+    ):
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,9 +63,13 @@ def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
     reached, withdrawals = events.watermark(db), backup_index.count_withdrawals(db)
     is_whole = state and found and found[-1].name == state.latest
     is_whole = is_whole and state and size_of(found[-1]) >= state.size
+    listed = _standing_lines(db)
+    hashed = xxh3_64_hexdigest(b"".join(listed)) if listed else ""
+    if state and is_whole and state.standing == hashed:
+        listed = []
     with ExitStack() as resources:
         if state and is_whole and state.withdrawals == withdrawals and follows_on(db, state):
-            if reached == state.reached:
+            if reached == state.reached and not listed:
                 return
             lines = _event_lines(db, state.reached.seq, None, on_progress)
             may_have_more = state.may_have_more
@@ -69,9 +81,9 @@ def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
                 _event_lines(db, 0, index if found else None, on_progress),
             )
             may_have_more = bool(found)
-        latest = _write(folder, found, lines)
+        latest = _write(folder, found, chain(lines, listed))
     where = str(db.path), reached, location.identity(db), withdrawals, latest.name
-    backup_folders.write_state(folder, FolderState(*where, size_of(latest), may_have_more))
+    backup_folders.write_state(folder, FolderState(*where, size_of(latest), may_have_more, hashed))
     if latest not in found:
         for old in generations(folder)[:-GENERATIONS]:
             if backup_reader.is_covered(old, latest):  # or else it has the last copy of something
@@ -94,6 +106,13 @@ def _write(folder: Path, found: list[Path], lines: Iterable[bytes]) -> Path:
             new.write(b"\n")
         new.writelines(lines)
     return folder / f"{name}.jsonl"
+
+
+def _standing_lines(db: Database) -> list[bytes]:
+    return [
+        dumps({"standing": each.standing.to_json(), "in_force": each.is_in_force}) + b"\n"
+        for each in standing.all_ever(db)
+    ]
 
 
 def _withdrawal_lines(db: Database, index: BackupIndex) -> Iterator[bytes]:

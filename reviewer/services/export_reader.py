@@ -106,8 +106,13 @@ class ExportedItem(NamedTuple):
     json: JsonObject  # as it was read
 
 
-def read_export(path: Path, on_progress: ProgressCallback = no_progress) -> Iterator[ExportedItem]:
-    """A JSON or JSON Lines export, or a list of items that a script has picked from one."""
+def read_export(
+    path: Path, on_progress: ProgressCallback = no_progress, standing: list[Json] | None = None
+) -> Iterator[ExportedItem]:
+    """A JSON or JSON Lines export, or a list of items that a script has picked from one.
+
+    The standing decisions that it lists are added to `standing`, unchecked.
+    """
     doing = f"Reading {path.name}"
     on_progress(Progress(doing, 0))
     if path.suffix == ".review":
@@ -126,7 +131,10 @@ def read_export(path: Path, on_progress: ProgressCallback = no_progress) -> Iter
                 yield chunk
 
         try:
-            yield from _read_items(path, JsonStream(chunks()), resources)
+            heading: JsonObject = {}
+            yield from _read_items(path, JsonStream(chunks()), heading, resources)
+            if standing is not None and (listed := heading.get("standing")):
+                standing += listed if isinstance(listed, list) else [listed]
         except BrokenJsonError as error:
             cause = f"this is not a whole JSON or JSON Lines export ({error})"
             raise content.error(cause, error.line) from error
@@ -144,7 +152,10 @@ def _refuse_table(content: Content) -> None:
         )
 
 
-def _read_items(path: Path, stream: JsonStream, resources: ExitStack) -> Iterator[ExportedItem]:
+def _read_items(
+    path: Path, stream: JsonStream, heading: JsonObject, resources: ExitStack
+) -> Iterator[ExportedItem]:
+    """Fills `heading` with the export's own keys, or with those of its first line."""
     parse = partial(parse_items, str(path), find_edits=True)
     if not (first := stream.peek()):
         if path.suffix.lower() != ".jsonl":  # that may be an empty queue
@@ -155,7 +166,6 @@ def _read_items(path: Path, stream: JsonStream, resources: ExitStack) -> Iterato
     if first == "[":
         yield from parse(stream.elements())
     else:
-        heading: JsonObject = {}
         waiting: Iterable[Json] | None = None
         for name in stream.keys():  # noqa: SIM118
             if name != "items" or stream.peek() != "[":

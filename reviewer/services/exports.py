@@ -18,7 +18,7 @@ from reviewer.model.query import Query, View
 from reviewer.model.words import count, listed
 from reviewer.services.source_exports import SourceFile
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, events, files, items, queries
+from reviewer.store import case_keys, events, files, items, queries, standing
 from reviewer.store.database import Database
 from reviewer.store.encoding import chunks
 from reviewer.store.review_queue import counts
@@ -220,6 +220,7 @@ def _heading(
         included._asdict(),
         definitions,
         fields,
+        [each.to_json() for each in standing.in_force(db)],
     )
 
 
@@ -231,7 +232,7 @@ def refuse_to_overwrite(ws: OpenWorkspace, path: Path) -> None:
         raise RefusedError(f"{path} is a source of these cases, and is never written over.")
     # Compare our own file by name: opening and closing it would drop SQLite's locks.
     is_ours = _is_same(real, db.path) or str(real).startswith(f"{db.path}-")
-    if is_ours or real.suffix.lower() == ".review" or _is_database(real):
+    if is_ours or real.suffix.lower() == ".review" or is_database(real):
         raise RefusedError(f"{path} is the name of a workspace, and is never written over.")
 
 
@@ -242,7 +243,7 @@ def _is_same(one: Path, other: Path) -> bool:
         return False
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     try:
         if not path.is_file():
             return False

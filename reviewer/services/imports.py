@@ -19,7 +19,7 @@ from reviewer.pipeline import sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.field_hints import shape_of
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
-from reviewer.services import carrying, rule_versions, workspaces
+from reviewer.services import carrying, rule_versions, standing_rulings, workspaces
 from reviewer.services.user_data import rule_library, saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, records, reloading, run_writer, shapes
@@ -101,10 +101,23 @@ def load(
     ):
         _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
         remarks = [] if plan else rule_versions.warnings(ws, stream.plan, asked)
-        carry = partial(carrying.plan, ws, stamp, on_progress)
-        report = run.finish(stream.report(name), stamp, carry)
+        report = _finish(ws, run, stream.report(name), stamp, on_progress)
     rule_versions.note_use(db, stream.plan, rule_versions.rule_file(asked))
     return replace(report, warnings=[*report.warnings, *remarks])
+
+
+def _finish(
+    ws: OpenWorkspace,
+    run: run_writer.RunWriter,
+    report: Report,
+    stamp: str | None,
+    on_progress: ProgressCallback,
+) -> Report:
+    settle = standing_rulings.for_new_run(ws, run.id, run.file, on_progress)
+    report = run.finish(report, stamp, partial(carrying.plan, ws, stamp, on_progress), settle)
+    if report.standing and report.standing.decided:
+        ws.after_step(report.standing.decided, no_progress)  # it is too late to cancel
+    return report
 
 
 def _has_lost_its_join(stored: Plan, given: ReadOptions) -> bool:
@@ -191,7 +204,7 @@ def evaluate_again(
         report = stream.report(old.name)
         if read := files.report_of(db, old.id):
             report = stream.updated_report(read, earlier)
-        report = run.finish(report, old.stamp, partial(carrying.plan, ws, old.stamp, on_progress))
+        report = _finish(ws, run, report, old.stamp, on_progress)
     rule_versions.note_use(db, plan, rule_file)
     return report
 

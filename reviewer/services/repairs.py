@@ -20,6 +20,7 @@ from reviewer.model.words import count
 from reviewer.services import browse, review, selection
 from reviewer.services.review import StepResult
 from reviewer.services.selection import IS_OPEN, Selector
+from reviewer.services.standing import make_named, refuse_unless_cause
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import case_keys, open_inputs, queries
 from reviewer.store.open_inputs import OpenInput
@@ -198,14 +199,19 @@ def repair_named(
     *,
     dry_run: bool = False,
     note: str | None = None,
+    standing: bool = False,
     on_progress: ProgressCallback = no_progress,
 ) -> RepairPreview:
     """For scripts. Finding nothing to fix is no error, so that a job can be run again."""
     Repairer(repair)  # an unusable pattern is refused even where no case is open
+    if standing:
+        refuse_unless_cause(selector)
     rows = selection.open_rows_or_none(ws, selector, on_progress)
     trying, saving = stages(on_progress, 1, 0 if dry_run else 1)
     found = preview(ws, rows, repair, trying)
-    if not dry_run:
+    if standing and not dry_run:
+        found.done = make_named(ws, selector, repair, note, saving)
+    elif not dry_run:
         found.done = (
             apply(ws, found, note, saving) if found.fixes else StepResult("Fixed 0 cases", 0)
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewer.model.errors import RefusedError, StorageError
 from reviewer.model.progress import ProgressCallback, no_progress, stages
 from reviewer.model.words import count
-from reviewer.services import backup_folders, backup_reader, backups, merges
+from reviewer.services import backup_folders, backup_reader, backups, merges, standing
 from reviewer.services.backup_folders import Folder
 from reviewer.services.backup_reader import BackupReader
 from reviewer.services.export_reader import parse_items
@@ -71,18 +71,23 @@ def restore(
             raise RefusedError(f"There is no backup of {origin}.")
     indexing, reading, merging = stages(on_progress, 1, 2, 5, doing="Restoring")
     with _reading(ws, paths, indexing, is_own=is_own) as reader:
-        if not reader.index.count_cases():
+        if not reader.index.count_cases() and not reader.standing:
             raise RefusedError(f"{paths[-1]}: this backup holds no cases.")
         missing, left_out = reader.index.find_missing(ws.db, with_withdrawn=undone)
         but = f" An undone merge or restore of {count(left_out, 'case')} stays undone."
         but *= bool(left_out)
-        if not missing:
-            rest = " else" * bool(left_out)
-            return f"{ws.path.name} already has everything{rest} in this backup.{but}"
-        found = parse_items(str(paths[-1]), reader.missing_items(missing, reading))
-        merged = merges.merge_backup(ws, found, merging)
-    advice = " Open their files again to see the other cases." * bool(merged.cases)
-    return f"Restored the history of {count(missing, 'reviewed case')}.{advice}{but}"
+        restored, advice = [], ""
+        if missing:
+            found = parse_items(str(paths[-1]), reader.missing_items(missing, reading))
+            merged = merges.merge_backup(ws, found, merging)
+            restored.append(f"the history of {count(missing, 'reviewed case')}")
+            advice = " Open their files again to see the other cases." * bool(merged.cases)
+        if decisions := standing.restore(ws, reader.standing.values()):
+            restored.append(count(decisions, "standing decision"))
+    if not restored:
+        rest = " else" * bool(left_out)
+        return f"{ws.path.name} already has everything{rest} in this backup.{but}"
+    return f"Restored {' and '.join(restored)}.{advice}{but}"
 
 
 def _files(folders: Sequence[Folder], identity: str | None, *, undone: bool = False) -> list[Path]:

@@ -6,10 +6,10 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.history import Action, DecisionHistory, Event
 from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.words import count
-from reviewer.services import merges
+from reviewer.services import merges, standing_rulings
 from reviewer.services.review import StepResult
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import events
+from reviewer.store import events, standing
 from reviewer.store.events import StepState, UndoStep
 from reviewer.store.review_queue import StepRecorder
 
@@ -33,6 +33,7 @@ def _reverse_step(ws: OpenWorkspace, action: Action, on_progress: ProgressCallba
         step = events.next_step(db, ws.reviewer, StepState.DONE if is_undo else StepState.UNDONE)
         if step is None:
             raise RefusedError(f"{ws.reviewer} has nothing to {action}.")
+        stood = standing.in_force(db) if standing.is_about_one(db, step.id) else None
         events.mark_step(db, step, StepState.UNDONE if is_undo else StepState.DONE)
         if not step.is_merge:
             keys, skipped = _reverse_events(ws, step, action, on_progress)
@@ -40,9 +41,15 @@ def _reverse_step(ws: OpenWorkspace, action: Action, on_progress: ProgressCallba
             keys, skipped = merges.undo(db, step.id, on_progress)
         else:
             keys, skipped = merges.redo(db, step.id, on_progress), 0
+        if stood is not None:  # one that is back in force decides what has arrived meanwhile
+            back = {each.cause for each in standing.in_force(db) if each not in stood}
+            standing_rulings.apply(ws, back, lambda _: on_progress(Progress("Saving", 0, 1.0)))
         on_progress(Progress("Saving", 0, 1.0))  # the last chance to cancel
-    ws.after_step(len(keys), on_progress)
-    return _result("Undid" if is_undo else "Redid", step, keys, skipped)
+    ws.after_step(len(keys) or int(stood is not None), on_progress)
+    verb = "Undid" if is_undo else "Redid"
+    if stood is not None and not keys:
+        return StepResult(f"{verb} “{step.summary}”", 0)
+    return _result(verb, step, keys, skipped)
 
 
 def _undo_links(event: Event, history: DecisionHistory) -> Reversal:

@@ -122,7 +122,7 @@ class FieldIndex:
         ):
             on_progress(Progress(doing, position_of(id), position_of(id) / run.span))
             kinds = set(map(type, values))
-            some = values if kinds == {str} else list(map(_text, values))
+            some = values if kinds == {str} else list(map(text_of, values))
             texts += [""] * (position_of(id) - first - len(texts))
             texts += some
             has_numbers |= any(kind is int or issubclass(kind, float) for kind in kinds)
@@ -149,7 +149,7 @@ class FieldIndex:
         return True
 
 
-def _text(value: Json) -> str:
+def text_of(value: Json) -> str:
     if isinstance(value, float) or type(value) is int:
         return number_text(value)
     return "" if value is ABSENT or value is None else as_text(value)

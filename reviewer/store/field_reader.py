@@ -17,13 +17,12 @@ from reviewer.store.database import Database
 _NO_RECORD = Record(None, b"")
 
 
-class FieldReader:
+class FieldValues:
     """Prompt, model and target are fields too, wherever the file's plan finds them."""
 
-    def __init__(self, db: Database, run: Run, field: str) -> None:
-        self._db, self._field = db, field
-        plan = files.plan_of(db, run.id) if field in CONTEXT_NAMES else None
-        self._reading = reading = plan.reading if plan else ReadOptions()
+    def __init__(self, field: str, plan: Plan | None) -> None:
+        self._field = field
+        self._reading = reading = plan.reading if plan and field in CONTEXT_NAMES else ReadOptions()
         self._constant = reading.constants.get(field)
         self._path = field_path(reading.paths.get(field, field))
         self._is_derived = bool(reading.each or reading.join) and field not in reading.paths
@@ -53,13 +52,19 @@ class FieldReader:
             values = [self._from_context(record) if v is ABSENT else v for v, record in pairs]
         return values
 
+    def _from_context(self, record: Record) -> Json:
+        return (context_of(record, self._reading, ()) or {}).get(self._field, ABSENT)
+
+
+class FieldReader(FieldValues):
+    def __init__(self, db: Database, run: Run, field: str) -> None:
+        super().__init__(field, files.plan_of(db, run.id) if field in CONTEXT_NAMES else None)
+        self._db = db
+
     def between(self, first: int, last: int) -> Iterator[tuple[int, list[Json]]]:
         """Stretches of consecutive records: the id of the first, and their values."""
         for id, some in records.between(self._db, first, last, self._decoder()):
             yield id, self.of([record or _NO_RECORD for record in some])
-
-    def _from_context(self, record: Record) -> Json:
-        return (context_of(record, self._reading, ()) or {}).get(self._field, ABSENT)
 
     def _decoder(self) -> msgspec.json.Decoder[Any] | None:
         """For a list of records, of which it builds only the keys that the path reads."""

@@ -24,8 +24,8 @@ _DECIDED, _REOPEN = State.DECIDED, Action.REOPEN  # Python 3.11 is slow to look 
 
 QueueRow = tuple[int, bytes, bytes]
 """A row's id, key and result hash."""
-_Status = tuple[str, str, bytes | None, bytes | None, str | None]
-"""A row's state, verdict and note, and the reviewer and origin of its decision."""
+_Status = tuple[str, str, bytes | None, bytes | None, str | None, str | None]
+"""A row's state, verdict and note, and its decision's reviewer, origin and standing decision."""
 
 
 def row(id: int, key: bytes, case: Case) -> tuple[Any, ...]:
@@ -65,8 +65,8 @@ def _update(db: Database, changes: Mapping[_Status, Sequence[int]]) -> None:
     """Give each status to its rows."""
     kinds = f"""SELECT count(*), {run_sql("id")} AS run, {_KIND} FROM queue WHERE id IN {IDS}
         GROUP BY run, {_KIND}"""
-    columns = "state, verdict, note, reviewer, origin"
-    sql = f"UPDATE queue SET ({columns}) = ({marks(5)}) WHERE id IN {IDS}"
+    columns = "state, verdict, note, reviewer, origin, standing"
+    sql = f"UPDATE queue SET ({columns}) = ({marks(6)}) WHERE id IN {IDS}"
     moves: Counter[tuple[Any, ...]] = Counter()
     for (state, verdict, *rest), ids in changes.items():
         listed = id_list(ids)
@@ -106,16 +106,18 @@ class StepRecorder:
         self._statuses: dict[tuple[bytes, bytes], _Status] = {}
         self._flags: set[bytes] = set()
 
-    def add(self, new: Sequence[Event], before: Mapping[bytes, Sequence[Event]]) -> None:
+    def add(
+        self, new: Sequence[Event], before: Mapping[bytes, Sequence[Event]], step: int | None = None
+    ) -> None:
         """At most one event for each key and result hash, with the history of their keys."""
-        events.insert(self._db, self._step, new)
+        events.insert(self._db, step or self._step, new)
         for event in new:
             key, result_hash = event.key, event.result_hash
             if result_hash == FLAG_HASH:
                 self._flags.add(key)
                 continue
             if event.verdict and key not in before:  # as nearly always
-                signed = blob(event.reviewer), event.origin or None
+                signed = blob(event.reviewer), event.origin or None, event.standing or None
                 status: _Status = "decided", event.verdict, blob(event.note) or None, *signed
             else:
                 status = _status(DecisionHistory([*before.get(key, ()), event], result_hash))
@@ -189,9 +191,10 @@ def refresh_new_rows(db: Database, first: int, last: int) -> None:
 def _status(history: DecisionHistory) -> _Status:
     state, note = history.state, blob(history.note) or None
     if state is not _DECIDED:
-        return state, "", note, None, None
-    decision = history.decisions[-1]
-    return state, decision.verdict, note, blob(decision.reviewer), decision.origin
+        return state, "", note, None, None, None
+    last = [event for event in history.in_force if event.verdict][-1]
+    signed = blob(last.reviewer), last.origin or None, last.standing or None
+    return state, last.verdict or "", note, *signed
 
 
 def _refresh_rows(db: Database, rows: Sequence[QueueRow]) -> None:

@@ -36,7 +36,7 @@ class RunWriter:
     """A run that nobody but its owner sees until `finish`."""
 
     def __init__(self, db: Database, id: int, file: int, again: Run | None) -> None:
-        self._db, self.id, self._file, self._again = db, id, file, again
+        self._db, self.id, self.file, self._again = db, id, file, again
         self._rows, self._begun = 0, events.latest(db)
         self.has_own_records = again is None
 
@@ -55,21 +55,23 @@ class RunWriter:
         time.sleep(_PAUSE_SECONDS)
         return True
 
-    def finish(self, report: Report, stamp: str | None, carry: Carry) -> Report:
-        """Take the place of the file's current run, all at once."""
+    def finish(
+        self, report: Report, stamp: str | None, carry: Carry, settle: Callable[[Report], Report]
+    ) -> Report:
+        """Take the place of the file's current run, all at once, and `settle` its open cases."""
         db = self._db
         while True:
             # Comparing is slow, so it happens first, while others can still write.
-            old = files.current_run(db, self._file)
+            old = files.current_run(db, self.file)
             if self._again and (old is None or old.records != self._again.records):
                 raise StorageError(f"{report.file} was reloaded or removed meanwhile. Run again.")
             [new] = files.runs_where(db, "runs.id = ?", self.id)
             with db.reading():
                 seq, carried = events.latest(db), carry(old, new)
-            compare = partial(reloading.compare, db, self._file, old, self.id)
+            compare = partial(reloading.compare, db, self.file, old, self.id)
             diff = None if carried.events else compare(self._begun, carried.rows)
             with db.writing():
-                if files.current_run(db, self._file) != old:
+                if files.current_run(db, self.file) != old:
                     continue
                 may_move = carried.rows or (old and old.evaluators != new.evaluators)
                 if may_move and events.latest(db) != seq:  # someone has decided meanwhile
@@ -78,7 +80,7 @@ class RunWriter:
                     review_queue.append_carried(db, carried.events)
                 diff = diff or compare(events.latest(db), carried.rows)
                 reloading.replace(db, old, self.id, diff, same_records=bool(self._again))
-                report = replace(report, reload=diff.reload)
+                report = settle(replace(report, reload=diff.reload))
                 if self._again is None:
                     number_cases(db, self.id)
                 db.run(

@@ -98,6 +98,7 @@ ALTER TABLE results ADD COLUMN pattern INTEGER;
 -- Of the decision in force. Like the state, they follow from `events`.
 ALTER TABLE queue ADD COLUMN reviewer BLOB;
 ALTER TABLE queue ADD COLUMN origin TEXT;
+ALTER TABLE queue ADD COLUMN standing TEXT;
 -- Runs with rows that lack those columns' values, until services/upgrades.py has filled them in.
 CREATE TABLE incomplete_runs (run INTEGER PRIMARY KEY);
 INSERT INTO incomplete_runs SELECT id FROM runs;
@@ -122,6 +123,11 @@ CREATE INDEX merged_by_key ON merged_keys (key);
 CREATE INDEX runs_by_file ON runs (file);
 CREATE INDEX runs_to_tidy ON runs (state) WHERE state = 'loading' OR state = 'discarded';
 CREATE INDEX files_by_name ON files (name);
+
+-- One is in force while the step that made it is done, and the step that withdrew it is not.
+CREATE TABLE standing (
+    number INTEGER PRIMARY KEY, body BLOB NOT NULL, step INTEGER NOT NULL, withdrawal INTEGER
+);
 
 -- The evaluators that were run here and did not only come with a merge, the latest last.
 CREATE TABLE rule_uses (

@@ -24,12 +24,15 @@ class Heading(NamedTuple):
     counts: JsonObject
     evaluators: list[JsonObject]
     fields: list[str]  # every input field that these evaluators read
+    standing: list[JsonObject]  # the workspace's standing decisions, which a merge passes over
 
 
 def write_json(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
     """Each key and each item has its own line, so that people and line tools can read it too."""
     about = {"format": FORMAT, "version": heading.version, "application": f"Reviewer {__version__}"}
     about |= {name: value for name, value in heading._asdict().items() if name != "fields"}
+    if not heading.standing:
+        del about["standing"]
     file.write(b"{\n")
     for name, value in about.items():
         file.write(b"  %s: %s,\n" % (dumps(name), dumps(value)))
@@ -42,11 +45,13 @@ def write_json(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
 
 
 def write_lines(file: BinaryIO, heading: Heading, items: Iterable[Item]) -> None:
-    """With no heading to hold them, definitions and the version go with the items."""
-    described = set()
+    """With no heading to hold them, what it would say goes with the items."""
+    described: set[str] = set()
     definitions = {each["name"]: each for each in heading.evaluators}
     for item in items:
         line = item.to_json()
+        if heading.standing and not described:
+            line["standing"] = heading.standing
         if item.evaluator not in described:
             described.add(item.evaluator)
             line.setdefault("definition", definitions[item.evaluator])

@@ -73,5 +73,5 @@ def test_the_public_api_is_exactly_the_table():
 
 def test_every_key_scope_and_format_of_an_export_is_described():
     keys = SCHEMA["$defs"]["item"]["properties"]
-    assert set(keys) == {*reviewer.Item.__struct_fields__, "version"}  # which an export adds
+    assert set(keys) - {"version", "standing"} == set(reviewer.Item.__struct_fields__)
     assert [name for name in (*keys, *SCOPES, *WRITERS) if f"`{name}`" not in EXPORTS] == []
