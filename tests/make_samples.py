@@ -56,7 +56,7 @@ def _review(workspace, cases, work):
     workspace.load(replies, shutil.copy(NEWEST / "rule.toml", work))  # carries that decision
     workspace.decide("fix", id="nested-unrecognised", input={"line": CLEAR}, note="One level")
     workspace.decide("reject", id="case-variant")
-    workspace.decide("escalate", cause="broken-json")
+    workspace.decide("escalate", cause="broken-json", standing=True)
     workspace.flag(id="literal-name")
     workspace.comment("Two faults at once", id="two-faults")
     workspace.merge(work / "other.json")

@@ -68,6 +68,10 @@ class Evaluator(ABC):
     def evidence(self, input: JsonObject) -> list[Span]:
         return self.evaluate_batch([input]).evidence(0)
 
+    def hides_a_fault(self, input: JsonObject, finding: Finding) -> bool:
+        """Whether the input has a further fault, of which the finding says nothing."""
+        return False
+
     def unusable_inputs(self, inputs: Sequence[JsonObject]) -> dict[int, Finding]:
         """By index, the fault of each input that lacks one of the texts."""
         return {

@@ -31,6 +31,15 @@ _MISSING = {
 }
 
 _VERB = "reports"
+# What could stand where a finding marks the line. The other faults reach to the line's end.
+_IN_ITS_PLACE = {
+    NAME.code: ("A",),
+    VERB.code: (_VERB, f" {_VERB}", ""),
+    SPACING.code: (" ", ""),
+    UNOPENED.code: ("[",),
+    COLON.code: (":", ": "),
+    EMPTY.code: ("a", " a"),
+}
 _MOST_WORDS = 3  # in a name or a verb; more than that is a sentence
 
 _match_report = re.compile(r"([A-Za-z]++) reports \[([A-Za-z]++): ([^\[\]]++)\]").fullmatch
@@ -87,6 +96,14 @@ class ReportedSpeech(BuiltIn[re.Match[str]]):
             return _expected(UNOPENED, "“[” before the speaker", line, *report.span(1))
         bracket = line.find("[")
         return (_opening_fault(line, bracket) if bracket > 0 else None) or _prose(line)
+
+    def hides_a_fault(self, input: JsonObject, finding: Finding) -> bool:
+        line = input["line"]
+        if finding.code not in _IN_ITS_PLACE:
+            return finding.code == NESTED.code and not line.endswith("]")
+        before, after = line[: finding.start], line[finding.end :]
+        after += "]" * (finding.code == UNOPENED.code and "]" not in after)
+        return not any(_match_report(before + each + after) for each in _IN_ITS_PLACE[finding.code])
 
     def group(self, input: JsonObject, finding: Finding) -> str | None:
         line, code = input["line"], finding.code

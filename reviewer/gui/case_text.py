@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewer.evaluators import Evaluator
 from reviewer.model.display import one_line
-from reviewer.model.history import Action, Comment, Decision, Event
+from reviewer.model.history import Action, Comment, Decision, Event, Origin
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, differing_keys
 from reviewer.model.query import View
@@ -28,6 +28,10 @@ _ACTION_WORDS = {
     Action.UNFLAG: "Unflagged",
     Action.UNDO: "Undone",
     Action.REDO: "Redone",
+}
+_ORIGIN_WORDS: dict[Origin | None, str] = {
+    Origin.BULK: "in bulk by",
+    Origin.STANDING: "by a standing decision of",
 }
 _CARRIED = "  (after a reload or a change of rule)"
 
@@ -87,4 +91,5 @@ def describe_history(item: Item) -> str:
 
 def _signed(done: str, by: Decision | Event) -> str:
     note = f": “{one_line(by.note, 2000)}”" if by.note else ""
-    return f"{done} by {one_line(by.reviewer, 60)}, {format_time(by.at)}{note}"
+    how = _ORIGIN_WORDS.get(by.origin or None, "by")
+    return f"{done} {how} {one_line(by.reviewer, 60)}, {format_time(by.at)}{note}"

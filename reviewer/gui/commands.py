@@ -59,6 +59,7 @@ class Command(_CommandSpec, Enum):
     PRECEDENT = REVIEW, 3, "Apply the &precedent", "P"
     REOPEN = REVIEW, 3, "Re&open", "O"
     FLAG = REVIEW, 3, "Fla&g or unflag", "G"
+    STANDING = REVIEW, 4, "&Standing decisions…"
 
     NEXT = GO, 1, "&Next case", "J", True
     PREVIOUS = GO, 1, "&Previous case", "K", True
@@ -113,7 +114,11 @@ ALTERNATE_KEYS = {
 
 MENUS = {first.menu: [c for c in Command if c.menu == first.menu] for first in Command}
 FILE_MENU = [Command.REPORT, Command.MAP, Command.RELOAD, Command.REMOVE]
-CASE_MENU = [*MENUS[REVIEW], Command.COPY, Command.COPY_JSON]
+CASE_MENU = [
+    *(c for c in MENUS[REVIEW] if c is not Command.STANDING),
+    Command.COPY,
+    Command.COPY_JSON,
+]
 
 # These act on cases, so they must not fire in a text box whatever key they are given.
 CASE_COMMANDS = {*CASE_MENU, Command.UNDO, Command.REDO, Command.SELECT_ALL}

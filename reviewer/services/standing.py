@@ -10,8 +10,8 @@ from reviewer.evaluators.standing import StandingRule, check_hash, describe_stan
 from reviewer.model.case import FLAGGED, QUEUE_REASONS
 from reviewer.model.changes import CaseState, Reopen, event_id
 from reviewer.model.errors import RefusedError
-from reviewer.model.filters import Filter, Operator
-from reviewer.model.history import State, Verdict
+from reviewer.model.filters import AFTER_REPAIR
+from reviewer.model.history import Verdict
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
 from reviewer.model.query import Query, View
@@ -20,7 +20,7 @@ from reviewer.model.standing import StandingDecision
 from reviewer.model.words import count, listed
 from reviewer.services import browse, filters, selection, standing_rulings
 from reviewer.services.review import StepResult
-from reviewer.services.selection import Selector
+from reviewer.services.selection import IS_OPEN, Selector
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import events, files, queries, rule_uses
 from reviewer.store import standing as stored
@@ -28,7 +28,6 @@ from reviewer.store.encoding import chunks
 from reviewer.store.review_queue import StepRecorder
 
 _OF_A_REVIEW = ("state", "verdict", "reviewer", "origin")
-_IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
 
 
 class ListedStanding(NamedTuple):
@@ -44,7 +43,7 @@ class ListedStanding(NamedTuple):
         return self.decision.to_json() | {"cases": self.cases, "suspended": self.is_suspended}
 
 
-def listing(ws: OpenWorkspace, on_progress: ProgressCallback = no_progress) -> list[ListedStanding]:
+def listing(ws: OpenWorkspace) -> list[ListedStanding]:
     db = ws.db
     with db.reading():
         if not (decisions := stored.in_force(db)):
@@ -62,7 +61,7 @@ def listing(ws: OpenWorkspace, on_progress: ProgressCallback = no_progress) -> l
     return found
 
 
-def why_it_cannot_stand(query: Query) -> str | None:
+def why_it_cannot_stand(query: Query, *, is_repair: bool = False) -> str | None:
     """Why a decision on the cases of a query could not hold for later cases too."""
     if query.value("cause") is None:
         return "A standing decision is for one cause."
@@ -70,7 +69,9 @@ def why_it_cannot_stand(query: Query) -> str | None:
         return "A flag is one person's doubt about one case, so no decision can stand for it."
     if query.search or query.view in (View.DIFFERS, View.GONE):
         return "A standing decision keeps a group and filters, but not a search or this view."
-    for each in query.without(_IS_OPEN).filters:
+    for each in query.without(IS_OPEN).filters:
+        if each.name == AFTER_REPAIR and not is_repair:
+            return "A verdict can stand for a cause or a group, not for what a repair would leave."
         if each.name in _OF_A_REVIEW:
             return f"A standing decision cannot keep “{each}”: new cases have no review yet."
     return None
@@ -119,7 +120,7 @@ def make(
             events.describe_step(db, step, f"Made standing decision {new.number}")
         alike = [each for each in found.agreed if each.standing.verdict is new.verdict]
         done = standing_rulings.store(ws, alike, storing, in_step=step)
-        left = len(queries.select(db, Query(filters=new.all_filters).narrowed(_IS_OPEN)))
+        left = len(queries.select(db, Query(filters=new.all_filters).narrowed(IS_OPEN)))
     ws.after_step(len(done) or 1, on_progress)
     summary = f"{new.verdict.past} {count(len(done), 'case')}"
     summary += f"; it {'already ' * bool(twin)}stands as decision {new.number}"
@@ -139,7 +140,7 @@ def _proposal(
 ) -> StandingDecision:
     if what is Verdict.FIX:
         raise RefusedError("A fix corrects one case. Only a repair can stand.")
-    if why := why_it_cannot_stand(query):
+    if why := why_it_cannot_stand(query, is_repair=isinstance(what, Repair)):
         raise RefusedError(why)
     db, cause, group = ws.db, query.value("cause"), query.value("group")
     queued = Query(View.QUEUE).where(cause=cause, group=group)
@@ -157,8 +158,8 @@ def _proposal(
     labels = files.labels(db)  # a file's id means nothing in a backup or an export
     kept = [
         replace(each, value=labels[each.value]) if isinstance(each.value, int) else each
-        for each in query.without(_IS_OPEN).filters
-        if each not in queued.filters
+        for each in query.without(IS_OPEN).filters
+        if each not in queued.filters and each.name != AFTER_REPAIR
     ]
     tally = stored.tallies(db, [run.id for run in files.shown_runs(db)], cause)
     reviewer, at = ws.author()

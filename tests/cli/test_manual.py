@@ -12,12 +12,11 @@ import pytest
 
 import reviewer
 from reviewer.cli.main import commands
-from reviewer.services.exports import SCOPES
-from reviewer.writers import WRITERS
+from reviewer.services.exports import FORMATS, SCOPES
 from tests.support import ROOT, SCHEMA, WORKED, cli
 
-COMMANDS, EXPORTS = (
-    (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports")
+COMMANDS, EXPORTS, STANDING = (
+    (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports", "standing")
 )
 READING = {"-e", "--map", "--set", "--encoding", "--sheet", "--read-as"}
 READING |= {"--each", "--join", "--on", "--where"}
@@ -29,7 +28,9 @@ def blocks(page, language):
     return "".join(found)
 
 
-@pytest.mark.parametrize("page", [COMMANDS, EXPORTS], ids=["command-line", "exports"])
+@pytest.mark.parametrize(
+    "page", [COMMANDS, EXPORTS, STANDING], ids=["command-line", "exports", "standing"]
+)
 def test_the_commands_print_what_is_shown(page):
     shutil.copy(WORKED, "cases.jsonl")
     for example in re.split(r"(?m)^\$ ", blocks(page, "console"))[1:]:
@@ -38,7 +39,7 @@ def test_the_commands_print_what_is_shown(page):
         if program == "rm":
             Path(*arguments).unlink()
             continue
-        ran = cli(*arguments)
+        ran = cli(*arguments, status=int(shown.endswith("Failed.\n")))
         printed = ran.out + ran.err
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
@@ -74,4 +75,4 @@ def test_the_public_api_is_exactly_the_table():
 def test_every_key_scope_and_format_of_an_export_is_described():
     keys = SCHEMA["$defs"]["item"]["properties"]
     assert set(keys) - {"version", "standing"} == set(reviewer.Item.__struct_fields__)
-    assert [name for name in (*keys, *SCOPES, *WRITERS) if f"`{name}`" not in EXPORTS] == []
+    assert [name for name in (*keys, *SCOPES, *FORMATS) if f"`{name}`" not in EXPORTS] == []

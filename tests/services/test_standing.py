@@ -30,7 +30,7 @@ RULE = """name = "r"
 [[check]]
 name = "wrapper"
 kind = "fence"
-label = "json"
+labels = ["json"]
 [[check]]
 name = "payload"
 kind = "json"
@@ -41,6 +41,7 @@ kind = "count"
 unit = "words"
 max = {most}
 """
+PLANTED_STATUS = {"id": "planted", "input": {"status": "pending"}, "expected": {}}
 FENCED = "```json\n{}\n```"
 
 
@@ -125,34 +126,51 @@ def test_a_repair_stands_only_where_the_case_becomes_clear(ada, day):
 def test_a_verdict_needs_every_finding_and_an_accept_every_check(ruled):
     ada, load = ruled
     long = FENCED.replace("{}", "[1, 2, 3, 4]")
-    load("a", bare="{}", long=long)
-    bare, too_long = (by_id(ada)[id].reason for id in ("bare", "long"))
-    assert "Accepted 0 cases" in ada.decide("accept", cause=bare, standing=True)
+    load("a", wrapped=f"Hi\n{FENCED}", long=long)
+    wrapped, too_long = (by_id(ada)[id].reason for id in ("wrapped", "long"))
+    assert "Accepted 0 cases" in ada.decide("accept", cause=wrapped, standing=True)
     ada.withdraw_standing(1)
-    ada.decide("reject", cause=bare, standing=True)
+    ada.decide("reject", cause=wrapped, standing=True)
     ada.decide("accept", cause=too_long, standing=True)
-    load("b", bare2="[]", long2=long, both="a b c d e f")
+    load("b", wrapped2=f"So\n{FENCED}", long2=long, both=f"a b c\n{FENCED}")
     assert verdicts(ada) == {
-        "bare": "reject", "long": "accept",
-        "bare2": "reject", "long2": "accept", "both": "open",
+        "wrapped": "reject",
+        "long": "accept",
+        "wrapped2": "reject",
+        "long2": "accept",
+        "both": "open",
     }
 
 
-def test_an_accept_leaves_a_further_fault_open(ada, day):
-    ada.decide("accept", cause=VERB, standing=True)
-    ada.load(day("tuesday", one=OTHER_VERB, two="Cy says [Di: stop"))
-    assert by_id(ada)["two"].reason == VERB
-    assert (verdicts(ada)["one"], verdicts(ada)["two"]) == ("accept", "open")
+@pytest.mark.parametrize(
+    ("one", "two"),
+    [
+        (OTHER_VERB, "Cy says [Di: stop"),
+        ("Cy [Di: go]", "Cy [Di: [go]]"),
+        ("Zoë reports [Di: go]", "Zoë says [Di: go]"),
+        ("Cy  reports [Di: go]", "Cy  reports [Di: go] now"),
+        ("Cy reports (Di: go)", "Cy reports (Di:go)"),
+        ("Cy reports [Di go]", "Cy reports [Di go"),
+        ("Cy reports [Di: ]", "Cy reports [Di: ]."),
+        (NESTED, f"{NESTED} now"),
+    ],
+)
+def test_an_accept_leaves_a_further_fault_open(workspace, day, one, two):
+    ada = workspace()
+    ada.load(day("monday", one=one, two=two))
+    [cause] = {item.reason for item in ada.items()}
+    assert "left 1 open" in ada.decide("accept", cause=cause, standing=True)
+    assert verdicts(ada) == {"one": "accept", "two": "open"}
 
 
 def test_it_is_suspended_while_its_own_check_is_edited(ruled):
     ada, load = ruled
     long = FENCED.replace("{}", "[1, 2, 3, 4, 5]")
-    load("a", bare="{}", long=long)
-    for id in ("bare", "long"):
+    load("a", wrapped=f"Hi\n{FENCED}", long=long)
+    for id in ("wrapped", "long"):
         ada.decide("reject", cause=by_id(ada)[id].reason, standing=True)
-    report = load("b", most=5, bare2="[]", long2=long)
-    assert (verdicts(ada)["bare2"], verdicts(ada)["long2"]) == ("reject", "open")
+    report = load("b", most=5, wrapped2=f"So\n{FENCED}", long2=long)
+    assert (verdicts(ada)["wrapped2"], verdicts(ada)["long2"]) == ("reject", "open")
     assert "2 is suspended" in report.standing.lines[1]
     assert [each.is_suspended for each in ada.standing()] == [False, True]
     ada.restore_rule("r")
@@ -310,16 +328,14 @@ def test_another_days_file_leaves_only_a_new_kind_of_fault(workspace, shared, tm
     ada.load(write_records(tmp_path / "a.jsonl", make(1)), evaluator)
     for cause in {item.reason for item in ada.items("open")}:
         ada.decide("reject", cause=cause, standing=True)
-    name, input = {
-        "reported-speech": ("line", {"line": ""}),
-        "required-phrase": ("draft", {"term": "Gate B", "draft": "Gаte B"}),
-        "csv-fence": ("text", {"text": ""}),
-        "status-channel": ("status", {"status": " ok", "data": 1}),
+    input = {
+        "reported-speech": {"line": ""},
+        "required-phrase": {"term": "Gate B", "draft": "Gаte B"},
+        "csv-fence": {"text": "```csv\na\n```\n```csv\nb\n```"},
+        "status-channel": None,  # its generator makes every kind of held case
     }[evaluator]
-    later = make(2)
-    planted = {**later[0], "id": "planted", "input": input} if "input" in later[0] else None
-    later.append(planted or {"id": "planted", **input})
+    later = [*make(2), {"id": "planted", "input": input} if input else PLANTED_STATUS]
     [report] = ada.load(write_records(tmp_path / "b.jsonl", later), evaluator)
     [left] = ada.items("open")
-    assert (left.id, left.outcome) == ("planted", "held")
+    assert left.id == "planted"
     assert [each.code for each in report.standing.new_causes] == [left.reason]

@@ -7,6 +7,7 @@ from reviewer.evaluators import Evaluator
 from reviewer.evaluators.repairs import describe
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.controllers.standing import StandingController
 from reviewer.gui.dialogs.repair import RepairDialog
 from reviewer.gui.session import Operation
 from reviewer.gui.table.view import CaseTable
@@ -32,10 +33,11 @@ class RepairController(Controller):
         context: Context,
         table: CaseTable,
         save_step: Callable[[Operation[StepResult], bool], None],
+        standing: StandingController,
     ) -> None:
         """`save_step` runs a change, and is told whether that was for a whole cause."""
         super().__init__(context)
-        self._table, self._save_step = table, save_step
+        self._table, self._save_step, self._standing = table, save_step, standing
         self._take_offer: Callable[[], None] | None = None
         self._fixed: Item | None = None  # the case that the offer follows
         self._offer_row = 0
@@ -119,8 +121,16 @@ class RepairController(Controller):
         def preview(repair: Repair) -> Callable[[ProgressCallback], RepairPreview]:
             return session.for_thread(lambda ws, report: repairs.preview(ws, rows, repair, report))
 
-        def save(found: RepairPreview) -> None:
+        def save(found: RepairPreview, stands: bool) -> None:
+            if query and stands:
+                self._save_step(self._standing.step(query, found.repair, ""), True)
+                return
             self._save_step(lambda ws, report: repairs.apply(ws, found, None, report), bool(query))
+            if query and item:
+                self._standing.offer(query, item.reason_title, found.repair)
 
         marked = repair_offers.marked_text(item) if item else ""
-        questions.show(RepairDialog(self._window, heading, remarks, start, marked, preview, save))
+        why_not = self._standing.why_not(query, is_repair=True)
+        questions.show(
+            RepairDialog(self._window, heading, remarks, start, marked, preview, save, why_not)
+        )

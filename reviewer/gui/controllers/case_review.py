@@ -7,6 +7,7 @@ from reviewer.gui.actions import Handler
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.controllers.case_repair import RepairController
+from reviewer.gui.controllers.standing import StandingController
 from reviewer.gui.dialogs.bulk import VERDICT_COMMANDS, BulkDialog
 from reviewer.gui.dialogs.fix import FixDialog
 from reviewer.gui.messages import ERROR_TOPIC
@@ -22,7 +23,7 @@ from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import ProgressCallback
-from reviewer.model.query import View
+from reviewer.model.query import Query, View
 from reviewer.model.words import count
 from reviewer.services import browse, review, selection, undo_stack
 from reviewer.services.browse import CaseDetails
@@ -52,7 +53,8 @@ class ReviewController(Controller):
             self._bind(command, partial(self._decide_current, verdict), self._can_decide)
         for command, default in _BULK_VERDICTS.items():
             self._bind(command, partial(self._decide_in_bulk, default), self._can_decide)
-        self._repairs = RepairController(context, table, self._save_bulk)
+        self._standing = StandingController(context, partial(self._save, move_on=False))
+        self._repairs = RepairController(context, table, self._save_bulk, self._standing)
         self._bind(Command.FIX, self._fix, self._can_decide)
         self._bind(Command.REPAIR, self._repair, self._can_decide)
         actions.bind(Command.NOTE, self._note.begin, lambda: state.current)
@@ -174,6 +176,8 @@ class ReviewController(Controller):
         seen = {event.id for event in on.item.history}
         self.apply([on.key], Decide(verdict, note, fix, seen=seen), move_on=True)
         self._note.drop_draft(on)
+        if on.item.reason and fix is None:
+            self._standing.offer_after_last(on.item.reason, on.item.reason_title, verdict)
         if self._note.hasFocus():
             self._table.setFocus()
 
@@ -197,24 +201,38 @@ class ReviewController(Controller):
             remarks.append(f"It leaves out {count(left, 'clear case')}.")
         heading = count(len(found.cases), "selected case")
         dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
-        dialog.open_with(partial(self._decide_all, found, False))
+        dialog.open_with(partial(self._decide_all, found, None, ""))
 
     def _ask_about_cause(self, item: Item, verdict: Verdict | None) -> None:
-        query, remarks = self._state.query, self._state.scope_remarks()
-        found = self._session.read("Counting", selection.open_in, query.where(cause=item.reason))
+        query, remarks = self._state.query.where(cause=item.reason), self._state.scope_remarks()
+        found = self._session.read("Counting", selection.open_in, query)
         if not found.cases:
             self._messages.show_status(f"No open case here has the cause “{item.reason_title}”.")
             return
         heading = f"{count(len(found.cases), 'open case')}: {item.reason_title}"
-        dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict)
-        dialog.open_with(partial(self._decide_all, found, True))
+        why_not = self._standing.why_not(query)
+        dialog = BulkDialog(self._window, self._actions, heading, remarks, found, verdict, why_not)
+        dialog.open_with(partial(self._decide_all, found, query, item.reason_title))
 
     def _decide_all(
-        self, found: BulkSelection, by_cause: bool, verdict: Verdict, note: str
+        self,
+        found: BulkSelection,
+        query: Query | None,
+        title: str,
+        verdict: Verdict,
+        note: str,
+        stands: bool,
     ) -> None:
+        """`query` lists the cases of a cause, unless they were selected by hand."""
+        if query and stands:
+            self._save_bulk(self._standing.step(query, verdict, note), True)
+            return
+        by_cause = query is not None
         change = Decide(verdict, note or None, only_open=by_cause, origin=Origin.BULK)
         decide = partial(review.apply_to_all, cases=found.cases, change=change, as_of=found.as_of)
         self._save_bulk(lambda ws, report: decide(ws, on_progress=report), by_cause)
+        if query:
+            self._standing.offer(query, title, verdict, note)
 
     def _save_bulk(self, step: Operation[StepResult], by_cause: bool) -> None:
         """A cause that has no open case left gives way to the next."""
@@ -263,6 +281,7 @@ class ReviewController(Controller):
             self._messages.show_status(str(error))
             return
         self._show_result(done, back)
+        self._standing.withdraw_offer()
         self._messages.dismiss("merge")  # the merge may be the step that was undone
         ids = browse.rows_with_key(session.ws, done.key) if done.key else []
         if ids and not self._row_loader.go_to_id(ids[0]):

@@ -126,8 +126,11 @@ class ImportController(Controller):
         self._messages.show_status(status)
         self._messages.dismiss(f"changed {file}")
         remarks = [*remarks, *report.warnings]
-        text = " ".join([f"{report}.", *remarks]) if remarks or report.reload else ""
+        is_told = remarks or report.reload or report.standing
+        text = " ".join([f"{report}.", *remarks]) if is_told else ""
         buttons = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
+        if report.standing:
+            buttons.append(("What each decided…", partial(self._report, file)))
         self._messages.notify(f"read {report.file}", text, "plain", buttons)
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
@@ -204,8 +207,8 @@ class ImportController(Controller):
                     offer = "Reload", partial(self._reload, run)
                     self._messages.notify(f"changed {run.file}", text, "warn", [offer])
 
-    def _report(self) -> None:
-        if run := self._state.file:
+    def _report(self, file: int | None = None) -> None:
+        if run := next((run for run in self._state.runs if run.file == file), self._state.file):
             details = imports.file_details(self._session.ws, run)
             questions.show(ReportDialog(self._window, run, details))
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Command
+from reviewer.gui.dialogs.standing import StandingBox
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Banner, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
@@ -32,6 +33,7 @@ class BulkDialog(Dialog):
         remarks: list[str],
         found: BulkSelection,
         verdict: Verdict | None,
+        why_not_standing: str | None = "",
     ) -> None:
         """With a verdict, Enter gives it. Each verdict's own key gives that one."""
         super().__init__(parent, "Decide in bulk")
@@ -57,11 +59,20 @@ class BulkDialog(Dialog):
         others.set_message("warn", "", _other_faults(found.examples))
         others.setVisible(bool(found.examples.with_other_faults))
         note = row(label_for(self._note, "Note"), self._note)
-        parts = title, message, others, caption, (examples, 1), note
+        standing = StandingBox(self, why_not_standing)
+        self._stands = standing.box
+        self._stands.toggled.connect(partial(self._follow_standing, buttons[1:], len(found.cases)))
+        parts = title, message, others, caption, (examples, 1), note, standing
         self.arrange(*parts, buttons=buttons, size=(112, 26))
         examples.setFocus()
 
-    def open_with(self, save_decision: Callable[[Verdict, str], None]) -> None:
+    def _follow_standing(self, buttons: list[QPushButton], cases: int, stands: bool) -> None:
+        """A standing decision takes only the cases that fit it, so no number is promised."""
+        old, new = (f" {cases:,} ", " these ")[:: 1 if stands else -1]
+        for each in buttons:
+            each.setText(f"{each.text()} ".replace(old, new, 1).rstrip())
+
+    def open_with(self, save_decision: Callable[[Verdict, str, bool], None]) -> None:
         self._save_decision = save_decision
         questions.show(self)
 
@@ -71,7 +82,7 @@ class BulkDialog(Dialog):
     def _decide(self, verdict: Verdict) -> None:
         self.show_error()
         try:
-            self._save_decision(verdict, self._note.text())
+            self._save_decision(verdict, self._note.text(), self._stands.isChecked())
         except ReviewerError as error:
             self.show_error(error)
         else:

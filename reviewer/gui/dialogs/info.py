@@ -112,6 +112,7 @@ class ReportDialog(Dialog):
                 f"{report.blank:,} skipped as blank",
                 "Fields": "\n".join(paths + texts),
                 "Against what was there before": str(report.reload or ""),
+                "Standing decisions": "\n".join(report.standing.lines if report.standing else ()),
                 "Warnings": "\n".join(report.warnings) or "None",
             }
         else:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from reviewer.gui.dialogs.standing import StandingBox
 from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.theme import colours, icon_pixmap
 from reviewer.gui.widgets.controls import column, row, short_table
@@ -46,7 +47,8 @@ class RepairDialog(Dialog):
         start: Repair | None,
         marked: str,
         preview: PreviewWork,
-        save: Callable[[RepairPreview], None],
+        save: Callable[[RepairPreview, bool], None],
+        why_not_standing: str | None = "",
     ) -> None:
         """With no repair to `start` on, it asks what should replace the `marked` text."""
         super().__init__(parent, "Repair")
@@ -73,10 +75,12 @@ class RepairDialog(Dialog):
         self._bar.setAccessibleName("Trying the repair")
         self._fix = self.main_button("Fix")
         self._fix.setAccessibleName("Fix the clear ones")
+        standing = StandingBox(self, why_not_standing)
+        self._stands = standing.box
         self.arrange(
             *(title, message, choices, (self._table, 3)),
             (row((whole[0], 1), (whole[1], 1), spacing=12), 2),
-            *(self._outcome, self._bar),
+            *(self._outcome, self._bar, standing),
             plain_label(self, "The originals are kept, and one undo takes all back.", "dim"),
             buttons=[self.cancel_button(), self._fix],
             size=(136, 42),
@@ -203,7 +207,7 @@ class RepairDialog(Dialog):
             self.work.wait_briefly()
             return
         try:
-            self._save(self.found)
+            self._save(self.found, self._stands.isChecked())
         except ReviewerError as error:
             self.show_error(error)
         else:
