@@ -22,7 +22,7 @@ from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
 from reviewer.services import carrying, rule_versions, standing_rulings, workspaces
 from reviewer.services.user_data import rule_library, saved_mappings
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import files, records, reloading, run_writer, shapes
+from reviewer.store import events, files, records, reloading, run_writer, shapes
 from reviewer.store.database import Database
 from reviewer.store.results import encode_cases
 
@@ -114,9 +114,10 @@ def _finish(
     on_progress: ProgressCallback,
 ) -> Report:
     settle = standing_rulings.for_new_run(ws, run.id, run.file, on_progress)
+    before = events.latest(ws.db)
     report = run.finish(report, stamp, partial(carrying.plan, ws, stamp, on_progress), settle)
-    if report.standing and report.standing.decided:
-        ws.after_step(report.standing.decided, no_progress)  # it is too late to cancel
+    if added := events.latest(ws.db) - before:  # carried, or made by standing decisions
+        ws.after_step(added, no_progress)  # it is too late to cancel
     return report
 
 

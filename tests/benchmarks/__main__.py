@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import actions, backups, data, merging, programs, repairing, window
+from tests.benchmarks import actions, backups, data, merging, programs, repairing, standing, window
 
 SPEECH = "reported-speech"
 SMALL = 1000
@@ -155,6 +155,7 @@ PARTS = {
     "backups": backups.measure,
     "merge": merging.measure,
     "repair": repairing.measure,
+    "standing": standing.measure,
     "tenfold": tenfold,
 }
 
