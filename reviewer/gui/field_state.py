@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from reviewer.gui.messages import Messages
@@ -12,6 +13,7 @@ from reviewer.model.filters import FIELD_PREFIX, field_of
 from reviewer.model.progress import Progress
 from reviewer.model.query import CauseCount
 from reviewer.services import fields, outline
+from reviewer.services.counts import Facet
 from reviewer.services.outline import Outline
 from reviewer.services.user_data import field_choices
 from reviewer.services.user_data.field_choices import FieldUse
@@ -56,6 +58,7 @@ class FieldState(QObject):
         self._own_columns: list[str] = []
         self._opened: dict[str, bool] = {}  # the causes that were opened or closed by hand
         self._runs_read: object = None
+        self._counted_for: object = None
 
     def names(self, use: FieldUse) -> list[str]:
         """As a query spells them."""
@@ -151,14 +154,21 @@ class FieldState(QObject):
             return
         query, facets = self._state.query, self.names(FieldUse.FACET)
         opened = [c.code for c in self._state.counts.open_causes if self.is_opened(c.code)]
+        # A field may have a million values, so its counts are kept while they cannot change.
+        state = self._state
+        basis = None if query.reads_decisions else (query, state.runs, state.totals.queued)
+        known = self.outline.facets if basis and basis == self._counted_for else {}
+        kept = {name: known[name] for name in facets if name in known and field_of(name)}
+        wanted = [name for name in facets if name not in kept]
         self._work.request(
             self._session.for_thread(
-                lambda ws, report: outline.outline(ws, query, opened, facets, report)
+                lambda ws, report: (outline.outline(ws, query, opened, wanted, report), kept, basis)
             )
         )
 
-    def _take_counts(self, counted: Outline) -> None:
-        before, self.outline = self.outline, counted
+    def _take_counts(self, result: tuple[Outline, dict[str, Facet], object]) -> None:
+        counted, kept, self._counted_for = result
+        before, self.outline = self.outline, replace(counted, facets=kept | counted.facets)
         self.progressed.emit(None)
         if before.deciders.telling_names != counted.deciders.telling_names:
             self.changed.emit()

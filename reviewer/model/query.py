@@ -11,6 +11,7 @@ from reviewer.model.filters import FILTER_NAMES, OUTPUT_PREFIX, Filter, Operator
 from reviewer.model.jsonvalue import JsonObject
 
 _KEYED_NAMES = ("file", "cause", "outcome", "state", "verdict", "evaluator", "id")
+_DECISION_NAMES = ("state", "verdict", "reviewer", "origin")
 
 
 class View(StrEnum):
@@ -70,6 +71,12 @@ class Query(Struct, frozen=True, omit_defaults=True):
         """Whether every open case of a cause is listed if one is."""
         is_queue = self.view in (View.QUEUE, View.OPEN, View.ALL)
         return is_queue and not self.where(cause=None).is_filtered
+
+    @property
+    def reads_decisions(self) -> bool:
+        """Whether a decision or a note can change which cases it lists."""
+        is_filtered_so = any(each.name in _DECISION_NAMES for each in self.filters)
+        return is_filtered_so or bool(self.search) or self.view not in (View.ALL, View.QUEUE)
 
     @property
     def fields(self) -> list[str]:

@@ -10,7 +10,6 @@ from reviewer.model.filters import AFTER_REPAIR, UNDER_A_CAUSE, Filter, Operator
 from reviewer.model.history import Origin, State
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query, View
-from reviewer.model.result import CheckStatus
 from reviewer.services import counts, repairs
 from reviewer.services.counts import Facet
 from reviewer.services.workspaces import OpenWorkspace
@@ -49,12 +48,17 @@ class Outline(Struct, frozen=True):
 
 
 def check_titles(ws: OpenWorkspace) -> dict[str, str]:
-    """By name, each check that has failed here. Empty where there is only one check."""
-    known = ws.db.cached(patterns.by_id).values()
-    if len({check.name for each in known for check in each.checks}) < 2:
-        return {}
-    failed = (c for each in known for c in each.checks if c.status is CheckStatus.FAIL)
-    return {check.name: check.title or check.name for check in failed}
+    """The words for each check, by name. Empty where there is only one check.
+
+    A check that each record words in its own way goes by its name.
+    """
+    titles: dict[str, str] = {}
+    for pattern in ws.db.cached(patterns.by_id).values():
+        for check in pattern.checks:
+            title = check.title or check.name
+            if titles.setdefault(check.name, title) != title:
+                titles[check.name] = check.name
+    return titles if len(titles) > 1 else {}
 
 
 def open_cases(query: Query) -> Query:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from reviewer.model.errors import RefusedError
@@ -37,6 +38,7 @@ _COLUMN_OF_STATUS = {
     CheckStatus.NOT_RUN: "not_run",
 }
 _OF_CLEAR_CASES_TOO = {CHECK_RESULTS, "passed", "evaluator"}
+_VALUES_AT_ONCE = 2000
 _Codes = tuple[int, ...]
 
 
@@ -63,7 +65,7 @@ def count_by(
     for done, run in enumerate(runs):
         for fraction in counter.add(run):
             on_progress(Progress("Counting", 0, (done + fraction) / len(runs)))
-    return counter.rows()
+    return counter.rows(on_progress)
 
 
 class _CaseCounter:
@@ -118,19 +120,22 @@ class _CaseCounter:
             queued = db.value("SELECT total(cases) FROM tally WHERE run = ?", run.id)
             self._counts[_Kind(run.file)][()] += run.total - int(queued)
 
-    def rows(self) -> list[CountRow]:
+    def rows(self, on_progress: ProgressCallback) -> list[CountRow]:
         texts = {name: list(known) for name, known in self._texts.items()}
         totals: dict[tuple[str, ...], list[int]] = {}
         for kind, counts in self._counts.items():
             for shared, column in self._values_of(kind):
                 at = _COLUMNS.index(column)
-                for codes, cases in counts.items():
+                for number, (codes, cases) in enumerate(counts.items(), 1):
+                    if not number % _VALUES_AT_ONCE:  # so that it can be cancelled
+                        on_progress(Progress("Counting", 0, 1.0))
                     if cases:
                         own = {n: texts[n][code] for n, code in zip(texts, codes, strict=True)}
                         values = tuple(map((shared | own).__getitem__, self._names))
                         totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
         rows = [CountRow(values, sum(counts), *counts) for values, counts in totals.items()]
-        return sorted(rows, key=lambda row: (-row.cases, row.values))
+        rows.sort(key=attrgetter("values"))
+        return sorted(rows, key=attrgetter("cases"), reverse=True)
 
     def _values_of(self, kind: _Kind) -> Iterator[tuple[dict[str, str], str]]:
         """Each combination that these cases count under, with the column that they count in."""

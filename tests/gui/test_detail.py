@@ -107,3 +107,13 @@ def test_a_scored_log_shows_answer_target_and_explanation(launch, shared):
     assert user.detail.input.pane.toPlainText().startswith(f"answer\n{item.input['answer']}")
     assert item.input["target"] in user.detail.input.pane.toPlainText()
     assert "Explanation: " in user.detail.output.checklist.item(0).text()
+
+
+def test_a_check_that_records_word_differently_is_counted_by_its_name(launch, tmp_path):
+    kinds = ["keywords:existence", "punctuation:no_comma"]
+    records = [
+        {"response": "No.", "instruction_id_list": kinds, "kwargs": [{"keywords": [word]}, {}]}
+        for word in ("tea", "milk")
+    ]
+    user = launch(write_records(tmp_path / "f.jsonl", records), reading=ReadOptions("ifeval"))
+    assert user.facet("check") == {"keywords:existence": 2}

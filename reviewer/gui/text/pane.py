@@ -15,6 +15,7 @@ from reviewer.model.jsonvalue import Json, differing_keys
 from reviewer.model.result import Span
 
 _MARGIN = 12
+_LEAD_IN = 100
 _MOST_PINNED = 3
 _MOST_IN_LEGEND = 6
 
@@ -54,10 +55,8 @@ class TextPane(NavigableView):
         parts = [_field(label, text, ()) for label, text in texts]
         parts[0].labelled = len(parts) > 1
         self._show(parts, parts[first_in_view])
-        self._drop_scroll_target()
-        bar, covered = self.verticalScrollBar(), self.fontMetrics().height() * 2
-        top = bar.value() + self._rect(parts[first_in_view].top).top()
-        bar.setValue(top - covered if first_in_view else 0)
+        if first_in_view:  # a few lines in, since that place is centred
+            self._move_caret(parts[first_in_view], min(len(parts[first_in_view].text), _LEAD_IN))
 
     def show_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self._show_parts([_field("", text, spans)])

@@ -80,6 +80,14 @@ def test_a_facet_follows_other_filters_and_decisions(launch, sheet):
     user.press("R")
     user.rest()
     assert user.facet("record.Agent") == {"Dana": 1, "Omar": 1}
+    user.press("Ctrl+Shift+L", "5", "Home", "A")
+    user.rest()
+    assert user.facet("record.Agent") == {"Dana": 4, "Omar": 1, "dana": 1}
+    user.press("End", "G", "1")
+    assert user.facet("record.Agent") == {"Dana": 4, "Omar": 1, "dana": 1}
+    user.press("End", "G")
+    user.rest()
+    assert user.facet("record.Agent") == {"Dana": 3, "Omar": 1, "dana": 1}
     user.click("Remove Agent from the sidebar")
     assert user.window.sidebar.facets == {}
 
