@@ -87,7 +87,7 @@ def moved(old: Version, new: Version, refit: Refit, author: Author) -> list[Even
             wanted.append(event if event.fix is None else replace(event, fix=fix))
         else:
             wanted.append(_reopening(event, new, author))
-    return _remarks(old, new) + _in_place_of(new, wanted, old)
+    return remarks_for(old, new) + _in_place_of(new, wanted, old)
 
 
 def _in_place_of(new: Version, wanted: Sequence[Event], old: Version) -> list[Event]:
@@ -136,7 +136,7 @@ def _content(event: Event) -> bytes:
     return canonical([event.action, event.verdict, event.fix, event.note, event.reviewer, event.at])
 
 
-def _remarks(old: Version, new: Version) -> list[Event]:
+def remarks_for(old: Version, new: Version) -> list[Event]:
     """Flags and comments belong to the key. Notes that others replaced become comments."""
     hashed, made = comment_hash(new.result_hash), []
     if (old.key, old.result_hash) == (new.key, new.result_hash):

@@ -85,6 +85,11 @@ class BackupReader:
                 item["definition"] = loads_own(definitions[case.definition])
             yield item | {"history": history}
 
+    def rules(self) -> list[JsonObject]:
+        """Every version of a rule that the files have."""
+        found = map(loads_own, self._definitions)
+        return [each for each in found if isinstance(each, dict) and each.get("options")]
+
     def _line(self, place: LinePlace) -> JsonObject:
         self._files[place.file].seek(place.offset)
         return dict(loads_own(self._files[place.file].readline()))

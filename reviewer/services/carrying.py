@@ -1,6 +1,6 @@
 """Carrying reviews into a new run, where an edit or a new reading changed keys or results."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from reviewer.model import carry
 from reviewer.model.carry import Version
 from reviewer.model.case import Case
 from reviewer.model.changes import Author
-from reviewer.model.history import RESULT_BYTES, Event, State
+from reviewer.model.history import RESULT_BYTES, Action, Event, State
 from reviewer.model.jsonvalue import JsonObject, same
 from reviewer.model.progress import ProgressCallback, in_parts
 from reviewer.model.result import Outcome
@@ -66,13 +66,22 @@ def plan(
             is_misread = is_unchanged or before.case.record.raw == after.case.record.raw
             needed = carry.as_earlier(before, after) if is_misread else []
             corrected += is_misread
+        if is_own and is_rule and needed is None and _is_only_rekeyed(before, after):
+            made += carry.remarks_for(before, after)
         if is_first and (needed or row in moved):
             done.add((after.key, after.result_hash))
             made += needed or ()
     for before, after, evaluators in _past_results(ws, new, done) if is_rule else ():
         made += events_for(before, after, evaluators, author) or ()
-    unique = {(event.key, event.id): event for event in made}
+    unique = {
+        (e.key, (e.note, e.reviewer, e.at) if e.action is Action.COMMENT else e.id): e for e in made
+    }
     return Carried(list(unique.values()), moved, _warnings(max(misread, corrected), unfixed))
+
+
+def _is_only_rekeyed(before: Version, after: Version) -> bool:
+    """Comments and flags then stay with the case, although its faults have changed."""
+    return before.key != after.key and carry.has_same_text(before.case, after.case)
 
 
 def _is_read_alike(ws: OpenWorkspace, old: Run, new: Run) -> bool:
@@ -119,17 +128,23 @@ def _past_results(
             rule = known.get(used[row])
             if rule is None or (now.key, now.result_hash) in done or now.history.events:
                 continue
-            last_seen = {event.result_hash: at for at, event in enumerate(now.events)}
-            alike = []
-            for other in (e for e in known.values() if e.name == rule.name and e is not rule):
-                result = other.evaluate(now.case.input)
-                agrees = agreement(result, now.case.expected)
-                case = replace(now.case, result=result, agrees=agrees, is_editable=True)
-                if case.result_hash in last_seen and carry.has_same_faults(case, now.case):
-                    alike.append((now._replace(case=case, result_hash=case.result_hash), other))
-            if alike:
-                before, other = max(alike, key=lambda each: last_seen[each[0].result_hash])
-                yield before, now, (other, rule)
+            if past := _past_result(now, rule, known.values()):
+                yield past[0], now, (past[1], rule)
+
+
+def _past_result(
+    now: Version, rule: Evaluator, known: Iterable[Evaluator]
+) -> tuple[Version, Evaluator] | None:
+    """The case under the version of its rule that last had a review and the same faults."""
+    last_seen = {event.result_hash: at for at, event in enumerate(now.events)}
+    alike = []
+    for other in (each for each in known if each.name == rule.name and each is not rule):
+        result = other.evaluate(now.case.input)
+        agrees = agreement(result, now.case.expected)
+        case = replace(now.case, result=result, agrees=agrees, is_editable=True)
+        if case.result_hash in last_seen and carry.has_same_faults(case, now.case):
+            alike.append((now._replace(case=case, result_hash=case.result_hash), other))
+    return max(alike, key=lambda each: last_seen[each[0].result_hash], default=None)
 
 
 def versions_at(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, Version]:
@@ -208,5 +223,22 @@ def would_reopen(
     key = case.key
     history = old.events if key == old.key else events.histories(ws.db, [key]).get(key, ())
     new = Version(case, key, case.result_hash, history)
-    needed = events_for(old, new, evaluators, author) or ()
-    return new._replace(events=[*history, *needed]).history.state is State.OPEN
+    needed = events_for(old, new, evaluators, author)
+    if needed is None and (rule := evaluators[1]) and not new.history.events:
+        tried = (events_for(v, new, (e, rule), author) for v, e in _others(ws, old, new, rule))
+        needed = next(filter(None, tried), None)
+    return new._replace(events=[*history, *(needed or ())]).history.state is State.OPEN
+
+
+def _others(
+    ws: OpenWorkspace, old: Version, new: Version, rule: Evaluator
+) -> Iterator[tuple[Version, Evaluator | None]]:
+    """Where else `plan` would find a review for a case: in other rows, then in its own past."""
+    rows = case_pairs.decided_under_other_keys(ws.db, old.key)
+    if not rows and all(event.result_hash == old.result_hash for event in new.events):
+        return
+    known, used = browse.stored_evaluators(ws), case_pairs.evaluator_ids(ws.db, rows)
+    for row, version in sorted(versions_at(ws, rows).items(), reverse=True):
+        yield version, known.get(used[row])
+    if past := _past_result(new, rule, known.values()):
+        yield past

@@ -69,11 +69,20 @@ def merge(
 
 
 def merge_backup(
-    ws: OpenWorkspace, items: Iterable[ExportedItem], on_progress: ProgressCallback
+    ws: OpenWorkspace,
+    items: Iterable[ExportedItem],
+    rules: Iterable[JsonObject],
+    on_progress: ProgressCallback,
 ) -> MergeResult:
-    """Merge the lines of a backup: the last item of each key, with the events of them all."""
+    """Merge the lines of a backup: the last item of each key, with the events of them all.
+
+    Its earlier events may have been made under any of the `rules`.
+    """
     sources = [_Source(items, is_log=True)]
     merged = _merge(ws, sources, "a backup", "Restored from a backup", on_progress)
+    with ws.db.writing():
+        for rule in rules:
+            _store_evaluator(ws.db, rule, ())
     ws.after_step(merged.events, on_progress)
     return merged
 
@@ -188,6 +197,9 @@ class _Merge:
         if not brought:
             return
         step = self._step()
+        for _, item in brought:  # a decision can be carried only from a rule that is known
+            if item.definition.get("options"):
+                self._evaluator_id(item.definition)
         events.insert(db, step, [known[name] for name in fresh])
         self.actions.update(known[name].action for name in fresh)
         added = adder.add([self._new_case(item) for each, item in brought if each.needs_row])
@@ -214,14 +226,22 @@ class _Merge:
             raise edited(str(path), number, item.json, problem, advice) from error
 
     def _new_case(self, item: ExportedItem) -> MergedCase:
-        definition = item.definition
+        evaluator = self._evaluator_id(item.definition)
+        return MergedCase(item.case, item.number, item.file, item.gone, evaluator)
+
+    def _evaluator_id(self, definition: JsonObject) -> int:
         if (encoded := dumps(definition)) not in self._evaluators:
-            try:
-                fields = [field.name for field in rebuild(definition).fields]
-            except ReviewerError:  # a plug-in that is not installed here
-                fields = list(self._input_fields[item.case.evaluator])
-            self._evaluators[encoded] = files.evaluator_id(self._db, definition, fields)
-        return MergedCase(item.case, item.number, item.file, item.gone, self._evaluators[encoded])
+            seen = self._input_fields[definition["name"]]
+            self._evaluators[encoded] = _store_evaluator(self._db, definition, seen)
+        return self._evaluators[encoded]
+
+
+def _store_evaluator(db: Database, definition: JsonObject, seen_fields: Iterable[str]) -> int:
+    try:
+        fields = [field.name for field in rebuild(definition).fields]
+    except ReviewerError:  # a plug-in that is not installed here
+        fields = list(seen_fields)
+    return files.evaluator_id(db, definition, fields)
 
 
 def _count_disputes(

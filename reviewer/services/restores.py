@@ -79,7 +79,7 @@ def restore(
         restored, advice = [], ""
         if missing:
             found = parse_items(str(paths[-1]), reader.missing_items(missing, reading))
-            merged = merges.merge_backup(ws, found, merging)
+            merged = merges.merge_backup(ws, found, reader.rules(), merging)
             restored.append(f"the history of {count(missing, 'reviewed case')}")
             advice = " Open their files again to see the other cases." * bool(merged.cases)
         if decisions := standing.restore(ws, reader.standing.values()):

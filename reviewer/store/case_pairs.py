@@ -101,6 +101,15 @@ def under_other_rules(db: Database, old: Run | None, new: Run) -> list[Pair]:
     )
 
 
+def decided_under_other_keys(db: Database, key: bytes) -> list[int]:
+    """The decided rows with the id of this case, and another input."""
+    return db.column(
+        f"""SELECT id FROM queue WHERE state <> 'open' AND key <> ?1 AND {run_sql("id")} {_IS_LIVE}
+        AND case_id IN (SELECT case_id FROM queue WHERE {IN_ANY_ZONE} AND key = ?1)""",
+        key,
+    )
+
+
 def same_tests(db: Database, new: Run) -> list[Pair]:
     """For a tool whose ids are only positions: the tests that are unique in both files."""
     if not (tests := unique_tests(db, new)):

@@ -8,6 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count, permutations
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from reviewer import ReviewerError, Workspace
-from reviewer.services import browse
+from reviewer.services import browse, workspaces
 from tests.services.test_carrying import BANG, COMMA, OTHER_FIELD, PASSING, RENAMED, write_rule
 from tests.support import Site, assert_sound, write_records
 
@@ -332,7 +333,11 @@ class RuleEdits(RuleBasedStateMachine):
         self.folder, self.numbers = Path(tempfile.mkdtemp()), count()
         records = [{"id": id, "text": text, "title": "T"} for id, text in TEXTS.items()]
         self.source = write_records(self.folder / "a.jsonl", records)
-        self.path, self.used = self.folder / "a.review", []
+        self.path, self.number = self.folder / "a.review", None
+        # Which of two rules' decisions is the later is told by their times, in whole seconds.
+        times = (f"2026-03-04T{n // 3600:02}:{n // 60 % 60:02}:{n % 60:02}Z" for n in count())
+        self.clock = patch.object(workspaces, "utc_now", times.__next__)
+        self.clock.start()
         self.decided, self.remarks = {}, {id: set() for id in IDS}
         self.edit(0)
         self.keep_a_copy()
@@ -351,36 +356,46 @@ class RuleEdits(RuleBasedStateMachine):
     def edit(self, number):
         file = write_rule(self.folder / "house.toml", *RULES[number][0])
         with Workspace(self.path) as workspace:
-            if self.used:
+            if self.number is not None:
                 [impact] = workspace.preview_rule(file).values()
                 assert impact.reopened == self.reopened_by(number)
             workspace.load(self.source, file)
         self.number = number
-        self.used += [number] * (number not in self.used)
 
     @rule(which=st.integers(0, len(RULES) - 1))
     def bring_back(self, which):
-        if self.used[which := which % len(self.used)] != self.number:
-            with Workspace(self.path) as workspace:
-                workspace.restore_rule("house", which + 1)
-            self.number = self.used[which]
+        with Workspace(self.path) as workspace:
+            version = (versions := workspace.rules())[which % len(versions)]
+            names = [check["name"] for check in version.definition["options"]["check"]]
+            number = [[check["name"] for check in checks] for checks, _ in RULES].index(names)
+            if number != self.number:
+                workspace.restore_rule("house", number=version.number)
+        self.number = number
+
+    def items(self, workspace):
+        """A restore also brings back the cases of rules that read other fields."""
+        reads_title = OTHER_FIELD in RULES[self.number][0]
+        found = [item for item in workspace.items() if ("title" in item.input) == reads_title]
+        assert [item.id for item in found] == IDS
+        return dict(zip(IDS, found, strict=True))
 
     @rule(who=people, id=ids, verdict=verdicts)
     def decide(self, who, id, verdict):
         with Workspace(self.path, reviewer=who) as workspace:
-            workspace.decide(verdict, id=id)
+            workspace.decide(verdict, case=self.items(workspace)[id].case)
         self.decided[self.case(id)] = verdict, who
 
     @rule(who=people, id=ids)
     def reopen(self, who, id):
         if self.decided.pop(self.case(id), None):
             with Workspace(self.path, reviewer=who) as workspace:
-                workspace.reopen(id=id)
+                workspace.reopen(case=self.items(workspace)[id].case)
 
     @rule(who=people, id=ids)
     def comment(self, who, id):
         with Workspace(self.path, reviewer=who) as workspace:
-            workspace.comment(text := f"remark {next(self.numbers)}", id=id)
+            text = f"remark {next(self.numbers)}"
+            workspace.comment(text, case=self.items(workspace)[id].case)
         self.remarks[id].add((who, text))
 
     @rule()
@@ -389,23 +404,22 @@ class RuleEdits(RuleBasedStateMachine):
 
     @rule()
     def keep_a_copy(self):
-        self.older = self.path.read_bytes(), self.used.copy()
+        self.older = self.path.read_bytes()
 
     @rule()
     def copy_back_and_restore(self):
         """The older copy has the rule of its day, so the latest one is run again."""
-        self.path.write_bytes(self.older[0])
+        self.path.write_bytes(self.older)
         with Workspace(self.path) as workspace:
             if workspace.count_missing():
                 workspace.restore()
             file = write_rule(self.folder / "house.toml", *RULES[self.number][0])
             workspace.load(self.source, file)
-            self.used = self.older[1] + [self.number] * (self.number not in self.older[1])
 
     @invariant()
     def reviews_match(self):
         with Workspace(self.path) as workspace:
-            for item in workspace.items():
+            for item in self.items(workspace).values():
                 decision = item.decision and (item.decision.verdict, item.decision.reviewer)
                 assert decision == self.decided.get(self.case(item.id))
                 assert comments(item) == self.remarks[item.id]
@@ -414,6 +428,7 @@ class RuleEdits(RuleBasedStateMachine):
         try:
             assert_sound(self.path)
         finally:
+            self.clock.stop()
             shutil.rmtree(self.folder)
 
 
