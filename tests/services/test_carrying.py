@@ -94,6 +94,30 @@ def test_a_tightened_rule_reopens_what_the_preview_said_until_it_is_taken_back(a
     assert [(each.number, each.files) for each in ada.rules()] == [(1, ["a.jsonl"]), (2, [])]
 
 
+@pytest.mark.parametrize("checks", [[COMMA, BANG], [COMMA, BANG, OTHER_FIELD]])
+def test_the_preview_knows_the_decisions_that_an_edit_brings_back(ada, checks):
+    ada.edit(*checks)
+    ada.decide("accept", id="b")
+    assert ada.preview(RENAMED).reopened == 0
+    ada.edit(RENAMED)
+    assert verdicts(ada) == DECIDED
+
+
+def test_a_comment_stays_when_its_case_gains_a_fault_and_a_field(ada):
+    ada.comment("look", id="b")
+    ada.edit(COMMA, BANG, OTHER_FIELD)
+    case = by_id(ada)["b"]
+    assert (case.state, [comment.text for comment in case.comments]) == ("open", ["look"])
+
+
+def test_a_carried_decision_is_backed_up_with_the_rules_before_it(ada, tmp_path):
+    ada.edit(RENAMED)
+    with open_desk(tmp_path, "bo") as bo:
+        bo.edit(RENAMED)
+        bo.restore(ada.path)
+        assert (verdicts(bo), len(bo.rules())) == (DECIDED, 2)
+
+
 def test_a_fix_reopens_although_its_case_has_the_same_result(ada):
     tighter = {**COMMA, "phrases": [",", "! "]}
     assert ada.preview(tighter).reopened == 1
