@@ -170,6 +170,19 @@ def test_a_role_is_never_read_from_prose(line):
     assert repaired(SPEECH, line) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "checks"),
+    [
+        ("assertions", {"assert": [{"type": "is-json"}]}),
+        ("ifeval", {"instruction_id_list": ["detectable_format:json_format"], "kwargs": [{}]}),
+    ],
+)
+def test_json_checks_that_a_record_brings_are_repaired_too(name, checks):
+    field = find(name).main_field
+    tried = attempt(find(name), {**checks, field: 'Here: {"a": 1,}'})
+    assert (tried.is_clear, tried.input) == (True, {**checks, field: '{"a": 1}'})
+
+
 def test_a_term_or_answer_key_is_never_edited():
     assert not attempt(PHRASE, {"term": "Desk A", "draft": "Desk B"}, Repair("A", "B")).steps
     assert not attempt(PHRASE, {"term": "", "draft": "x"}, Repair("^", "x", regex=True)).steps

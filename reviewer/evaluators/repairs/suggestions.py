@@ -29,7 +29,7 @@ from reviewer.evaluators.status_channel import STATES
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Finding, Outcome
 
-_JSON_ASSERTION = "is-json"
+_JSON_CHECKS = ("is-json", "detectable_format:json_format")  # promptfoo's and IFEval's
 
 
 class Suggestion(NamedTuple):
@@ -59,7 +59,7 @@ def suggest(
         subject = read
         check = check.completed(input) if isinstance(check, FromRecord) else check
         edit, is_grammar = _check_edit(check, subject, input, finding), isinstance(check, Grammar)
-    elif finding.check == _JSON_ASSERTION:
+    elif finding.check.removeprefix("en:") in _JSON_CHECKS:
         edit = json_edit(subject.text)
     return _placed(subject, edit) or _tidied(evaluator, subject, input, finding, is_grammar)
 
