@@ -27,6 +27,8 @@ class UnusableFileError(ReviewerError):
 class UnclearFieldsError(UnusableFileError):
     """A file can be read, but which evaluator or fields it is meant for is not evident."""
 
+    shape: str | None = None  # of its records, so that one answer can serve the files like it
+
 
 class StorageError(ReviewerError):
     """A workspace or export cannot be opened or written: locked, full, damaged or too new."""

@@ -52,6 +52,9 @@ class Plan(Struct, frozen=True):
     fits_unnamed: bool = False
     shape: str | None = None  # the same for files with the same fields; "" where they have none
     within: str | None = None  # as in its `Source`, to keep the id of a file that is read whole
+    # With a join: that file's size and time, and this file's folder, when they were read.
+    join_stamp: str | None = None
+    folder: str | None = None
 
 
 class Launch(NamedTuple):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from reviewer.evaluators import BUILT_IN, Evaluator, find, rebuild
 from reviewer.model.context import CONTEXT_NAMES
 from reviewer.model.errors import RefusedError, UnclearFieldsError, UnusableFileError
@@ -74,6 +76,22 @@ def fits(plan: Plan, sample: Sequence[Record]) -> bool:
     return any(
         map(has_fields, mapped.inputs, map(mapper.evaluators.__getitem__, mapped.evaluators))
     )
+
+
+def with_answer_of(plan: Plan, earlier: Plan, sample: Sequence[Record]) -> Plan:
+    """The column that was chosen as the answer serves an evaluator that finds none of its own."""
+    if plan.evaluator["name"] == earlier.evaluator["name"] or not plan.reading.paths:
+        return plan
+    paths, name = plan.reading.paths, rebuild(plan.evaluator).main_field
+    try:
+        path = paths.get(rebuild(earlier.evaluator).main_field or "")
+    except RefusedError:  # a plug-in that is gone
+        return plan
+    if not (name and path) or name in paths or name in plan.reading.constants:
+        return plan
+    if any(name in input for input in inputs_ignoring_faults(plan, sample)):
+        return plan
+    return replace(plan, reading=replace(plan.reading, paths=paths | {name: path}))
 
 
 def fitting_evaluators(sample: Sequence[Record], reading: ReadOptions) -> list[Evaluator]:

@@ -127,6 +127,7 @@ def open_cases(
             merged = _merged_options(reading, stored, evaluator)
             how = _describe(replace(stored, reading=merged))
             notices.append(f"Read like {earlier[0]}, the last file with these fields: {how}.")
+        join_stamp = stamp_of(Path(merged.join)) if merged.join else None
         if any(merged.reshaping):
             reshaper = Reshaper(source.name, merged, stack, on_progress)
             records = reshaper.records(chain(sample, records))
@@ -134,6 +135,8 @@ def open_cases(
         plan = _settled_plan(source.name, sample, reading, merged, stored, evaluator)
         if join := plan.reading.join:  # the next reload may be run from another folder
             plan = replace(plan, reading=replace(plan.reading, join=str(Path(join).absolute())))
+        folder = str(path.parent) if join and (path := lasting_path(source)) else None
+        plan = replace(plan, join_stamp=join_stamp, folder=folder)
         plan = replace(plan, shape=shape or "", within=source.within)
         stream = CaseStream(source.name, plan, sample, records, reader, reshaper, watch)
         if reader.format == "text" and merged.format is None:
@@ -148,7 +151,20 @@ def plan_for_stored(name: str, sample: Sequence[Record], given: ReadOptions, sto
     evaluator = None if given.evaluator is None else find(given.evaluator)
     merged = _merged_options(given, stored, evaluator)
     plan = _settled_plan(name, sample, given, merged, stored, evaluator)
+    plan = replace(plan, join_stamp=stored.join_stamp, folder=stored.folder)
     return replace(plan, shape=stored.shape, within=stored.within)
+
+
+def with_moved_join(plan: Plan, path: Path | None) -> Plan:
+    """For a file that is now at `path`. Its joined file may have moved with it."""
+    if not (path and plan.folder and plan.reading.join) or plan.folder == str(path.parent):
+        return plan
+    with suppress(ValueError):  # on another drive
+        relative = os.path.relpath(Path(plan.reading.join).resolve(), plan.folder)
+        if stamp_of(moved := (path.parent / relative).resolve()):
+            reading = replace(plan.reading, join=str(moved))
+            return replace(plan, reading=reading, folder=str(path.parent))
+    return plan
 
 
 def _settled_plan(

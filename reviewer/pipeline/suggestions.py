@@ -25,7 +25,7 @@ def suggest_reading(
         reading = replace(reading, each="@")
         sample = list(islice(Splitter("@").records(iter(sample)), _SAMPLED))
     if evaluator is None:
-        name = _likely_evaluator(sample, reading)
+        name = likely_evaluator(sample, reading)
         reading, evaluator = replace(reading, evaluator=name), BUILT_IN.get(name)
     if evaluator is None:
         from reviewer.evaluators.no_checks import NoChecks
@@ -54,7 +54,7 @@ def suggest_reading(
     return None if reading == given else reading
 
 
-def _likely_evaluator(sample: Sequence[Record], reading: ReadOptions) -> str:
+def likely_evaluator(sample: Sequence[Record], reading: ReadOptions) -> str:
     """A built-in one only where the texts or the fields show it. Otherwise nothing is checked."""
     for name, sign in _SIGNS.items():
         if 3 * sum(sign.encode() in record.raw for record in sample) >= len(sample):

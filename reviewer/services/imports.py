@@ -15,7 +15,7 @@ from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.run import Run
 from reviewer.model.words import listed
-from reviewer.pipeline import sources
+from reviewer.pipeline import plans, sources
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.field_hints import shape_of
 from reviewer.pipeline.import_throttle import is_paused, wait_while_paused
@@ -30,6 +30,7 @@ from reviewer.store.results import encode_cases
 class OpenedFile(NamedTuple):
     report: Report
     file: int | None
+    is_new: bool
     is_recalled: bool  # its fields were chosen for an earlier file of the same shape
 
 
@@ -49,18 +50,20 @@ def open_file(
     """Load a file for the window, which falls back on the user's saved mappings."""
     if path := sources.lasting_path(source):  # before reading, which may be cancelled
         workspaces.remember(ws.path, path)
-    recalled = None
+    recalled, is_new = None, not (path and files.run_of_path(ws.db, path))
     try:
         report = load(ws, source, reading, on_progress, parallel=True, plan=plan)
-    except UnclearFieldsError:
-        if plan or reading.paths or reading.constants:
+    except UnclearFieldsError as error:
+        if plan:
             raise
-        recalled = saved_mappings.recall(sources.sample_of(source, reading).records)
+        sample = sources.sample_of(source, reading).records
+        error.shape = shape_of(sample)
+        recalled = None if reading.paths or reading.constants else saved_mappings.recall(sample)
         if recalled is None or reading.evaluator not in (None, recalled.evaluator["name"]):
             raise
         report = load(ws, source, reading, on_progress, parallel=True, plan=recalled)
     run = files.run_named(ws.db, report.file)
-    return OpenedFile(report, run.file if run else None, recalled is not None)
+    return OpenedFile(report, run.file if run else None, is_new, recalled is not None)
 
 
 def load(
@@ -82,7 +85,7 @@ def load(
     if (join := (plan.reading if plan else reading).join) and Path(join).resolve() == db.path:
         raise UnusableFileError(f"{join}: this is the workspace itself, not a file to join.")
     old = path and files.run_of_path(db, path)
-    stored = plan or (files.plan_of(db, old.id) if old else None)
+    stored = plan or (plan_of(db, old) if old else None)
     asked = reading.evaluator
     if version := rule_versions.named(ws, asked):  # so that no rule file is needed
         rule = version.definition
@@ -121,6 +124,11 @@ def _finish(
     return report
 
 
+def plan_of(db: Database, run: Run) -> Plan | None:
+    plan = files.plan_of(db, run.id)
+    return plan and sources.with_moved_join(plan, run.path)
+
+
 def _has_lost_its_join(stored: Plan, given: ReadOptions) -> bool:
     """Whether the joined file is gone, and nothing that is given needs the files read again."""
     is_same = given == ReadOptions(given.evaluator, given.paths, given.constants)
@@ -140,7 +148,7 @@ def _evaluate_what_was_joined(
 def _runs_of_shape(db: Database, shape: str) -> Iterator[tuple[Run, Plan]]:
     """With the latest first."""
     for run in shapes.candidates(db, shape):
-        if (plan := files.plan_of(db, run.id)) and _shape_of(db, run, plan) == shape:
+        if (plan := plan_of(db, run)) and _shape_of(db, run, plan) == shape:
             yield run, plan
 
 
@@ -161,21 +169,25 @@ def files_alike(ws: OpenWorkspace, file: int) -> list[Run]:
     return sorted((other for other in others if other.file != file), key=lambda other: other.file)
 
 
-def apply_to_alike(
-    ws: OpenWorkspace, name: str, on_progress: ProgressCallback = no_progress
-) -> list[Report]:
-    """Give a file's evaluator and options to the other files of its shape that lack them."""
-    db, reports = ws.db, []
-    named = files.run_named(db, name) or files_named(ws, name)[0]
-    model = files.plan_of(db, named.id)
-    for run in files_alike(ws, named.file):
-        if model and (own := files.plan_of(db, run.id)):
+def plans_for_alike(ws: OpenWorkspace, run: Run) -> list[tuple[Run, Plan]]:
+    """The files of this one's shape that lack its evaluator and options, and their plans so."""
+    model, changed = plan_of(ws.db, run), []
+    for other in files_alike(ws, run.file):
+        if model and (own := plan_of(ws.db, other)):
             kept = {name: getattr(own.reading, name) for name in ("encoding", "sheet", "format")}
             plan = replace(own, reading=replace(model.reading, **kept), evaluator=model.evaluator)
             plan = replace(plan, per_record=model.per_record, fits_unnamed=model.fits_unnamed)
             if plan != own:
-                reports.append(evaluate_again(ws, run.file, plan, on_progress))
-    return reports
+                changed.append((other, plan))
+    return changed
+
+
+def apply_to_alike(
+    ws: OpenWorkspace, name: str, on_progress: ProgressCallback = no_progress
+) -> list[Report]:
+    """Give a file's evaluator and options to the other files of its shape that lack them."""
+    changed = plans_for_alike(ws, files.run_named(ws.db, name) or files_named(ws, name)[0])
+    return [evaluate_again(ws, run.file, plan, on_progress) for run, plan in changed]
 
 
 def evaluate_again(
@@ -192,13 +204,15 @@ def evaluate_again(
     """
     db = ws.db
     old = run_with_records(db, file)
-    earlier = files.plan_of(db, old.id)
+    earlier = plan_of(db, old)
     if earlier and earlier.reading.reshaping != plan.reading.reshaping:
         if old.path is None:
             raise RefusedError(f"{old.name} is not a file, so it cannot be read in another way.")
         return load(ws, Source(str(old.path), old.path), ReadOptions(), on_progress, plan=plan)
     stored = records.of_run(db, old)
-    stream = CaseStream(old.name, plan, take_sample(stored), stored)
+    sample = take_sample(stored)
+    plan = plans.with_answer_of(plan, earlier, sample) if earlier else plan
+    stream = CaseStream(old.name, plan, sample, stored)
     with run_writer.new_run(db, old.name, old.path, plan, again=old) as run:
         doing = f"Evaluating {old.name}"
         _store_cases(db, run, stream, doing, on_progress, lambda: stream.done / old.span)
@@ -269,6 +283,17 @@ def changed_on_disk(ws: OpenWorkspace) -> list[Run]:
     return [run for run in runs if sources.stamp_of(run.path) not in (None, run.stamp)]
 
 
+def changed_joins(ws: OpenWorkspace) -> dict[Path, list[Run]]:
+    """Each joined file that has changed on disk, with the files that were joined to it."""
+    changed: dict[Path, list[Run]] = {}
+    for run in shapes.joined(ws.db):
+        if run.path and (plan := plan_of(ws.db, run)) and plan.reading.join:
+            path = Path(plan.reading.join)
+            if sources.stamp_of(path) not in (None, plan.join_stamp):
+                changed.setdefault(path, []).append(run)
+    return changed
+
+
 def is_up_to_date(ws: OpenWorkspace, run: Run, reading: ReadOptions) -> bool:
     """Whether reading the file again would change nothing. A rule or joined file may be newer."""
     plan = files.plan_of(ws.db, run.id)
@@ -289,7 +314,7 @@ def is_first_reading(ws: OpenWorkspace, run: int) -> bool:
 def file_details(ws: OpenWorkspace, run: Run) -> FileDetails:
     db, definitions = ws.db, files.definitions(ws.db)
     names = [definitions[id]["name"] for id in run.evaluators]
-    return FileDetails(files.plan_of(db, run.id), files.report_of(db, run.id), names)
+    return FileDetails(plan_of(db, run), files.report_of(db, run.id), names)
 
 
 def files_named(ws: OpenWorkspace, name: str) -> list[Run]:

@@ -22,12 +22,11 @@ from reviewer.model.words import count
 from reviewer.pipeline.case_stream import take_sample
 from reviewer.pipeline.evaluation import Evaluation
 from reviewer.pipeline.mapping import Mapper
-from reviewer.pipeline.plans import field_paths
 from reviewer.pipeline.sources import Sample
 from reviewer.services import browse, carrying
-from reviewer.services.imports import run_with_records
+from reviewer.services.imports import plan_of, run_with_records
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_pairs, files, items, records, row_ids
+from reviewer.store import case_pairs, items, records, row_ids
 
 MOST_CHANGES = 1000
 _MOST_COLUMNS, _MOST_VALUES, _LONGEST_VALUE = 300, 30, 2000
@@ -83,21 +82,10 @@ def plan_with(plan: Plan, evaluator: Evaluator | None) -> Plan:
 
 
 def stored_plan(ws: OpenWorkspace, file: int) -> Plan:
-    plan = files.plan_of(ws.db, run_with_records(ws.db, file).id)
+    plan = plan_of(ws.db, run_with_records(ws.db, file))
     if plan is None:
         raise ws.db.damaged()
     return plan
-
-
-def example_values(sample: Sequence[Record]) -> dict[str, str]:
-    """Each path that can be mapped, with the first value that it has."""
-    examples = dict.fromkeys(field_paths(sample), "")
-    for record in reversed(sample[:20]):
-        for key, value in record.value.items() if isinstance(record.value, dict) else ():
-            inner = value if isinstance(value, dict) else {}
-            members = {key: value} | {f"{key}.{name}": each for name, each in inner.items()}
-            examples |= {path: as_text(v)[:100] for path, v in members.items() if v != ""}
-    return examples
 
 
 def column_values(sample: Sequence[Record]) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""Finding the runs of files that have the same fields."""
+"""Finding the runs of files that have the same fields, or that were joined to another."""
 
 from collections.abc import Iterator
 
@@ -16,3 +16,7 @@ def candidates(db: Database, shape: str) -> Iterator[Run]:
     before, stored = 1 << 62, f'"shape":"{shape}"'.encode()
     while before := db.value(_CANDIDATE, before, stored):
         yield from files.runs_where(db, "runs.id = ?", before)
+
+
+def joined(db: Database) -> list[Run]:
+    return files.runs_where(db, "state = 'current' AND total AND instr(plan, ?)", b'"join_stamp":"')

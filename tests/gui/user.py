@@ -158,6 +158,16 @@ class User:
         self.press("Space", "Home", *["Down"] * wanted, "Return", wait=False)
         self.wait()
 
+    def pick(self, name, title):
+        """From a list."""
+        entries = self.control(name)
+        [item] = entries.findItems(title, Qt.MatchExactly)
+        entries.scrollToItem(item)
+        QTest.mouseClick(
+            entries.viewport(), Qt.LeftButton, pos=entries.visualItemRect(item).center()
+        )
+        self.wait()
+
     def menu(self, first, *titles):
         """Through the menu bar, by keyboard."""
         self.press(f"Alt+{first}", wait=False)

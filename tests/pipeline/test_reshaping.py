@@ -9,7 +9,6 @@ import pytest
 from reviewer import ReviewerError, check
 from reviewer.model.query import Query
 from reviewer.model.read_options import ReadOptions, Source
-from reviewer.pipeline import sources
 from reviewer.services import browse, case_context, imports, opening, previews
 from tests.support import ROOT, SAMPLES, Site, cli, write_records
 
@@ -248,12 +247,15 @@ def test_a_refusal_names_what_is_there_and_ends_with_a_command_that_works(write)
 def test_what_the_opening_dialog_shows():
     source = Source("events", FAULTS / "mixed-events.jsonl")
     reading = ReadOptions(where="type")
-    sample = sources.sample_of(source, reading).records
-    grid, proposal = opening.grid_of(sample), opening.propose(sample, reading)
-    assert [row[grid.paths.index(proposal.answer)] for row in grid.rows] == ["a,b", None]
-    assert proposal.splittable == ["data.sampled"]
+    survey = opening.survey(source, reading)
+    assert [row[survey.grid.paths.index(survey.answer)] for row in survey.grid.rows] == [
+        "a,b",
+        None,
+    ]
+    assert [unit.each for unit in survey.units if unit.each] == ["data.sampled"]
     assert opening.count_cases(source, reading)[:3] == (2, 0, 2)
-    assert opening.join_keys(sample, source)[0] in ("event_id", "type")
+    joined = opening.survey(source, ReadOptions(join=str(source.path)))
+    assert joined.reading.on in ("event_id", "type")
 
 
 def test_a_mapping_can_cover_all_files_of_its_shape(write, site):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
@@ -11,7 +12,7 @@ from PySide6.QtCore import QTimer
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.dialogs.info import ReportDialog
-from reviewer.gui.dialogs.mapping import MappingDialog, Sampler
+from reviewer.gui.dialogs.opening import OpeningDialog
 from reviewer.gui.panels.toolbar import EvaluatorPicker
 from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.widgets import questions
@@ -21,7 +22,7 @@ from reviewer.model.query import Query, View
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.model.report import Report
 from reviewer.model.run import Run
-from reviewer.model.words import count
+from reviewer.model.words import count, listed
 from reviewer.pipeline import sources
 from reviewer.services import imports, previews, rule_versions
 
@@ -29,14 +30,35 @@ _POLL_MS = 1500
 _RELOADING = "Reloading keeps every decision that still holds."
 
 
+class _Unclear(NamedTuple):
+    """A file that waits for the person to say how it is read."""
+
+    source: Source
+    reading: ReadOptions
+    error: UnclearFieldsError | None = None
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.source.name).suffix.lower()
+
+    @property
+    def kind(self) -> str:
+        """Files of one kind are asked about once."""
+        return (self.error and self.error.shape) or self.suffix
+
+
 class ImportController(Controller):
     def __init__(self, context: Context, row_loader: RowLoader, picker: EvaluatorPicker) -> None:
         super().__init__(context)
         actions, session, state = context.actions, context.session, context.state
         self._row_loader, self._picker = row_loader, picker
-        self._unclear: list[tuple[Source, ReadOptions, ReviewerError]] = []
+        self._unclear: list[_Unclear] = []
+        self._new_files: list[int] = []  # those read since the window was last idle
+        self._place: tuple[Query, int] | None = None  # the query and decisions before that
+        self._wants_rule = False
         self._is_asking = False
         self._notified_stamps: dict[int, str | None] = {}  # by run, its file's stamp at the time
+        self._notified_joins: dict[Path, str | None] = {}
         self._automatic_query: Query | None = None  # while the user has not chosen one
         actions.bind(Command.REPORT, self._report, lambda: state.file)
         actions.bind(Command.MAP, self.choose_fields, self.has_records)
@@ -47,6 +69,8 @@ class ImportController(Controller):
         state.refreshed.connect(self._open_on_queue)
         session.jobs.finished.connect(self._finish)
         session.closing.connect(self._unclear.clear)
+        session.closing.connect(self._new_files.clear)
+        session.closing.connect(self._notified_joins.clear)
         poll = QTimer(self, interval=_POLL_MS)
         poll.timeout.connect(self._check_for_changed_files)
         poll.start()
@@ -59,6 +83,8 @@ class ImportController(Controller):
         session, state = self._session, self._state
         if not state.has_cases:
             self._automatic_query = state.query
+        if not session.jobs.is_busy:
+            self._place = (state.query, state.totals.decided) if state.has_cases else None
         session.start_job(
             f"Reading {sources.short_name(source)}",
             partial(imports.open_file, source=source, reading=reading, plan=plan),
@@ -83,26 +109,48 @@ class ImportController(Controller):
         is_on_disk = run.path and sources.stamp_of(run.path) == run.stamp
         source = Source(run.name, run.path) if is_on_disk else None
         stored = session.for_thread(lambda ws, _: previews.stored_sample(ws, run.file))
-        dialog = self._mapping_dialog(run.name, source or stored, plan.reading, plan)
+        alike = 0 if run.merged else len(imports.files_alike(session.ws, run.file))
+        evaluators = self._picker.evaluators()
+        dialog = OpeningDialog(
+            self._window, run.name, source or stored, plan.reading, plan, evaluators, alike
+        )
 
         def apply() -> None:
             if source and dialog.is_read_differently:
                 self.load(source, ReadOptions(), dialog.plan)
             else:
                 self.evaluate(run, dialog.plan)
+            if dialog.covers_alike:
+                self._apply_to_alike(run.name)
 
         questions.show(dialog, apply)
 
-    def _mapping_dialog(
-        self, name: str, source: Source | Sampler, reading: ReadOptions, plan: Plan | None = None
-    ) -> MappingDialog:
-        evaluators = self._picker.evaluators()
-        return MappingDialog(self._window, name, source, reading, plan, evaluators)
+    def _offer_to_alike(self, run: Run) -> None:
+        ws, text = self._session.ws, ""
+        if others := imports.plans_for_alike(ws, imports.run_with_records(ws.db, run.file)):
+            files = count(len(others), "other file")
+            text = f"This applies to {run.name} alone, and not to {files} with the same fields."
+        offer = "Apply to all", partial(self._apply_to_alike, run.name)
+        self._messages.notify("alike", text, "plain", [offer])
+
+    def _apply_to_alike(self, name: str) -> None:
+        def applied(reports: list[Report]) -> None:
+            self._messages.dismiss("alike")
+            self._messages.show_status(f"Read {count(len(reports), 'other file')} like {name}")
+            for report in reports:
+                text = " ".join([f"{report}.", *report.warnings]) if report.warnings else ""
+                self._messages.notify(f"read {report.file}", text)
+
+        self._messages.dismiss("alike")
+        work = partial(imports.apply_to_alike, name=name)
+        self._session.start_job("Evaluating the other files", work, applied)
 
     def _loaded(self, loaded: imports.OpenedFile) -> None:
         state, report = self._state, loaded.report
         recalled = ["Its fields were taken as for an earlier file of this shape."]
         self._show_result(report, loaded.file, recalled * loaded.is_recalled, str(report))
+        if loaded.file and loaded.is_new:
+            self._new_files.append(loaded.file)
         if loaded.file and state.query.value("file") not in (None, loaded.file):
             state.update_query(file=loaded.file, stay=False)
 
@@ -110,6 +158,7 @@ class ImportController(Controller):
         by = "their own evaluators" if plan.per_record else plan.evaluator["name"]
         status = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
         self._show_result(replace(report, reload=None), run.file, [], status)
+        self._offer_to_alike(run)
         reopened = decided - self._state.totals.decided
         text = (
             f"Reopened {count(reopened, 'decision')}, because the results changed. "
@@ -135,7 +184,7 @@ class ImportController(Controller):
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):
-            self._unclear.append((source, reading, error))
+            self._unclear.append(_Unclear(source, reading, error))
         else:
             self._show_import_error(source, reading, error)
 
@@ -144,9 +193,8 @@ class ImportController(Controller):
     ) -> None:
         is_there = source.data is not None or sources.lasting_path(source)
         can_help = is_there and isinstance(error, UnusableFileError)
-        buttons = (
-            [("Read it as…", partial(self._ask_for_mapping, source, reading))] if can_help else []
-        )
+        ask = partial(self._ask_how_to_read, _Unclear(source, reading))
+        buttons = [("Read it as…", ask)] if can_help else []
         self._messages.show_status("")
         self._messages.notify(f"read {sources.short_name(source)}", str(error), "bad", buttons)
 
@@ -155,31 +203,53 @@ class ImportController(Controller):
         self._automatic_query = None
         self._picker.show_file()
         self._state.refresh()
+        self._go_to_new_file()
         self._session.saved.emit(0)
+        wants_rule, self._wants_rule = self._wants_rule, False
         if self._unclear and not self._is_asking:
-            self._ask_for_mapping(*self._unclear.pop(0))
+            self._wants_rule = wants_rule
+            self._ask_how_to_read(self._unclear.pop(0))
+        elif wants_rule and self.has_records():
+            self._actions[Command.EDIT_RULE].trigger()
         elif self._session.is_open:
             self._session.jobs.add(self._session.ref, Job("", imports.tidy, _ignore, _ignore, True))
 
-    def _ask_for_mapping(
-        self, source: Source, reading: ReadOptions, error: ReviewerError | None = None
-    ) -> None:
-        """The chosen mapping may fit the other unclear files, so they are imported again."""
-        dialog = self._mapping_dialog(sources.short_name(source), source, reading)
+    def _ask_how_to_read(self, file: _Unclear) -> None:
+        """The answer can serve the other waiting files of its kind."""
+        alike = [other for other in self._unclear if other.kind == file.kind]
+        name, evaluators = sources.short_name(file.source), self._picker.evaluators()
+        dialog = OpeningDialog(
+            self._window, name, file.source, file.reading, None, evaluators, len(alike)
+        )
 
         def answered(is_accepted: int) -> None:
-            others, self._unclear[:], self._is_asking = list(self._unclear), [], False
-            if is_accepted:
-                self.load(source, ReadOptions(), dialog.plan)
-                for other, how, _ in others:
-                    self.load(other, how)
-            else:
-                for each in [*([(source, reading, error)] if error else []), *others]:
-                    self._show_import_error(*each)
+            self._is_asking = False
+            if not is_accepted:
+                waiting, self._unclear[:] = [file, *self._unclear], []
+                for source, reading, error in waiting:
+                    if error:
+                        self._show_import_error(source, reading, error)
+                return
+            plan, self._wants_rule = dialog.plan, dialog.wants_rule
+            detected = replace(plan.reading, format=None, encoding=None, sheet=None)
+            self.load(file.source, ReadOptions(), plan)
+            for other in alike if dialog.covers_alike else ():
+                self._unclear.remove(other)
+                own = plan if other.suffix == file.suffix else replace(plan, reading=detected)
+                self.load(other.source, ReadOptions(), own)
 
         self._is_asking = True
         dialog.finished.connect(answered)
         questions.show(dialog)
+
+    def _go_to_new_file(self) -> None:
+        """Unless the workspace holds nothing else, or the user went on working meanwhile."""
+        state, files, self._new_files[:] = self._state, list(self._new_files), []
+        if files and self._place and self._place[1] == state.totals.decided:
+            if state.query == self._place[0]:
+                state.set_query(Query(View.QUEUE).where(file=files[0]), stay=False)
+            if state.query.value("file") in files and not state.counts.queued:
+                state.update_query(view=View.ALL, stay=False)
 
     def _open_on_queue(self) -> None:
         """Show the default view of what has been imported, until the user moves or filters."""
@@ -206,6 +276,23 @@ class ImportController(Controller):
                     text = f"{run.name} has changed on disk. {_RELOADING}"
                     offer = "Reload", partial(self._reload, run)
                     self._messages.notify(f"changed {run.file}", text, "warn", [offer])
+            joins = imports.changed_joins(session.ws)
+            for path in self._notified_joins.keys() - joins.keys():
+                del self._notified_joins[path]
+                self._messages.dismiss(f"changed {path}")
+            for path, runs in joins.items():
+                if (stamp := sources.stamp_of(path)) != self._notified_joins.get(path):
+                    self._notified_joins[path] = stamp
+                    joined = listed((run.name for run in runs), most=3)
+                    text = f"{path.name}, joined to {joined}, has changed on disk. {_RELOADING}"
+                    offer = "Reload", partial(self._reload_joined, path, runs)
+                    self._messages.notify(f"changed {path}", text, "warn", [offer])
+
+    def _reload_joined(self, path: Path, runs: Sequence[Run]) -> None:
+        self._messages.dismiss(f"changed {path}")
+        self._notified_joins.pop(path, None)
+        for run in runs:
+            self._reload(run)
 
     def _report(self, file: int | None = None) -> None:
         if run := next((run for run in self._state.runs if run.file == file), self._state.file):

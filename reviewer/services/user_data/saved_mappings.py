@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from reviewer.evaluators import rebuild
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record
 from reviewer.pipeline import plans
@@ -14,8 +15,9 @@ _MOST = 50
 
 
 def remember(sample: Sequence[Record], plan: Plan) -> None:
-    """Records with no named fields have no shape to be known by."""
-    if shape := shape_of(sample):
+    """Not for records with no named fields, a plan that reshapes them, or one with no check."""
+    is_reusable = not any(plan.reading.reshaping) and rebuild(plan.evaluator).is_checking
+    if is_reusable and (shape := shape_of(sample)):
         # Sheet and encoding belong to the one file.
         reading = ReadOptions(None, plan.reading.paths, plan.reading.constants)
         others = [each for each in _known().items() if each[0] != shape][1 - _MOST :]

@@ -1,4 +1,3 @@
-import json
 
 import openpyxl
 import pytest
@@ -36,7 +35,7 @@ def test_dropped_files_of_different_evaluators_share_a_workspace(user, monday):
     user.press("R")
     user.drop(WORKED)
     assert user.counts("files") == {"monday.jsonl": 7, "worked-cases.jsonl": 12}
-    assert user.case == "n1"
+    assert user.state.file.name == "worked-cases.jsonl"
     user.press("Ctrl+W")
     user.drop(WORKED)
     assert user.verdicts() == {"v1": "reject"}
@@ -62,37 +61,6 @@ def test_a_broken_record_is_shown_raw_and_the_report_stays(launch, tmp_path):
     assert "2 read, 1 invalid, 1 skipped as blank" in user.focus.toPlainText()
 
 
-def test_unclear_fields_are_asked_once_for_each_shape(launch, tmp_path):
-    folder = tmp_path / "week"
-    folder.mkdir()
-    for day in ("mon", "tue"):
-        (folder / f"{day}.csv").write_text(SHEET.replace("go", day))
-    user = launch(folder)
-    assert not user.control("Open").isEnabled()
-    user.choose("Source of line", "Message")
-    assert user.reads("summary").startswith("2 records tried: 1 clear, 1 held")
-    user.choose("Source of id", "Ticket")
-    user.press("Return")
-    assert (user.dialog, user.column("Case")) == (None, ["8", "8"])
-    assert "Read like mon.csv" in user.notices
-
-
-def test_a_field_can_be_a_nested_path_or_a_constant(launch, tmp_path):
-    path = tmp_path / "answers.json"
-    path.write_text(json.dumps([{"choices": [{"body": "Ask north desk"}]}]))
-    user = launch(path)
-    user.choose("Evaluator", "Required")
-    for field, source, typed in (
-        ("term", "The same", "North"),
-        ("draft", "A nested", "choices[0].body"),
-    ):
-        user.choose(f"Source of {field}", source)
-        user.press("Tab")
-        user.type(typed)
-    user.press("Return")
-    assert user.state.current.item.input == {"term": "North", "draft": "Ask north desk"}
-
-
 def test_declining_to_map_changes_nothing(user, tmp_path):
     (tmp_path / "odd.csv").write_text(SHEET)
     user.drop(tmp_path / "odd.csv")
@@ -116,6 +84,7 @@ def test_another_sheet_and_encoding_can_be_chosen(launch, tmp_path):
     user.drop(tmp_path / "old.csv")
     assert "1252" in user.notices
     user.click("Fields and format")
+    user.click("More options")
     user.choose("Encoding", "Cyrillic")
     user.press("Return")
     assert user.column("Input")[-1] == "Привет"
