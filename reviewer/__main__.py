@@ -11,6 +11,11 @@ def main() -> NoReturn:
         import multiprocessing
 
         multiprocessing.freeze_support()
+        from reviewer.readers import parquet_decoder
+
+        if sys.argv[1:] == [parquet_decoder.ARGUMENT]:
+            parquet_decoder.main()
+            sys.exit()
     from reviewer.cli.main import run
 
     sys.exit(run(sys.argv[1:], _open_window))

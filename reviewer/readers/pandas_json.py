@@ -31,7 +31,7 @@ def recognises(document: JsonObject, content: Content) -> bool:
     if _is_split(document):
         return not starts
     columns = list(document.values())
-    if not all(isinstance(column, dict) and column for column in columns):
+    if not columns or not all(isinstance(column, dict) and column for column in columns):
         return False
     labels = columns[0].keys()
     steps = {step for path in options.paths.values() for step in re.split(r'[."]+', path)[1:]}

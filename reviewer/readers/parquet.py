@@ -1,16 +1,21 @@
 """Parquet tables. They are read some rows at a time, and each row becomes a JSON object."""
 
 import io
+import json
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
+from typing import IO
 
-from reviewer.model.jsonvalue import JsonObject, dumps, each_line
+from reviewer.model.jsonvalue import JsonObject, dumps
 from reviewer.model.record import Record
+from reviewer.readers import parquet_decoder as decoder
 from reviewer.readers.content import Content
 from reviewer.readers.json_parser import json_record
 
 SUFFIXES = (".parquet", ".pq")
-_BATCH_ROWS = 256
 
 
 def recognises(content: Content) -> bool:
@@ -20,32 +25,64 @@ def recognises(content: Content) -> bool:
 
 
 def read(content: Content) -> Iterator[Record]:
-    from arro3.core import DataType
-    from arro3.io import read_parquet, write_ndjson
+    done, binary, cause = 0, list[str](), "its reader stopped"
+    with _seekable(content) as file, _decoding(file) as lines:
+        size = os.fstat(file.fileno()).st_size
+        for line in takewhile(lambda line: line.endswith(b"\n"), lines):
+            if line.startswith(b"{"):
+                record, done = json_record(None, line[:-1]), done + 1
+                if binary and record.fault is None:
+                    value = _with_texts(record.value, binary)
+                    record = Record(None, dumps(value), value)
+                yield record
+                continue
+            match json.loads(line):
+                case [decoder.COLUMNS, names, binary]:
+                    if len(set(names)) < len(names):
+                        raise content.error("two columns have the same name. Rename one")
+                case [decoder.POSITION, position]:
+                    content.progress = position / size
+                case [decoder.ERROR, said]:
+                    cause = " ".join(said.split())[:200]
+                case [decoder.END]:
+                    return
+    place = f" after row {done:,}" if done else ""
+    raise content.error(
+        f"this Parquet file is damaged, cut off or of an unsupported kind{place} ({cause})"
+    )
 
-    file = content.file()
-    is_bytes = DataType.is_binary, DataType.is_large_binary, DataType.is_binary_view
-    with _reporting_damage(content, 0):
-        reader = read_parquet(file, batch_size=_BATCH_ROWS)
-        types = dict(zip(reader.schema.names, reader.schema.types, strict=True))
-        is_ambiguous = len(types) < len(reader.schema.names)
-    if is_ambiguous:
-        raise content.error("two columns have the same name. Rename one")
-    binary = [name for name, type in types.items() if any(test(type) for test in is_bytes)]
-    done = 0
-    while True:
-        lines = io.BytesIO()
-        with _reporting_damage(content, done):
-            if (batch := next(reader, None)) is None:
-                return
-            write_ndjson(batch, lines, explicit_nulls=True)
-        content.note_position()
-        for raw in each_line(lines.getvalue()):
-            record, done = json_record(None, raw), done + 1
-            if binary and record.fault is None:
-                value = _with_texts(record.value, binary)
-                record = Record(None, dumps(value), value)
-            yield record
+
+@contextmanager
+def _seekable(content: Content) -> Iterator[IO[bytes]]:
+    """A file that another process can read, also for bytes that are only in memory."""
+    from tempfile import TemporaryFile
+
+    if isinstance(file := content.file(), io.BytesIO):
+        with TemporaryFile() as copy:
+            copy.write(file.getvalue())
+            copy.flush()
+            yield copy
+    else:
+        yield file
+
+
+@contextmanager
+def _decoding(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    import subprocess
+
+    arguments = [decoder.ARGUMENT] if getattr(sys, "frozen", False) else ["-P", decoder.__file__]
+    with subprocess.Popen(
+        [sys.executable, *arguments],
+        stdin=file,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ) as process:
+        assert process.stdout
+        try:
+            yield process.stdout
+        finally:
+            process.kill()
 
 
 def _with_texts(row: JsonObject, binary: list[str]) -> JsonObject:
@@ -54,18 +91,3 @@ def _with_texts(row: JsonObject, binary: list[str]) -> JsonObject:
         with suppress(UnicodeDecodeError):
             row[name] = row[name] and bytes.fromhex(row[name]).decode()
     return row
-
-
-@contextmanager
-def _reporting_damage(content: Content, rows: int) -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        # A panic in the library's Rust code is not an Exception, and its class cannot be imported.
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-            raise
-        place = f" after row {rows:,}" if rows else ""
-        cause = " ".join(str(error).split())[:200]
-        raise content.error(
-            f"this Parquet file is damaged, cut off or of an unsupported kind{place} ({cause})"
-        ) from error

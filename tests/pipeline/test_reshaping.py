@@ -288,3 +288,16 @@ def test_real_answers_meet_their_prompts():
     batch = WORK.parent / "real" / "langbatch" / "openai_batch_output.jsonl"
     requests = WORK / "langbatch" / "requests.jsonl"
     assert all(i.context["prompt"] for i in check(batch, "none", join=requests, on="custom_id"))
+
+
+def test_a_joined_file_moves_with_its_folder(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    (old / "answers.csv").write_text("n,draft\n1,Gate B\n")
+    (old / "terms.csv").write_text("n,term\n1,Gate A\n")
+    joined = "--join", old / "terms.csv", "--on", "n"
+    cli("import", old / "answers.csv", "-w", old / "w.review", *joined)
+    new = old.rename(tmp_path / "new")
+    (new / "terms.csv").write_text("n,term\n1,Gate C\n")
+    assert "is gone" not in cli("import", new / "answers.csv", "-w", new / "w.review").err
+    [item] = cli("list", "-w", new / "w.review", "--format", "jsonl").lines
+    assert item["input"]["term"] == "Gate C"

@@ -1,4 +1,3 @@
-
 import openpyxl
 import pytest
 from PySide6.QtWidgets import QApplication

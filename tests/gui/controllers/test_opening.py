@@ -169,7 +169,7 @@ def test_ifeval_answers_are_joined_to_their_prompts(launch, shared):
     user.pick_file(shared / "work/ifeval/prompts.jsonl")
     assert user.control("Key in this file").currentText() == "prompt"
     assert user.control("Check with").currentItem().text() == "IFEval instructions"
-    user.press("Ctrl+Return")
+    user.press("Return")
     assert user.dialog is None
     plans = [user.state.plan_of(run) for run in user.state.runs]
     assert [(plan.evaluator["name"], plan.reading.on) for plan in plans] == [

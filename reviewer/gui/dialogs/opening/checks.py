@@ -1,5 +1,6 @@
 """The list of what a file can be checked with."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
@@ -40,12 +41,12 @@ class CheckList(QListWidget):
 
     @property
     def description(self) -> str:
-        return _WRITING if self.wants_rule else self.evaluator.rule.split("\n")[0]
+        return _WRITING if self.wants_rule else re.split(r"(?<=\.)\s", self.evaluator.rule)[0]
 
     def select(self, chosen: Evaluator) -> None:
         self.offered[chosen.name] = chosen
         bundled = {name: find(name).definition() for name in bundled_names()}
-        sections: dict[str, list[Evaluator]] = {"Your rules": [], "Bundled": [], "Built in": []}
+        sections: dict[str, list[Evaluator]] = {"Your rules": [], "Built in": [], "Bundled": []}
         for name, each in self.offered.items():
             is_bundled = bundled.get(name) == each.definition()
             section = "Bundled" if is_bundled else "Your rules"

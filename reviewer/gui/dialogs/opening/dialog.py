@@ -86,7 +86,7 @@ class OpeningDialog(Dialog):
         self._grid.chosen.connect(self._choose_column)
         self._fields = FieldForm(self, across=2)
         self._reshaping = ReshapingPanel(self, file, self._reading)
-        self._reshaping.setVisible(file is not None)
+        self._reshaping.hide()
 
         self._more = button(self, "&More options", role="link")
         self._more.setCheckable(True)
@@ -126,7 +126,7 @@ class OpeningDialog(Dialog):
             row(self._count, (self._summary, 1), self._alike, self._more),
             self._notices,
             buttons=[cancel, self._accept],
-            size=(150, 40),
+            size=(150, 44),
         )
 
     @property
@@ -209,6 +209,7 @@ class OpeningDialog(Dialog):
             self._draft.evaluator = self._checks.evaluator
         if isinstance(source, Source):
             self._reshaping.show_survey(survey)
+            self._reshaping.show()
             may_propose, self._may_propose_unit = self._may_propose_unit, False
             unit = may_propose and plan_drafts.proposed_unit(source, survey, self._draft.evaluator)
             if unit:
@@ -233,8 +234,9 @@ class OpeningDialog(Dialog):
         self._grid.show_grid(Grid([], [], {}), {})
         self._grid.show_cases([])
         self._hint.setText("Choose the file's format or encoding.")
-        for label in (self._count, self._summary, self._notices):
-            label.clear()
+        self._count.clear()
+        self._summary.clear()
+        self._show_notices([])
         self._fields.hide()
         self._beside.hide()
         self._more.setChecked(True)

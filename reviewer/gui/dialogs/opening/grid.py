@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QKeyEvent
+from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from reviewer.gui.theme import colours
@@ -28,7 +28,8 @@ class RecordGrid(QTableWidget):
         self._titles: Mapping[str, str] = {}
         self._broken: Mapping[int, str] = {}
         self._marked: dict[str, str] = {}
-        self.setObjectName("pairs")
+        self._first: str | None = None
+        self.setObjectName("records")
         self.setAccessibleName("First records")
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.NoSelection)
@@ -36,26 +37,29 @@ class RecordGrid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 10)
+        self.setCornerButtonEnabled(False)
+        results = self.verticalHeader()  # so that they stay in view
+        results.hide()
+        results.setDefaultSectionSize(self.fontMetrics().lineSpacing() + 10)
+        results.setFixedWidth(_RESULT_WIDTH * self.fontMetrics().horizontalAdvance("0"))
+        results.setSectionResizeMode(results.ResizeMode.Fixed)
+        results.setTextElideMode(Qt.TextElideMode.ElideRight)
         header = self.horizontalHeader()
         header.setDefaultAlignment(_LEFT)
         header.setTextElideMode(Qt.TextElideMode.ElideLeft)
         header.setHighlightSections(False)
         header.setStretchLastSection(True)
-        header.sectionClicked.connect(self._choose)
-        self.cellClicked.connect(lambda _, column: self._choose(column))
+        header.sectionClicked.connect(self.chosen)
+        self.cellClicked.connect(lambda _, column: self.chosen.emit(column))
 
     def show_grid(self, grid: Grid, titles: Mapping[str, str]) -> None:
         self._paths, self._titles, self._broken, self._marked = grid.paths, titles, grid.broken, {}
         self.clear()
         self.setRowCount(len(grid.rows))
-        self.setColumnCount(len(grid.paths) + 1)
-        self.setHorizontalHeaderItem(0, QTableWidgetItem("Result"))
+        self.setColumnCount(len(grid.paths))
         digit = self.fontMetrics().horizontalAdvance("0")
-        self.setColumnWidth(0, _RESULT_WIDTH * digit)
-        for column, path in enumerate(grid.paths, 1):
-            texts = [row[column - 1] or "" for row in grid.rows]
+        for column, path in enumerate(grid.paths):
+            texts = [row[column] or "" for row in grid.rows]
             for row, text in enumerate(texts):
                 self.setItem(row, column, _item(one_line(text[:120]), text))
             self.setHorizontalHeaderItem(column, _item(one_line(titles[path], 80), titles[path]))
@@ -68,7 +72,7 @@ class RecordGrid(QTableWidget):
         if marked == self._marked:
             return
         for path in marked.keys() | self._marked.keys():
-            column, title = self._paths.index(path) + 1, one_line(self._titles[path], 80)
+            column, title = self._paths.index(path), one_line(self._titles[path], 80)
             if heading := self.horizontalHeaderItem(column):
                 role = marked.get(path, title)
                 is_evident = role.casefold() in title.casefold()
@@ -79,13 +83,13 @@ class RecordGrid(QTableWidget):
             for row in range(self.rowCount()):
                 if item := self.item(row, column):
                     item.setBackground(tint)
-        self._marked = marked
-        if first in self._paths:
-            self.scrollTo(self.model().index(self.rowAt(0), self._paths.index(first) + 1))
+        self._marked, self._first = marked, first
+        self._scroll_to_first()
 
     def show_cases(self, cases: Sequence[Case]) -> None:
         theme = colours()
-        tones = {Outcome.CLEAR: theme.good, Outcome.HELD: theme.warn, Outcome.INVALID: theme.bad}
+        tones = {Outcome.CLEAR: theme.good, Outcome.HELD: theme.bar, Outcome.INVALID: theme.bad}
+        icons = {outcome: _dot(colour) for outcome, colour in tones.items()}
         for row in range(self.rowCount()):
             text = tip = self._broken.get(row, "")
             outcome = Outcome.INVALID
@@ -95,19 +99,35 @@ class RecordGrid(QTableWidget):
                 text += "; differs from expected" * (cases[row].agrees is False)
                 tip = tip or f"{text}\n{cause.message if cause else ''}".strip()
             item = _item(sentence(text), tip)
-            item.setForeground(QColor(tones[outcome]))
-            self.setItem(row, 0, item)
-        self.setColumnHidden(0, not cases and not self._broken)
+            item.setIcon(icons[outcome])
+            self.setVerticalHeaderItem(row, item if text else QTableWidgetItem())
+        self.verticalHeader().setVisible(bool(cases or self._broken))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space:
-            self._choose(self.currentColumn())
+        if event.key() == Qt.Key.Key_Space and self.currentColumn() >= 0:
+            self.chosen.emit(self.currentColumn())
         else:
             super().keyPressEvent(event)
 
-    def _choose(self, column: int) -> None:
-        if column > 0:
-            self.chosen.emit(column - 1)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._scroll_to_first()
+
+    def _scroll_to_first(self) -> None:
+        if self._first in self._paths:
+            self.updateGeometries()
+            self.scrollTo(self.model().index(max(self.rowAt(0), 0), self._paths.index(self._first)))
+
+
+def _dot(colour: str) -> QIcon:
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(8, 8, 16, 16)
+    return QIcon(pixmap)
 
 
 def _item(text: str, tip: str) -> QTableWidgetItem:

@@ -21,8 +21,9 @@ from reviewer.services.user_data import recent
 class JoinRow(QWidget):
     changed = Signal()
 
-    def __init__(self, parent: QWidget, reading: ReadOptions) -> None:
+    def __init__(self, parent: QWidget, reading: ReadOptions, neighbour: QWidget) -> None:
         super().__init__(parent)
+        self._neighbour = neighbour
         self.path, self.on = reading.join, reading.on
         self._own, self._other = ComboBox(self), ComboBox(self)
         self._own.setAccessibleName("Key in this file")
@@ -40,6 +41,7 @@ class JoinRow(QWidget):
     def set_file(self, path: Path | None) -> None:
         self.path, self.on = str(path) if path else None, None
         self.setVisible(path is not None)
+        (self._own if path else self._neighbour).setFocus()  # on a button, Enter would press it
         self.changed.emit()
 
     def show_survey(self, survey: Survey) -> None:
@@ -61,8 +63,9 @@ class JoinRow(QWidget):
 class KeepRow(QWidget):
     changed = Signal()
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, neighbour: QWidget) -> None:
         super().__init__(parent)
+        self._neighbour = neighbour
         self._fields: dict[str, tuple[str, list[str]]] = {}
         self._field = ComboBox(self)
         self._test = ComboBox(self, [(test, test) for test in TESTS])
@@ -126,6 +129,7 @@ class KeepRow(QWidget):
         self.changed.emit()
 
     def _remove(self) -> None:
+        self._neighbour.setFocus()
         self.hide()
         self._choose_field()
 
@@ -142,7 +146,7 @@ class ReshapingPanel(QWidget):
         join = button(self, "&Join another file…", self._choose_file)
         keep = button(self, "&Keep only some")
         self.first_row = row(label_for(self._unit, "A &case is"), (self._unit, 1), join, keep)
-        self._join, self._keep = JoinRow(self, reading), KeepRow(self)
+        self._join, self._keep = JoinRow(self, reading, self._unit), KeepRow(self, self._unit)
         self.expression = QLineEdit(parent, placeholderText="type == 'answer' && score < `3`")
         self.setLayout(column(self.first_row, self._join, self._keep))
         keep.clicked.connect(self._keep.begin)
