@@ -141,6 +141,18 @@ def test_write_a_rule_opens_the_editor_on_the_new_file(user, sheet):
     assert (type(user.dialog).__name__, user.state.file.name) == ("RuleEditor", "replies.csv")
 
 
+def test_a_rule_file_is_offered_again_in_another_workspace(launch, sheet, tmp_path):
+    user = launch(sheet)
+    user.click("Rule file")
+    user.pick_file(SAMPLES / "faults/forbid.toml")
+    name = user.control("Check with").currentItem().text()
+    user.leave()
+    (tmp_path / "other.csv").write_text("Said\nforbidden\nfine\n")
+    user = launch(tmp_path / "other.csv")
+    user.pick("Check with", name)
+    assert user.reads("summary") == "2 records tried: 1 clear, 1 held, 0 invalid."
+
+
 def test_a_joined_file_is_watched(launch, sheet, tmp_path):
     terms = tmp_path / "terms.csv"
     terms.write_text("Number,term\n7,Yes\n8,seven\n")

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from reviewer.evaluators import BUILT_IN, Evaluator, find
+from reviewer.evaluators import BUILT_IN, Evaluator, installed
+from reviewer.evaluators.no_checks import NoChecks
 from reviewer.evaluators.registry import bundled_names
 from reviewer.gui.widgets.labels import as_html, readable, sentence
+from reviewer.services.user_data import rule_library
 
 _WRITE = "Write a rule"
 _WRITING = "The file opens with nothing checked, and the rule editor opens on its cases."
@@ -21,13 +23,11 @@ class CheckList(QListWidget):
         super().__init__(parent)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._can_write = can_write
+        self._bundled = {n: each for n, each in installed()[0].items() if n in bundled_names()}
         self._rows: list[Evaluator | None] = []  # None for a heading
-        self.offered = {each.name: each for each in evaluators}
-        self.browsing = find("none")
-        # Plug-ins are still being looked for when a file is opened at the start.
-        for name in bundled_names():
-            if name not in self.offered:
-                self.offered[name] = find(name)
+        self.browsing = NoChecks()
+        # At the start of the program, the window may not have looked for these yet.
+        self.offered = rule_library.installed()[0] | {each.name: each for each in evaluators}
         self.currentRowChanged.connect(self.picked)
         self.select(self.browsing)
 
@@ -45,7 +45,7 @@ class CheckList(QListWidget):
 
     def select(self, chosen: Evaluator) -> None:
         self.offered[chosen.name] = chosen
-        bundled = {name: find(name).definition() for name in bundled_names()}
+        bundled = {name: each.definition() for name, each in self._bundled.items()}
         sections: dict[str, list[Evaluator]] = {"Your rules": [], "Built in": [], "Bundled": []}
         for name, each in self.offered.items():
             is_bundled = bundled.get(name) == each.definition()

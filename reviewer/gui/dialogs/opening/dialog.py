@@ -29,7 +29,7 @@ from reviewer.pipeline.sources import Sample
 from reviewer.services import case_units, opening, plan_drafts, previews
 from reviewer.services.opening import CaseCount, Grid, Survey
 from reviewer.services.plan_drafts import BESIDE_FIELDS, FieldSource, PlanDraft
-from reviewer.services.user_data import saved_mappings
+from reviewer.services.user_data import rule_library, saved_mappings
 
 Sampler = Callable[[ProgressCallback], Sample]
 
@@ -121,7 +121,7 @@ class OpeningDialog(Dialog):
         self._hint.setFixedHeight(rule_file.sizeHint().height())
         checks = column(heading, (self._checks, 1), self._rule)
         self.arrange(
-            (row((records, 3), (checks, 1), spacing=16), 1),
+            (row((records, 4), (checks, 1), spacing=16), 1),
             self._advanced,
             row(self._count, (self._summary, 1), self._alike, self._more),
             self._notices,
@@ -162,18 +162,22 @@ class OpeningDialog(Dialog):
         try:
             if stored:
                 return rebuild(stored.evaluator)
-            return find(self._reading.evaluator) if self._reading.evaluator else None
+            name = self._reading.evaluator
+            return rule_library.find(name) if name else None
         except ReviewerError as error:
             self.show_error(error)
             return None
 
     def _use_rule_file(self, path: Path) -> None:
         try:
-            self._checks.select(find(str(path)))
+            if not rule_library.would_replace(rule := find(str(path))):
+                rule_library.keep(rule)
         except ReviewerError as error:
             self.show_error(error)
         else:
+            self._checks.select(rule)
             self._pick_check()
+            self._checks.setFocus()
 
     def _pick_check(self) -> None:
         self._is_check_chosen = True

@@ -7,13 +7,13 @@ from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QPainter, QPixmap, Q
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from reviewer.gui.theme import colours
-from reviewer.gui.widgets.labels import as_html, readable, sentence
+from reviewer.gui.widgets.labels import as_html, readable
 from reviewer.model.case import Case
 from reviewer.model.display import one_line
 from reviewer.model.result import Outcome
 from reviewer.services.opening import Grid
 
-_NARROWEST, _WIDEST, _RESULT_WIDTH = 9, 34, 20  # in characters
+_NARROWEST, _WIDEST, _RESULT_WIDTH = 9, 34, 11  # in characters
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -33,7 +33,6 @@ class RecordGrid(QTableWidget):
         self.setAccessibleName("First records")
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -91,16 +90,14 @@ class RecordGrid(QTableWidget):
         tones = {Outcome.CLEAR: theme.good, Outcome.HELD: theme.bar, Outcome.INVALID: theme.bad}
         icons = {outcome: _dot(colour) for outcome, colour in tones.items()}
         for row in range(self.rowCount()):
-            text = tip = self._broken.get(row, "")
-            outcome = Outcome.INVALID
+            outcome, tip = Outcome.INVALID, self._broken.get(row, "")
             if row < len(cases):
                 outcome, cause = cases[row].result.outcome, cases[row].result.cause
-                text = f"{outcome.capitalize()}: {cause.title}" if cause else outcome.capitalize()
-                text += "; differs from expected" * (cases[row].agrees is False)
-                tip = tip or f"{text}\n{cause.message if cause else ''}".strip()
-            item = _item(sentence(text), tip)
+                tip = tip or (f"{cause.title}. {cause.message}" if cause else "")
+                tip += " It differs from what is expected." * (cases[row].agrees is False)
+            item = _item(outcome.capitalize(), tip.strip())
             item.setIcon(icons[outcome])
-            self.setVerticalHeaderItem(row, item if text else QTableWidgetItem())
+            self.setVerticalHeaderItem(row, item if cases or tip else QTableWidgetItem())
         self.verticalHeader().setVisible(bool(cases or self._broken))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
