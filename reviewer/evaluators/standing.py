@@ -19,7 +19,7 @@ _MOST_TIMEOUTS = 3
 
 
 def describe_standing(standing: StandingDecision) -> str:
-    return f"{describe_action(standing)} for {standing.scope}"
+    return f"{standing.scope} → {describe_action(standing)}"
 
 
 def describe_action(standing: StandingDecision) -> str:

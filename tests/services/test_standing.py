@@ -79,7 +79,7 @@ def test_it_decides_now_and_as_cases_arrive_under_its_authors_name(ada, day):
     out = cli("import", tuesday, "-w", ada.path).out
     cases = by_id(ada)
     assert (cases["v2"].decision.reviewer, cases["v2"].decision.origin) == ("cy", "standing")
-    assert "Standing decision 1 decided 1 case: Reject for " in out
+    assert "Standing decision 1 decided 1 case: Another verb than “reports” → Reject." in out
     assert out.count("New cause") == 1
     assert f"({cases['u2'].reason}), 1 case" in out
     [listed] = cli("standing", "-w", ada.path, "--format", "jsonl").lines

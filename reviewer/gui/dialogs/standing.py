@@ -21,7 +21,7 @@ _NONE = (
     "tick “Make it stand”, and the later ones are decided in the same way."
 )
 _SUSPENDED = "It is suspended, because its check was edited."
-_SCOPE = "It holds in every file, now and later. A case with another fault stays open."
+_SCOPE = "It holds in every file, now and later. A case that has other causes too stays open."
 
 
 class StandingBox(QWidget):
@@ -51,7 +51,7 @@ class StandingDialog(Dialog):
         super().__init__(parent, "Standing decisions")
         self._listing, self._withdraw = listing, withdraw
         self._shown: Sequence[ListedStanding] = ()
-        columns = {"No.": 5, "Decision": 28, "For": 30, "By": 12, "Made": 19, "Cases": 9}
+        columns = {"No.": 5, "Decision": 38, "For": 30, "By": 12, "Made": 19, "Cases": 9}
         self._list = short_table(self, "Standing decisions", columns)
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
@@ -64,7 +64,7 @@ class StandingDialog(Dialog):
         self._reopen = button(self, "", partial(self._end, reopen=True))
         self._reopen.setAccessibleName("Withdraw and reopen")
         buttons = [self._keep, self._reopen, self.main_button("Close")]
-        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(116, 22))
+        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(124, 22))
         self._fill()
 
     def _fill(self) -> None:

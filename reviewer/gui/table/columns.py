@@ -114,7 +114,7 @@ OPTIONAL_COLUMNS = [
 ]
 DECIDER_COLUMNS = [
     Column("reviewer", "Reviewer", (9, 14), lambda row, _: _text(row.reviewer)),
-    Column("origin", "Origin", (8, 10), lambda row, _: Cell((row.origin or "").capitalize())),
+    Column("origin", "Origin", (10, 10), lambda row, _: Cell((row.origin or "").capitalize())),
 ]
 FILE_COLUMN = Column("file", "File", (12, 22), lambda row, _: _text(row.file))
 
