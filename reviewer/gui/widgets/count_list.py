@@ -49,6 +49,11 @@ class _CountModel(QAbstractListModel):
         return as_html(entry.title) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
+def _layout_of(entry: CountEntry) -> tuple[object, ...]:
+    """What its height depends on. Most decisions change none of it."""
+    return entry.title, len(str(entry.cases)), entry.is_branch
+
+
 def _indent(entry: CountEntry) -> int:
     if entry.is_branch:
         return icon_size() + INSET
@@ -154,8 +159,9 @@ class CountList(QListView):
             return
         was_active = [each.value for each in self.entries if each.is_active]
         if len(entries) == len(self.entries):
-            self._model.entries = entries
-            self._measure()
+            before, self._model.entries = self.entries, entries
+            if list(map(_layout_of, before)) != list(map(_layout_of, entries)):
+                self._measure()
             self.viewport().update()
         else:
             row, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
