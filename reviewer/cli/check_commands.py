@@ -52,7 +52,7 @@ def check(
       reviewer check monday.jsonl
       reviewer check answers.json -e csv-fence --map text=output --format jsonl
       reviewer check fixtures --format junit --fail-on-held > report.xml
-      reviewer check tuesday.jsonl --baseline week.review
+      reviewer check fixtures --baseline week.review
     """
     found = named_sources(files, reading)
     named = list(zip(found, sources.short_names(found), strict=True))

@@ -26,8 +26,9 @@ def standing(
 
     \b
     Examples:
+      reviewer decide reject -w week.review --cause nested-brackets --standing
       reviewer standing -w week.review
-      reviewer standing -w week.review --remove 2 --reopen
+      reviewer standing -w week.review --remove 1 --reopen
     """
     if reopen and remove is None:
         raise click.UsageError("--reopen goes with --remove N.")

@@ -64,6 +64,9 @@ def test_one_by_one_it_is_offered_after_the_last_case(user, tmp_path):
 
 def test_it_is_not_offered_where_one_step_decided_both_files(user, tmp_path):
     user.drop(tuesday(tmp_path))
+    user.state.update_query(file=None)
+    user.wait()
+    open_case(user, "v4")
     user.press("B", "R")
     assert len(user.verdicts()) == 5
     assert "from now on" not in user.notices
