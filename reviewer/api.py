@@ -14,6 +14,7 @@ from reviewer.model.read_options import ReadOptions
 from reviewer.model.repair import Repair
 from reviewer.model.report import Report
 from reviewer.model.result import Result
+from reviewer.model.summary import SummaryRow
 from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.readers import FORMATS
@@ -29,6 +30,7 @@ from reviewer.services import (
     review,
     rule_edits,
     rule_versions,
+    summary_exports,
     undo_stack,
 )
 from reviewer.services.baseline import open_baseline
@@ -39,6 +41,7 @@ from reviewer.services.repairs import RepairPreview
 from reviewer.services.rule_versions import RuleVersion
 from reviewer.services.selection import Selector
 from reviewer.services.standing import ListedStanding, listing, make_named, withdraw
+from reviewer.services.summary import count_rows, of_files
 from reviewer.services.user_data.rule_library import find, installed
 from reviewer.services.workspaces import OpenWorkspace
 
@@ -81,6 +84,29 @@ def check(
         found, _ = sources.sources_of([path], reading)
         for source, name in zip(found, sources.short_names(found), strict=True):
             yield from run.items(source, name)
+
+
+def summary(
+    path: AnyPath | Sequence[AnyPath],
+    evaluator: AnyPath | None = None,
+    *,
+    by: str | Sequence[str] = (),
+    filter: str | Sequence[str] = (),
+    map: Mapping[str, str] | None = None,
+    set: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    read_as: str | None = None,
+    each: str | None = None,
+    join: AnyPath | None = None,
+    on: str | None = None,
+    where: str | None = None,
+) -> list[SummaryRow]:
+    """As `Workspace.summary`, for files or folders with no workspace."""
+    reading = _read_options(evaluator, map, set, encoding, sheet, read_as, each, join, on, where)
+    found, _ = sources.sources_of([path] if isinstance(path, str | os.PathLike) else path, reading)
+    with of_files(found, reading) as (ws, _):
+        return count_rows(ws, filters.narrowed(ws, Query(), filters.parse(filter)), _several(by))
 
 
 class Workspace:
@@ -169,9 +195,8 @@ class Workspace:
         wanted = None if state is None else _choice(State, state)
         query = Query(_choice(View, scope), search=search, descending=descending)
         query = query.where(cause=cause, state=wanted)
-        searched = [search_in] if isinstance(search_in, str) else search_in
         query = filters.narrowed(
-            self._ws, query, filters.parse(filter), sort=sort, search_in=searched
+            self._ws, query, filters.parse(filter), sort=sort, search_in=_several(search_in)
         )
         return browse.items_at(self._ws, browse.select_rows(self._ws, query))
 
@@ -182,6 +207,28 @@ class Workspace:
     def count_values(self, name: str, *, filter: str | Sequence[str] = ()) -> dict[str, int]:
         """How many cases have each value of a field, or of another name that a filter takes."""
         return counts.count_values(self._ws, Query(), name, filters.parse(filter))
+
+    def summary(
+        self, by: str | Sequence[str] = (), *, filter: str | Sequence[str] = ()
+    ) -> list[SummaryRow]:
+        """The counts, `rate` and `interval` for each combination of values, largest first."""
+        query = filters.narrowed(self._ws, Query(), filters.parse(filter))
+        return count_rows(self._ws, query, _several(by))
+
+    def report(
+        self,
+        target: AnyPath | BinaryIO,
+        *,
+        by: str | Sequence[str] = (),
+        filter: str | Sequence[str] = (),
+        format: str | None = None,
+        examples: bool = True,
+    ) -> str:
+        """Write the summary as html, xlsx, csv or jsonl. Without `format`, the ending decides."""
+        where = Path(target) if isinstance(target, str | os.PathLike) else target
+        query = filters.narrowed(self._ws, Query(), filters.parse(filter))
+        notices = summary_exports.export(self._ws, query, _several(by), format, where, examples)
+        return " ".join(["Wrote the summary.", *notices])
 
     def decide(
         self,
@@ -326,6 +373,10 @@ def _read_options(
     mapping = dict(paths or {}), dict(constants or {})
     joined = None if join is None else os.fspath(join)
     return ReadOptions(name, *mapping, encoding, sheet, format, each, joined, on, where)
+
+
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _choice(kind: type[Choice], word: str) -> Choice:

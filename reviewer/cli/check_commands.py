@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.model.report import Report
+from reviewer.model.summary import percent
 from reviewer.model.words import common_prefix_length, count
 from reviewer.pipeline import sources
 from reviewer.services.baseline import open_baseline
@@ -30,6 +32,12 @@ _SHOWN = 5
 @options.format("text", "jsonl", "junit")
 @click.option("--fail-on-held", is_flag=True, help="Exit with 1 for a held case too.")
 @click.option(
+    "--max-held",
+    metavar="PERCENT",
+    callback=options.parse_percent,
+    help="Exit with 1 if more than this share of all cases is held.",
+)
+@click.option(
     "--baseline",
     type=options.PATH,
     metavar="WORKSPACE_OR_EXPORT",
@@ -40,6 +48,7 @@ def check(
     reading: ReadOptions,
     format: str,
     fail_on_held: bool,
+    max_held: Fraction | None,
     baseline: Path | None,
 ) -> int:
     """Evaluate files, folders or standard input (-) and report.
@@ -65,6 +74,10 @@ def check(
                 with collect_unusable(unusable):
                     yield from run.items(source, name)
 
+        def over_the_limit() -> Iterator[UnusableFileError]:
+            if max_held is not None and run.summary.holds_more_than(max_held):
+                yield UnusableFileError.at("--max-held", _against_limit(run.summary, max_held))
+
         if format == "jsonl":
             terminal.json_lines(item.to_json() for item in items())
         elif format == "junit":
@@ -74,7 +87,7 @@ def check(
                 terminal.data_output(),
                 items(),
                 lambda item: run.fails(item) or (fail_on_held and item.cause is not None),
-                chain(_unfinished(run.reports), unusable),
+                chain(_unfinished(run.reports), over_the_limit(), unusable),
             )
         else:
             for source, name in named:
@@ -84,19 +97,46 @@ def check(
         terminal.print_warnings(report)
     has_failed = bool(run.summary.failed or (fail_on_held and run.summary.held))
     has_failed |= any(report.is_unfinished for report in run.reports)
+    if max_held is not None and run.summary.holds_more_than(max_held):
+        has_failed = True
+        if format != "text":
+            terminal.echo_stderr(f"Failed: {_against_limit(run.summary, max_held)}.")
     if format == "text" and run.reports:
         for report in run.reports:
             echo(str(report))
+        if len(run.by_file) > 1:
+            echo("", "By file:")
+            rows = [(name, *_outcomes(each)) for name, each in run.by_file]
+            terminal.table(rows, indent="  ", right=range(1, 6))
         _print_summary(run.summary)
         held, settled = run.summary.held, run.summary.settled
         if baseline:
             new = f"{held - settled:,} new"
             echo("", f"Of {count(held, 'held case')}, {baseline.name} settles {settled:,}; {new}.")
-        passed = "Passed." + " Held cases fail only with --fail-on-held." * (held > settled)
+        if max_held is not None:
+            echo("", f"{_against_limit(run.summary, max_held)}.")
+        is_unlimited = held > settled and max_held is None
+        passed = "Passed." + " Held cases fail only with --fail-on-held." * is_unlimited
         echo("", "Failed." if has_failed or unusable else passed)
     for error in unusable:
         terminal.print_error(error)
     return 2 if unusable else int(has_failed)
+
+
+def _held_share(summary: Summary) -> str:
+    return f"{percent(summary.held / (summary.cases or 1), summary.cases)}%"
+
+
+def _against_limit(summary: Summary, limit: Fraction) -> str:
+    side = "more than" if summary.holds_more_than(limit) else "within"
+    held = f"{summary.held:,} of {count(summary.cases, 'case')} held ({_held_share(summary)})"
+    return f"{held}, which is {side} the limit of {float(limit):g}%"
+
+
+def _outcomes(summary: Summary) -> list[str]:
+    clear = summary.cases - summary.held - summary.invalid
+    held = f"{summary.held:,} held", f"({_held_share(summary)})"
+    return [count(summary.cases, "case"), f"{clear:,} clear", *held, f"{summary.invalid:,} invalid"]
 
 
 def _unfinished(reports: Iterable[Report]) -> Iterator[UnusableFileError]:

@@ -22,6 +22,7 @@ from reviewer.cli import (
     review_commands,
     rule_commands,
     standing_commands,
+    summary_commands,
     terminal,
 )
 from reviewer.model.errors import ReviewerError
@@ -113,6 +114,7 @@ for _command in (
     rule_commands.rules,
     list_commands.list_,
     list_commands.fields,
+    summary_commands.summary_,
     review_commands.decide,
     repair_commands.repair,
     standing_commands.standing,

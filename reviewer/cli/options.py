@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,16 @@ def parse_json(_: click.Context, __: click.Parameter, text: str | None) -> Json:
         return None if text is None else loads(text)
     except ValueError as error:
         raise click.BadParameter(f"this is not JSON ({error}).") from error
+
+
+def parse_percent(_: click.Context, __: click.Parameter, text: str | None) -> Fraction | None:
+    """Exact, so that 7 of 1,000 is not more than 0.7%."""
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*([0-9]{1,3}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%?\s*", text)
+    if not found or Fraction(found[1]) > 100:
+        raise click.BadParameter(f"expected a number from 0 to 100, such as 2.5; found “{text}”.")
+    return Fraction(found[1])
 
 
 def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import BinaryIO, cast
 
 import click
@@ -42,6 +42,13 @@ def echo_stderr(*lines: str) -> None:
 
 def _escaped(line: str) -> str:
     return _UNSAFE_IN_LINE.sub(lambda found: marker(found[0]), line)
+
+
+@contextmanager
+def printing_to(file: BinaryIO) -> Iterator[None]:
+    with redirect_stdout(io.StringIO()) as printed:
+        yield
+    file.write(printed.getvalue().encode("utf-8", "backslashreplace"))
 
 
 def data_output() -> BinaryIO:

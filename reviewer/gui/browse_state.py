@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from reviewer.evaluators import Evaluator
 from reviewer.gui.field_state import FieldState
-from reviewer.gui.filter_text import ValueTitles, describe_filter
 from reviewer.gui.messages import Messages
 from reviewer.gui.session import Session
 from reviewer.model.errors import ReviewerError
+from reviewer.model.filter_text import ValueTitles, describe_filters
 from reviewer.model.filters import FILTER_NAMES, UNDER_A_CAUSE
 from reviewer.model.item import TableRow
 from reviewer.model.query import Counts, Query, View
@@ -105,7 +105,8 @@ class BrowseState(QObject):
     def filter_labels(self) -> list[tuple[str, Query]]:
         """Each filter in words, and the query without it."""
         query, titles = self.query, self.value_titles()
-        labels = [(describe_filter(each, titles), query.without(each)) for each in query.filters]
+        described = describe_filters(query.filters, titles)
+        labels = [(words, query.without(*some)) for words, some in described]
         if query.search:
             labels.append((f"Search: “{query.search}”", replace(query, search="")))
         return labels

@@ -17,7 +17,10 @@ CASE_NAMES = (
     *("file", "cause", "group", "check", "outcome"),
     *("state", "verdict", "reviewer", "origin"),
 )
-FURTHER_NAMES = ("evaluator", "id", "finding", "finding-group", "other-faults", "passed", "not-run")
+FURTHER_NAMES = (
+    *("evaluator", "id", "finding", "finding-group", "other-faults"),
+    *("passed", "ran", "not-run", "checked"),
+)
 AFTER_REPAIR = "after-repair"  # what the suggested repair would leave
 FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES, AFTER_REPAIR)
 UNDER_A_CAUSE = ("group", "other-faults", AFTER_REPAIR)  # the window drops these with their cause

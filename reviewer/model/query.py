@@ -55,8 +55,8 @@ class Query(Struct, frozen=True, omit_defaults=True):
         kept = (f for f in self.filters if (f.name, f.operator) != (filter.name, filter.operator))
         return replace(self, filters=tuple(kept)).narrowed(filter)
 
-    def without(self, dropped: Filter) -> Self:
-        return replace(self, filters=tuple(each for each in self.filters if each != dropped))
+    def without(self, *dropped: Filter) -> Self:
+        return replace(self, filters=tuple(each for each in self.filters if each not in dropped))
 
     def unfiltered(self) -> Self:
         return replace(self, filters=(), search="")

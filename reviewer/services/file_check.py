@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,9 @@ class Summary:
     first_failed: list[Item] = field(default_factory=list)
     first_held: list[Item] = field(default_factory=list)
 
+    def holds_more_than(self, percent: Fraction) -> bool:
+        return 100 * self.held > percent * self.cases
+
     def add(self, other: "Summary") -> None:
         self.cases += other.cases
         self.held += other.held
@@ -67,6 +71,7 @@ class FileCheck:
         self._repairs: dict[str, frozenset[str]] = {}
         self.summary = Summary()
         self.reports: list[Report] = []
+        self.by_file: list[tuple[str, Summary]] = []  # of those that were counted
 
     def count(self, source: Source, name: str, *, parallel: bool = False) -> None:
         """Add a file to the summary, which is quicker than listing its items."""
@@ -85,6 +90,7 @@ class FileCheck:
                 total.add(summary)
                 self._on_progress(Progress(f"Checking {name}", stream.done, stream.fraction()))
             self.summary.add(total)
+            self.by_file.append((name, total))
             self.reports.append(stream.report(name))
 
     def items(self, source: Source, name: str) -> Iterator[Item]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from itertools import product
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ _COLUMN_OF_STATUS = {
     CheckStatus.FAIL: "held",
     CheckStatus.NOT_RUN: "not_run",
 }
-_OF_CLEAR_CASES_TOO = {CHECK_RESULTS, "passed", "evaluator"}
+_OF_CLEAR_CASES_TOO = {CHECK_RESULTS, "passed", "ran", "evaluator"}
 _VALUES_AT_ONCE = 2000
 _Codes = tuple[int, ...]
 
@@ -60,20 +61,22 @@ def count_by(
     db: Database, query: Query, names: Sequence[str], on_progress: ProgressCallback
 ) -> list[CountRow]:
     """Largest first. A case with several values of a name is counted under each."""
-    counter = _CaseCounter(db, query, names)
-    runs = runs_of(db, query)
-    for done, run in enumerate(runs):
-        for fraction in counter.add(run):
-            on_progress(Progress("Counting", 0, (done + fraction) / len(runs)))
-    return counter.rows(on_progress)
+    totals = CaseCounter(db, query, names, on_progress).totals(names)
+    rows = [CountRow(values, sum(counts), *counts) for values, counts in totals.items()]
+    rows.sort(key=attrgetter("values"))
+    return sorted(rows, key=attrgetter("cases"), reverse=True)
 
 
-class _CaseCounter:
-    def __init__(self, db: Database, query: Query, names: Sequence[str]) -> None:
+class CaseCounter:
+    """Reads the cases once, and then gives their totals by any of its names."""
+
+    def __init__(
+        self, db: Database, query: Query, names: Sequence[str], on_progress: ProgressCallback
+    ) -> None:
         known = {"file", *QUEUE_COLUMNS, *patterns.VALUES, *_OF_CLEAR_CASES_TOO}
         if unknown := [name for name in names if name not in known and field_of(name) is None]:
             raise RefusedError(f"Cases cannot be counted by “{unknown[0]}”.")
-        self._db, self._names, self._selection = db, names, Selection(db, query)
+        self._db, self._selection, self._on_progress = db, Selection(db, query), on_progress
         used = {*names, *(each.name for each in query.filters)}
         self._is_tallied = used <= TALLIED and not query.search
         self._texts: dict[str, dict[str, int]] = {n: {} for n in names if field_of(n) is not None}
@@ -83,8 +86,14 @@ class _CaseCounter:
         wanted = {"cause", "outcome", *names}
         columns = [sql if name in wanted else "NULL" for name, (sql, _) in QUEUE_COLUMNS.items()]
         self._columns = ", ".join(columns + ["r.pattern", "r.evaluator"] * self._reads_results)
+        self._kept: dict[str, set[str]] = {}
+        runs = runs_of(db, query)
+        for done, run in enumerate(runs):
+            for fraction in self._add(run):
+                on_progress(Progress("Counting", 0, (done + fraction) / len(runs)))
+        self._spelled: dict[str, list[Any]] = {n: list(known) for n, known in self._texts.items()}
 
-    def add(self, run: Run) -> Iterator[float]:
+    def _add(self, run: Run) -> Iterator[float]:
         """Count a run, and tell how much of it is done."""
         if self._is_tallied:
             self._add_tally(run)
@@ -120,29 +129,61 @@ class _CaseCounter:
             queued = db.value("SELECT total(cases) FROM tally WHERE run = ?", run.id)
             self._counts[_Kind(run.file)][()] += run.total - int(queued)
 
-    def rows(self, on_progress: ProgressCallback) -> list[CountRow]:
-        texts = {name: list(known) for name, known in self._texts.items()}
-        totals: dict[tuple[str, ...], list[int]] = {}
+    def totals(self, names: Sequence[str]) -> dict[tuple[Any, ...], list[int]]:
+        """By their values: the clear, held, invalid and not run. A folded value is None."""
+        fields = [(n, at, self._spelled[n]) for at, n in enumerate(self._texts) if n in names]
+        totals: dict[tuple[Any, ...], list[int]] = {}
         for kind, counts in self._counts.items():
-            for shared, column in self._values_of(kind):
+            for shared, column in self._values_of(kind, names):
                 at = _COLUMNS.index(column)
-                for number, (codes, cases) in enumerate(counts.items(), 1):
-                    if not number % _VALUES_AT_ONCE:  # so that it can be cancelled
-                        on_progress(Progress("Counting", 0, 1.0))
-                    if cases:
-                        own = {n: texts[n][code] for n, code in zip(texts, codes, strict=True)}
-                        values = tuple(map((shared | own).__getitem__, self._names))
-                        totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
-        rows = [CountRow(values, sum(counts), *counts) for values, counts in totals.items()]
-        rows.sort(key=attrgetter("values"))
-        return sorted(rows, key=attrgetter("cases"), reverse=True)
+                for codes, cases in self._each(counts):
+                    own = {name: texts[codes[place]] for name, place, texts in fields}
+                    values = tuple(map((shared | own).__getitem__, names))
+                    totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
+        return totals
 
-    def _values_of(self, kind: _Kind) -> Iterator[tuple[dict[str, str], str]]:
+    def fold(self, name: str, most: int) -> int:
+        """Count all but the largest values of a name as one. Returns how many those are."""
+        if name in self._texts:
+            return self._fold_field(name, most)
+        sizes = {value: sum(counts) for (value,), counts in self.totals([name]).items() if value}
+        if len(sizes) <= most + 1:
+            return 0
+        self._kept[name] = {"", *nlargest(most, sorted(sizes), key=sizes.__getitem__)}
+        return len(sizes) - most
+
+    def _fold_field(self, name: str, most: int) -> int:
+        """By codes, since a field may have a million values."""
+        at, texts = list(self._texts).index(name), self._spelled[name]
+        sizes = [0] * len(texts)
+        for counts in self._counts.values():
+            for codes, cases in self._each(counts):
+                sizes[codes[at]] += cases
+        if (used := len(sizes) - sizes.count(0)) <= most + 1:
+            return 0
+        largest = nlargest(most, range(len(sizes)), key=sizes.__getitem__)
+        places = {code: place for place, code in enumerate(largest)}
+        self._spelled[name] = [*(texts[code] for code in largest), None]
+        for kind, counts in self._counts.items():
+            folded: Counter[_Codes] = Counter()
+            for codes, cases in self._each(counts):
+                folded[*codes[:at], places.get(codes[at], most), *codes[at + 1 :]] += cases
+            self._counts[kind] = folded
+        return used - most
+
+    def _each(self, counts: Counter[_Codes]) -> Iterator[tuple[_Codes, int]]:
+        for number, (codes, cases) in enumerate(counts.items(), 1):
+            if not number % _VALUES_AT_ONCE:  # so that it can be cancelled
+                self._on_progress(Progress("Counting", 0, 1.0))
+            if cases:
+                yield codes, cases
+
+    def _values_of(self, kind: _Kind, names: Sequence[str]) -> Iterator[tuple[dict[str, Any], str]]:
         """Each combination that these cases count under, with the column that they count in."""
         db = self._db
         pattern = db.cached(patterns.by_id)[kind.pattern] if kind.pattern else patterns.Pattern()
-        choices: dict[str, Sequence[str]] = {}
-        for name in self._names:
+        choices: dict[str, Sequence[str | None]] = {}
+        for name in names:
             if name in patterns.VALUES:
                 choices[name] = list(dict.fromkeys(patterns.VALUES[name](pattern))) or [""]
             elif name in QUEUE_COLUMNS:
@@ -153,10 +194,12 @@ class _CaseCounter:
                 choices[name] = db.column(
                     "SELECT name FROM evaluators WHERE id = ?", kind.evaluator
                 )
+            if (kept := self._kept.get(name)) is not None:
+                choices[name] = [*{value if value in kept else None for value in choices[name]}]
         is_unchecked = _as_text(kind.cause) in (NOT_RUN, NOTHING_CHECKED)
         for values in product(*choices.values()):
             shared = dict(zip(choices, values, strict=True))
-            if CHECK_RESULTS not in self._names:
+            if CHECK_RESULTS not in names:
                 yield shared, "not_run" if is_unchecked else kind.outcome or "clear"
                 continue
             for check in pattern.checks:

@@ -9,7 +9,14 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from reviewer.model.jsonvalue import dumps, loads_own
-from reviewer.model.result import CheckResult, CheckStatus, Outcome, Result
+from reviewer.model.result import (
+    NOT_RUN,
+    NOTHING_CHECKED,
+    CheckResult,
+    CheckStatus,
+    Outcome,
+    Result,
+)
 from reviewer.store.database import Database, decoding
 from reviewer.store.encoding import IDS, chunks, encode_cause, id_list
 from reviewer.store.row_ids import id_range
@@ -39,14 +46,21 @@ class Pattern(NamedTuple):
     def has_other_faults(self) -> bool:
         return any(each.has_more or each.code != self.findings[0].code for each in self.findings)
 
-    def checks_that(self, status: CheckStatus) -> list[str]:
-        return [check.name for check in self.checks if check.status is status]
+    @property
+    def is_checked(self) -> bool:
+        """False where it is held only because a check did not run, or none applied."""
+        return not self.findings or self.findings[0].code not in (NOT_RUN, NOTHING_CHECKED)
+
+    def checks_that(self, *statuses: CheckStatus) -> list[str]:
+        return [check.name for check in self.checks if check.status in statuses]
 
 
 VALUES: dict[str, Callable[[Pattern], list[str]]] = {
     "group": lambda pattern: [pattern.group or ""],
     "check": lambda pattern: pattern.checks_that(CheckStatus.FAIL),
     "passed": lambda pattern: pattern.checks_that(CheckStatus.PASS),
+    "ran": lambda pattern: pattern.checks_that(CheckStatus.PASS, CheckStatus.FAIL),
+    "checked": lambda pattern: ["true" if pattern.is_checked else "false"],
     "not-run": lambda pattern: pattern.checks_that(CheckStatus.NOT_RUN),
     "finding": lambda pattern: [each.code for each in pattern.findings],
     "finding-group": lambda pattern: [each.group for each in pattern.findings if each.group],

@@ -114,36 +114,40 @@ def _write_csv(file: BinaryIO, table: Table) -> list[str]:
     return altered.notices() + [too_long] * (number >= MAX_ROWS)
 
 
-def _write_workbook(file: BinaryIO, table: Table) -> list[str]:
+def write_workbook(file: BinaryIO, *tables: Table) -> list[str]:
     import xlsxwriter
 
-    if len(table.columns) > MAX_COLUMNS:
+    if (widest := max(len(table.columns) for table in tables)) > MAX_COLUMNS:
         raise RefusedError(
-            f"A sheet holds {MAX_COLUMNS:,} columns, and this table has {len(table.columns):,}. "
+            f"A sheet holds {MAX_COLUMNS:,} columns, and this table has {widest:,}. "
             "Write it as JSON Lines."
         )
     with ExitStack() as resources:
         folder = resources.enter_context(TemporaryDirectory(prefix="reviewer-"))
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         workbook, altered = xlsxwriter.Workbook(file, options), _Alterations()
-        title = _NOT_IN_TITLE.sub(" ", table.title).strip()[:31] or "Sheet"
-        rows = iter(table.rows)
-        while (first := list(islice(rows, min(_ROWS_MEASURED, MAX_ROWS - 1)))) or not (
-            workbook.worksheets()
-        ):
-            if earlier := len(workbook.worksheets()):
-                altered.sheet = f"sheet {earlier + 1} "
-            sheet = workbook.add_worksheet(f"{title[:24]} ({earlier + 1})" if earlier else title)
-            resources.callback(sheet.row_data_fh.close)  # a cancelled export would leave it open
-            rest = islice(rows, MAX_ROWS - 1 - len(first))
-            _fill_sheet(workbook, sheet, table.columns, first, rest, altered)
+        sheets = max(_add_sheets(workbook, table, altered, resources) for table in tables)
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
-    sheets = len(workbook.worksheets())
     continued = f"A sheet holds {MAX_ROWS:,} rows, so the table takes {sheets} sheets."
     return altered.notices() + [continued] * (sheets > 1)
+
+
+def _add_sheets(workbook: Any, table: Table, altered: _Alterations, resources: ExitStack) -> int:
+    """Returns how many the table takes."""
+    title = _NOT_IN_TITLE.sub(" ", table.title).strip()[:31] or "Sheet"
+    rows, sheets = iter(table.rows), 0
+    while (first := list(islice(rows, min(_ROWS_MEASURED, MAX_ROWS - 1)))) or not sheets:
+        if earlier := len(workbook.worksheets()):
+            altered.sheet = f"sheet {earlier + 1} "
+        sheets += 1
+        sheet = workbook.add_worksheet(f"{title[:24]} ({sheets})" if sheets > 1 else title)
+        resources.callback(sheet.row_data_fh.close)  # a cancelled export would leave it open
+        rest = islice(rows, MAX_ROWS - 1 - len(first))
+        _fill_sheet(workbook, sheet, table.columns, first, rest, altered)
+    return sheets
 
 
 def _fill_sheet(
@@ -185,7 +189,7 @@ def _is_exact_number(text: str) -> bool:
 
 
 TABLE_WRITERS: dict[str, Callable[[BinaryIO, Table], list[str]]] = {
-    "xlsx": _write_workbook,
+    "xlsx": write_workbook,
     "csv": _write_csv,
     "jsonl": _write_lines,
 }

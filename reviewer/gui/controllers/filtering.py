@@ -10,10 +10,10 @@ from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.dialogs.fields import FieldsDialog
 from reviewer.gui.dialogs.filter import FilterDialog, FilterOptions
 from reviewer.gui.dialogs.values import ValuesDialog
-from reviewer.gui.filter_text import OPERATOR_WORDS, name_title, value_title
 from reviewer.gui.panels.sidebar import Sidebar
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.labels import as_title
+from reviewer.model.filter_text import OPERATOR_WORDS, name_title, value_title
 from reviewer.model.filters import FIELD_PREFIX, OUTPUT_PREFIX, Filter, field_of
 from reviewer.model.progress import ProgressCallback
 from reviewer.services import browse, counts, fields, filters, outline

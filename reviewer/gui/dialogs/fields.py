@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from reviewer.gui.filter_text import name_title
 from reviewer.gui.widgets.controls import FindBox, button
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import as_html, as_title, plain_label, sentence
 from reviewer.model.errors import ReviewerError
+from reviewer.model.filter_text import name_title
 from reviewer.model.filters import field_of
 from reviewer.services.user_data.field_choices import FieldChoices, FieldUse
 

@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QWidget
 
 from reviewer.evaluators import Evaluator
-from reviewer.gui.filter_text import OPERATOR_WORDS
 from reviewer.gui.widgets.controls import ComboBox, button, column, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label
 from reviewer.model.display import one_line
 from reviewer.model.errors import ReviewerError
+from reviewer.model.filter_text import OPERATOR_WORDS
 from reviewer.model.filters import OUTPUT_PREFIX, UNDER_A_CAUSE, Filter, field_of
 from reviewer.model.history import State, Verdict
 from reviewer.model.query import CauseCount, Query, View

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.gui.filter_text import ValueTitles, name_title, value_title
 from reviewer.gui.widgets.controls import FindBox
 from reviewer.gui.widgets.count_list import CountEntry, CountList
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.filter_text import ValueTitles, name_title, value_title
 from reviewer.model.filters import Filter
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.words import count

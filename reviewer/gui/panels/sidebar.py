@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.case_text import VIEW_TITLES
-from reviewer.gui.filter_text import name_title, value_title
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.count_list import INSET, CountEntry, CountList
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.model.display import one_line
+from reviewer.model.filter_text import name_title, value_title
 from reviewer.model.filters import UNDER_A_CAUSE, Filter
 from reviewer.model.history import State
 from reviewer.model.query import View
