@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QPushButton, QWidget
 
-from reviewer.gui.commands import ALTERNATE_KEYS, CASE_COMMANDS, MENUS, Command
+from reviewer.gui.commands import ALTERNATE_KEYS, CASE_COMMANDS, CASE_MENU, MENUS, Command
 from reviewer.gui.widgets.controls import Menu, button
 from reviewer.model.errors import ReviewerError
 from reviewer.services.user_data import settings
@@ -35,6 +35,7 @@ class Actions(QObject):
         self._actions = {c: QAction(c.title, self, autoRepeat=c.repeats) for c in Command}
         for command, action in self._actions.items():  # or macOS would go by their titles
             action.setMenuRole(_MENU_ROLES.get(command, QAction.MenuRole.NoRole))
+        self.are_cases_hidden = False  # nobody may decide a case that they cannot see
         self.submenus: set[Command] = set()
         for title, commands in MENUS.items():
             window.menuBar().addMenu(self.add_entries(Menu(title, window), commands))
@@ -86,7 +87,8 @@ class Actions(QObject):
 
     def update(self) -> None:
         for command, condition in self._conditions.items():
-            if (is_enabled := bool(condition())) != self._enabled.get(command):
+            is_enabled = bool(condition()) and not (self.are_cases_hidden and command in CASE_MENU)
+            if is_enabled != self._enabled.get(command):
                 self._enabled[command] = is_enabled
                 self[command].setEnabled(is_enabled)
 

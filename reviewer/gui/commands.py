@@ -34,6 +34,7 @@ class Command(_CommandSpec, Enum):
     RELOAD = FILE, 3, "Re&load file", "Ctrl+Shift+R"
     REMOVE = FILE, 3, "Remo&ve file from workspace…"
     EXPORT = FILE, 4, "&Export…", "Ctrl+E"
+    SAVE_REPORT = FILE, 4, "Save &as a report…", "Ctrl+Shift+E"
     MERGE = FILE, 4, "&Merge colleagues' exports…"
     COMPARE = FILE, 4, "Compare &two files…", "Ctrl+D"
     RESTORE = FILE, 4, "Restore from a &backup…"
@@ -71,6 +72,7 @@ class Command(_CommandSpec, Enum):
     DECIDED = GO, 2, "&Decided", "3"
     DIFFERS = GO, 2, "Differs from &expected", "4"
     ALL = GO, 2, "&All cases", "5"
+    SUMMARY = GO, 3, "Su&mmary or cases", "S"
     TABLE = GO, 3, "Back to the &table", "Esc"
 
     SEARCH = VIEW, 1, "&Search", "/"

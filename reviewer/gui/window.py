@@ -20,6 +20,7 @@ from reviewer.gui.controllers.file_open import OpenController
 from reviewer.gui.controllers.filtering import FilterController
 from reviewer.gui.controllers.navigation import NavigationController
 from reviewer.gui.controllers.preferences import PreferencesController
+from reviewer.gui.controllers.summary import SummaryController
 from reviewer.gui.messages import Messages
 from reviewer.gui.panels.chips import FilterChips
 from reviewer.gui.panels.detail import DetailPanel
@@ -28,6 +29,7 @@ from reviewer.gui.panels.status import NoticePanel, StatusBar
 from reviewer.gui.panels.toolbar import Toolbar
 from reviewer.gui.panels.welcome import WelcomePage
 from reviewer.gui.session import Session
+from reviewer.gui.summary.page import SummaryPage
 from reviewer.gui.table.header import ColumnController
 from reviewer.gui.table.model import CaseModel
 from reviewer.gui.table.row_loader import RowLoader
@@ -68,12 +70,12 @@ class Window(QMainWindow):
         self.table = CaseTable(upper, CaseModel(state))
         self.header = ColumnController(self.table, state, actions[Command.FIELDS])
         self.row_loader = RowLoader(self.table, self.session, state, self.messages)
+        self.summary_page = SummaryPage(upper, actions)
         self.notices = NoticePanel(upper, self.messages, actions)
         self.detail = DetailPanel(self._rows, state, actions)
         self.status = StatusBar(central, state, self.messages)
-        upper.setLayout(
-            column((self.welcome, 1), self.chips, (self.table, 1), self.notices, spacing=0)
-        )
+        pages = (self.table, 1), (self.summary_page, 1)
+        upper.setLayout(column((self.welcome, 1), self.chips, *pages, self.notices, spacing=0))
         surface.setLayout(column(self._rows))
         central.setLayout(column(self.toolbar, (self._columns, 1), self.status, spacing=0))
         self._columns.setStretchFactor(1, 1)
@@ -91,6 +93,7 @@ class Window(QMainWindow):
 
         NavigationController(context, table, row_loader, self.sidebar)
         self._filters = FilterController(context, self.sidebar)
+        self.summary = SummaryController(context, self.summary_page)
         PreferencesController(context)
 
     def _connect(self) -> None:
@@ -111,6 +114,9 @@ class Window(QMainWindow):
             signal.connect(self._focus_cases)
         for signal in (state.refreshed, state.query_changed, session.jobs.progressed):
             signal.connect(self._show_page)
+        self.summary.changed.connect(self._follow_summary)
+        self.toolbar.pages.chosen.connect(self.summary.show)
+        self.chips.back_wanted.connect(self.summary.go_back)
         self.welcome.examples_wanted.connect(actions.guarded(self.opener.open_examples))
         self.welcome.workspace_wanted.connect(actions.guarded(self.opener.open_workspace))
         self.row_loader.progressed.connect(self.status.list_progress.show_progress)
@@ -131,32 +137,49 @@ class Window(QMainWindow):
         is_working = state.has_cases or session.jobs.is_busy
         name = f"{one_line(session.path.stem, 80)} – " if session.path else ""
         self.setWindowTitle(f"{name}Reviewer".replace("[*]", "[*][*]"))
-        if self.welcome.isHidden() != is_working or self.table.isHidden() == is_working:
-            self.welcome.setHidden(is_working)
-            for panel in (self.sidebar, self.table, self.detail):
-                panel.setVisible(is_working)
+        is_summary = self.commands.are_cases_hidden = self.summary.is_shown
+        shown = {self.welcome: not is_working, self.summary_page: is_summary}
+        shown |= dict.fromkeys(
+            (self.sidebar, self.table, self.detail), is_working and not is_summary
+        )
+        if any(panel.isHidden() == is_shown for panel, is_shown in shown.items()):
+            for panel in sorted(shown, key=shown.__getitem__):  # hide first, or the window grows
+                panel.setVisible(shown[panel])
             self._focus_cases()
         if not is_working:
             self.welcome.show_recent()
         self.commands.update()
 
+    def _follow_summary(self) -> None:
+        summary = self.summary
+        self.toolbar.pages.show_page(summary.is_shown)
+        self.chips.offer_way_back(self.commands.key(Command.TABLE) if summary.can_return else None)
+        self._show_count()
+        self._show_page()
+
     def _show_count(self) -> None:
-        self.chips.show_count(None if self.row_loader.is_outdated else len(self.table.cases.ids))
+        is_unknown = self.row_loader.is_outdated or self.summary.is_shown
+        self.chips.show_count(None if is_unknown else len(self.table.cases.ids))
 
     def _show_selection(self) -> None:
         self.detail.bar.show_selection(self.table.selected_count())
         self.commands.update()
 
     def _focus_cases(self) -> None:
-        (self.welcome if self.table.isHidden() else self.table).setFocus()
+        self._focus_home().setFocus()
+
+    def _focus_home(self) -> QWidget:
+        if self.summary.is_shown:
+            return self.summary_page.focus_home
+        return self.welcome if self.table.isHidden() else self.table
 
     def _escape(self) -> None:
-        """Esc leaves the innermost thing: a box, selection, notice, job or search."""
+        """Esc leaves the innermost thing: a box, selection, notice, job, figure or search."""
         if self.toolbar.search.hasFocus():
             self.toolbar.search.clear_search()
-        elif not (self.table.hasFocus() or self.table.isHidden()):
+        elif not (self._focus_home().hasFocus() or self.welcome.isVisible()):
             pass
-        elif self.table.selected_count() > 1:
+        elif self.table.selected_count() > 1 and not self.summary.is_shown:
             self.table.go_to(self.table.row)
         elif self.notices.pending:
             self.notices.close_latest()
@@ -169,6 +192,10 @@ class Window(QMainWindow):
             text = "Stop the work that is under way? Decisions made meanwhile are kept."
             box = questions.confirm(self, "Stop?", text, "&Stop", jobs.cancel, "Go on")
             jobs.finished.connect(box.reject)
+        elif self.summary.can_return:
+            self.summary.go_back()
+        elif self.summary.is_shown and not self.state.query.search:
+            self.summary.show(False)
         elif self.state.query.search:
             self.toolbar.search.clear_search()
         self._focus_cases()

@@ -46,7 +46,8 @@ def count_rows(
 ) -> list[SummaryRow]:
     """A row for each combination of values, largest first. Without names, for each file."""
     typed = typed or ["file"]
-    rows = counts.count_by(ws, query, resolve_names(ws, typed, on_progress), on_progress)
+    names = resolve_names(ws, typed, on_progress)
+    rows = counts.count_by(ws, _all_cases(query), names, on_progress)
     return [
         SummaryRow({name: value or None for name, value in zip(typed, values, strict=True)}, *rest)
         for values, _, *rest in rows
@@ -65,7 +66,7 @@ def summarise(
 
     With `hides_text`, values that may quote a case are numbered instead.
     """
-    db, query = ws.db, replace(query, view=View.ALL, sort=None, descending=False)
+    db, query = ws.db, _all_cases(query)
     by = tuple(by or default_names(ws, query))
     hidden = [name for name in by if hides_text and may_quote_cases(ws, name)]
     queries.index_fields(db, query, by, on_progress)
@@ -83,10 +84,14 @@ def summarise(
         )
 
 
+def _all_cases(query: Query) -> Query:
+    return replace(query, view=View.ALL, sort=None, descending=False)
+
+
 def default_names(ws: OpenWorkspace, query: Query) -> list[str]:
     """What tells the cases apart, against the checks if there are several."""
     models = [path for path in label_fields(ws) if _last_part(path) == _MODEL]
-    has_files = len(queries.runs_of(ws.db, query)) > 1
+    has_files = len(queries.runs_of(ws.db, _all_cases(query))) > 1
     name = FIELD_PREFIX + models[0] if models and not has_files else "file"
     checks = len(outline.check_titles(ws))
     return [CHECK, name] if checks > _MOST_CHECKS_ACROSS else [name, *[CHECK] * bool(checks)]

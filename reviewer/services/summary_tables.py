@@ -71,7 +71,8 @@ class SummaryTables:
         is_share = not is_of_checks and not _SHARED_OUT.keys().isdisjoint(down)
         further = {"held": "Failed" if is_of_checks else "Held", "invalid": "Invalid"}
         further |= {"not run": "Not run", "decided": "Decided"}
-        shown = [name for name in further if any(each[name].number for each in counted)]
+        telling = [each for each in counted if each["checked"].number or not is_of_checks]
+        shown = [name for name in further if any(each[name].number for each in telling)]
         rate = "Passed" if is_of_checks else "Share" if is_share else "Clear"
         sizes = [] if is_of_checks else ["cases"]
         totals = [*map(str.capitalize, sizes), f"{rate}, with 95% interval"]
@@ -206,6 +207,7 @@ class SummaryTables:
         elif name == CHECK:
             ruled = {v: at for at, (n, v) in enumerate(self._titles) if n == CHECK}
             named.sort(key=lambda check: (ruled.get(check, len(ruled)), sort_key(check)))
+            named.sort(key=lambda check: not self._row({CHECK: check}).checked)
         else:
             named.sort(key=lambda value: (sort_key(value), value))
             if name in _SHARED_OUT or self._folded.get(name):

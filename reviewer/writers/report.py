@@ -1,5 +1,6 @@
 """A summary as one HTML file, with no script and nothing to fetch."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, NamedTuple
 
@@ -13,6 +14,7 @@ from reviewer.model.version import __version__
 
 _AROUND_A_FAULT, _OF_A_FAULT = 160, 320  # characters
 _MOST_FIELDS = 4
+_PIECE = re.compile(r"[^:_/]*[:_/]+|[^:_/]+")  # a long name may wrap after each
 _ACROSS_BESIDE_TOTALS, _ACROSS_ALONE = 2, 4  # columns that fit on a printed page
 
 
@@ -65,7 +67,7 @@ def write_report(file: BinaryIO, contents: ReportContents) -> None:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"line": _line, "number": "{:,}".format}
+    environment.filters |= {"line": _line, "number": "{:,}".format, "pieces": _PIECE.findall}
     template = environment.from_string(resource("report.html").read_text("utf-8"))
     parts = template.generate(
         contents._asdict(), version=__version__, pages=_pages, excerpts=_excerpts

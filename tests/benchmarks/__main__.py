@@ -17,7 +17,17 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import actions, backups, data, merging, programs, repairing, standing, window
+from tests.benchmarks import (
+    actions,
+    backups,
+    data,
+    merging,
+    programs,
+    repairing,
+    standing,
+    summary,
+    window,
+)
 
 SPEECH = "reported-speech"
 SMALL = 1000
@@ -156,6 +166,7 @@ PARTS = {
     "merge": merging.measure,
     "repair": repairing.measure,
     "standing": standing.measure,
+    "summary": summary.measure,
     "tenfold": tenfold,
 }
 

@@ -15,6 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 DECISIONS = 300
 BULK = 15_000
+SUMMARIES = {
+    "by file and cause": ("file", "cause"),
+    "by an indexed field": ("record.input.desk",),
+    "by that field and cause": ("record.input.desk", "cause"),
+    "by file and check": ("file", "check"),
+    "by a field that hardly repeats": ("record.input.score",),
+}
 
 
 def measure(case_file: Path, folder: Path) -> dict[str, float]:
@@ -43,6 +50,11 @@ def measure(case_file: Path, folder: Path) -> dict[str, float]:
         "Launch until a first decision (s)": many,
         "Launch until a first decision, three cases (s)": three,
     }
+
+
+def measure_summary(workspace: Path, folder: Path) -> dict[str, float]:
+    with _display(folder) as environment:
+        return _run(environment, "summary", workspace)
 
 
 @contextmanager
@@ -215,6 +227,23 @@ def _work(case_file, workspace):
     return driver.figures
 
 
+def _summarise(workspace):
+    driver = Driver(workspace)
+    driver.until(lambda: driver.state.current)
+    driver.decide(lambda done: done < 20)
+    page = driver.window.summary_page
+    with driver.stalling("opening the summary"), driver.timing("Open the summary"):
+        driver.press("S")
+        driver.until(lambda: page.summary)
+    for label, by in SUMMARIES.items():
+        driver.rest(0.5)
+        with driver.stalling(label), driver.timing(f"Summary {label}"):
+            page.names_chosen.emit(by)
+            driver.until(lambda by=by: page.summary.by == by)
+    driver.window.close()
+    return driver.figures
+
+
 def _launch(started, workspace):
     driver = Driver(workspace)
     driver.until(lambda: driver.state.current)
@@ -227,4 +256,5 @@ def _launch(started, workspace):
 
 if __name__ == "__main__":
     _, started, job, *paths = sys.argv
-    print(json.dumps(_work(*paths) if job == "work" else _launch(float(started), *paths)))
+    jobs = {"work": _work, "summary": _summarise, "launch": partial(_launch, float(started))}
+    print(json.dumps(jobs[job](*paths)))

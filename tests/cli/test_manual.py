@@ -18,6 +18,7 @@ from tests.support import ROOT, SCHEMA, WORKED, cli
 COMMANDS, EXPORTS, STANDING = (
     (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports", "standing")
 )
+SUMMARY = (ROOT / "docs/summary.md").read_text("utf-8")
 READING = {"-e", "--map", "--set", "--encoding", "--sheet", "--read-as"}
 READING |= {"--each", "--join", "--on", "--where"}
 
@@ -29,7 +30,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", [COMMANDS, EXPORTS, STANDING], ids=["command-line", "exports", "standing"]
+    "page",
+    [COMMANDS, EXPORTS, STANDING, SUMMARY],
+    ids=["command-line", "exports", "standing", "summary"],
 )
 def test_the_commands_print_what_is_shown(page):
     shutil.copy(WORKED, "cases.jsonl")

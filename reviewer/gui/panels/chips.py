@@ -14,6 +14,7 @@ from reviewer.model.words import count
 
 class FilterChips(QWidget):
     dropped = Signal()
+    back_wanted = Signal()
 
     def __init__(self, parent: QWidget, state: BrowseState) -> None:
         super().__init__(parent)
@@ -21,7 +22,10 @@ class FilterChips(QWidget):
         self._chips = row(spacing=6)
         self._count = LineLabel(self, role="dim")
         self._clear = button(self, "Clear all", self.clear, role="link")
-        self.setLayout(row(self._chips, (self._count, 1), self._clear, margins=(8, 6, 8, 2)))
+        self._back = button(self, "← Back to the summary", self.back_wanted.emit, role="link")
+        self._back.hide()
+        parts = self._back, self._chips, (self._count, 1), self._clear
+        self.setLayout(row(*parts, margins=(8, 6, 8, 2)))
         self.setMinimumWidth(200)  # many filters must not widen the window
         state.query_changed.connect(self._show)
         state.switched.connect(self._show)
@@ -30,6 +34,12 @@ class FilterChips(QWidget):
     def clear(self) -> None:
         self._state.set_query(self._state.query.unfiltered())
         self.dropped.emit()
+
+    def offer_way_back(self, key: str | None) -> None:
+        """To the summary, with this key. None takes the offer away."""
+        self._back.setText(f"← Back to the summary   {key}".strip())
+        self._back.setHidden(key is None)
+        self._show()
 
     def show_count(self, rows: int | None) -> None:
         self._count.setText("" if rows is None else count(rows, "case"))
@@ -44,7 +54,8 @@ class FilterChips(QWidget):
             chip.setText(f"\N{LEFT-TO-RIGHT EMBEDDING}{title} \N{POP DIRECTIONAL FORMATTING}")
             chip.setAccessibleName(f"Drop the filter {title}")
             self._chips.addWidget(chip)
-        self.setVisible(bool(filters))
+        self._clear.setVisible(bool(filters))
+        self.setVisible(bool(filters) or not self._back.isHidden())
 
     def _drop(self, rest: Query) -> None:
         self._state.set_query(rest)

@@ -1,5 +1,7 @@
 """The toolbar, with its evaluator picker and search box."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -8,7 +10,7 @@ from reviewer.evaluators import BUILT_IN, Evaluator
 from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import Command
-from reviewer.gui.widgets.controls import ComboBox, row
+from reviewer.gui.widgets.controls import ComboBox, button, row
 from reviewer.gui.widgets.labels import as_html, label_for
 from reviewer.model.read_options import Plan
 
@@ -54,6 +56,32 @@ class SearchBox(QLineEdit):
             self.setText(self._state.query.search)
 
 
+class PageSwitch(QWidget):
+    chosen = Signal(bool)  # whether it is the summary
+
+    def __init__(self, parent: QWidget, actions: Actions) -> None:
+        super().__init__(parent)
+        self._buttons = [
+            button(self, title, partial(self._choose, is_summary), role="page")
+            for is_summary, title in ((False, "Cases"), (True, "Summary"))
+        ]
+        for each in self._buttons:
+            each.setCheckable(True)
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(row(*self._buttons, spacing=2))
+        self.setToolTip(actions.with_key(Command.SUMMARY.words, Command.SUMMARY))
+        actions[Command.SUMMARY].enabledChanged.connect(self.setEnabled)
+        self.show_page(False)
+
+    def show_page(self, is_summary: bool) -> None:
+        for at, each in enumerate(self._buttons):
+            each.setChecked(at == is_summary)
+
+    def _choose(self, is_summary: bool) -> None:
+        self.show_page(is_summary)
+        self.chosen.emit(is_summary)
+
+
 class Toolbar(QWidget):
     def __init__(self, parent: QWidget, state: BrowseState, actions: Actions) -> None:
         super().__init__(parent)
@@ -63,13 +91,14 @@ class Toolbar(QWidget):
         explain = actions.button(self, Command.EXPLAIN, "", "info")
         explain.setProperty("role", "flat")
         run = actions.button(self, Command.RUN, "Run", "run")
+        self.pages = PageSwitch(self, actions)
         self.search = SearchBox(self, state)
         self.search.setMaximumWidth(340)
         filter = actions.button(self, Command.FILTER, "Filter", "filter")
         export = actions.button(self, Command.EXPORT, "Export queue", "export")
         label = label_for(self.picker, "Evaluator", "dim")
         label.setContentsMargins(10, 0, 0, 0)
-        left = open, label, self.picker, explain, run
+        left = open, label, self.picker, explain, run, None, self.pages
         self.setLayout(row(*left, None, (self.search, 4), filter, export, margins=(12, 4, 12, 8)))
         actions[Command.SEARCH].enabledChanged.connect(self.search.setEnabled)
         actions[Command.PICK].enabledChanged.connect(self.picker.setEnabled)
