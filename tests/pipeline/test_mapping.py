@@ -37,10 +37,16 @@ def test_a_table_may_spell_the_input_as_it_does_the_expected_value(tmp_path, tab
 @pytest.mark.parametrize(
     "document",
     [
-        {"columns": ["line"], "index": [0], "data": [[CLEAR]]},
+        [{"columns": ["line"], "index": [0], "data": [[CLEAR]]}],
         [{"id": 1, "data": {"question": "Why?", "answer": "So."}, "annotations": []}],
     ],
 )
 def test_another_tools_data_key_is_not_taken_for_a_status_record(tmp_path, document):
     (tmp_path / "a.json").write_text(json.dumps(document))
     assert "no evaluator fits" in cli("check", tmp_path / "a.json", status=2).err
+
+
+def test_a_split_table_of_pandas_is_read_by_its_columns(tmp_path):
+    table = {"columns": ["line"], "index": [0], "data": [[CLEAR]]}
+    [item] = checked(tmp_path, "a.json", json.dumps(table))
+    assert (item["evaluator"], item["input"]) == ("reported-speech", {"line": CLEAR})
