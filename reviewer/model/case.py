@@ -6,6 +6,7 @@ from typing import Self, cast
 from msgspec import Struct
 from xxhash import xxh3_64_digest, xxh3_128_digest
 
+from reviewer.model.answers import own_answer
 from reviewer.model.jsonvalue import Json, JsonObject, canonical, canonical_lines, each_line
 from reviewer.model.record import Record
 from reviewer.model.result import CheckResult, Outcome, Result
@@ -44,20 +45,17 @@ class Case(Struct, gc=False):
     def result_hash(self) -> bytes:
         cause = self.result.cause if self.is_editable else None
         hashed = hash_result(self.result.output, self.expected, cause.code if cause else None)
-        answer = self.unread_answer
-        return hashed if answer is None else hashed + xxh3_64_digest(canonical(answer))
+        answer = self.answer
+        if answer is None or answer in self.input.values():  # then the key covers it
+            return hashed
+        return hashed + xxh3_64_digest(canonical(answer))
 
     @property
     def answer(self) -> str | None:
-        """The answer that a log or its context shows."""
+        """The answer that is shown: a log's, an export's, or else a field of the record."""
         record = self.record
-        return record.context.get("answer", record.answer) if record.context else record.answer
-
-    @property
-    def unread_answer(self) -> str | None:
-        """The answer, where the input and so the key do not cover it."""
-        answer = self.answer
-        return None if answer is None or answer in self.input.values() else answer
+        named = record.context.get("answer", record.answer) if record.context else record.answer
+        return own_answer(record)[0] if named is None else named
 
     @property
     def input_hash(self) -> bytes | None:

@@ -144,10 +144,15 @@ class TableRow(Struct, frozen=True, gc=False):
     fields: dict[str, str] = {}  # by path, those that were asked for
 
 
-def with_answer(context: JsonObject | None, case: Case) -> JsonObject | None:
-    """An answer that no check read is shown as context, since a decision rests on it."""
-    answer = case.unread_answer
-    return context if answer is None else {**(context or {}), "answer": answer}
+def with_answer(
+    context: JsonObject | None, case: Case, is_bound: bool = False
+) -> JsonObject | None:
+    """An unread answer is context if it is a log's, or if decisions are bound to it."""
+    if case.record.answer is None and not is_bound:
+        return context
+    answer = case.answer
+    is_read = answer is None or answer in case.input.values()
+    return context if is_read else {**(context or {}), "answer": answer}
 
 
 def label_of(id: str | None, position: int) -> str:

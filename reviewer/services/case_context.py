@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from reviewer.model.answers import own_answer
 from reviewer.model.context import conversation_of
-from reviewer.model.fields import member
 from reviewer.model.item import Item
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Record
@@ -11,8 +11,6 @@ from reviewer.model.turns import Turn
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import files, items, records
 from reviewer.store.row_ids import run_of
-
-_ANSWER_FIELDS = ("response", "output", "completion", "reply", "answer")
 
 
 class CaseContext(NamedTuple):
@@ -39,8 +37,8 @@ def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseCon
 
 def _answer_beside(item: Item, record: Record) -> tuple[str | None, str | None]:
     target = (item.context or {}).get("target")
-    found = [(record.answer, None), *((member(record, name), name) for name in _ANSWER_FIELDS)]
-    for text, name in found:
+    exported = (record.context or {}).get("answer")
+    for text, name in ((record.answer, None), own_answer(record), (exported, "answer")):
         # Many data sets call their reference `answer`.
         if isinstance(text, str) and not (name == "answer" and text == target):
             return (None, None) if text in item.input.values() else (text, name)

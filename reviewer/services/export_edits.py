@@ -7,7 +7,14 @@ from collections.abc import Iterator, Sequence
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.case import TIME_LIMIT, Case
 from reviewer.model.display import one_line
-from reviewer.model.history import FLAG_HASH, DecisionHistory, Event, State, comments_on
+from reviewer.model.history import (
+    FLAG_HASH,
+    RESULT_BYTES,
+    DecisionHistory,
+    Event,
+    State,
+    comments_on,
+)
 from reviewer.model.jsonvalue import Json, JsonObject, canonical, dumps_text, same
 from reviewer.model.result import Outcome
 
@@ -97,6 +104,8 @@ def _in_review(item: JsonObject, case: Case, history: Sequence[Event]) -> Iterat
     flagged = DecisionHistory(history, FLAG_HASH).flagged
     is_queued = bool(case.reason) or (flagged and item.get("state", "") is not None)
     result_hash = case.result_hash if history else FLAG_HASH
+    if "answer" not in (case.record.context or ()):  # its workspace bound no decision to one
+        result_hash = result_hash[:RESULT_BYTES]
     current = DecisionHistory(history if is_queued else (), result_hash)
     state, decision = current.state, current.decision
     stated = item.get("decision")

@@ -98,7 +98,8 @@ def items(db: Database, ids: Sequence[int]) -> Iterator[tuple[int, Item]]:
             case, key, result_hash = found[id]
             item = _item(db, case, key, result_hash, runs[run_of(id)], history.get(key))
             if how := plan(run_of(id)):  # a case from an export brings its context along
-                context = with_answer(context_of(case.record, how.reading, case.input), case)
+                context = context_of(case.record, how.reading, case.input)
+                context = with_answer(context, case, len(result_hash or b"") > RESULT_BYTES)
                 item = item if context == item.context else replace(item, context=context)
             yield id, item
         done += size

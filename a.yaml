@@ -1,0 +1,1 @@
+- {id: q, score: '0', output: Paris}
