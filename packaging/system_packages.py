@@ -29,6 +29,12 @@ BUILD_TOOLS = {
     "dpkg-shlibdeps": Package("dpkg-dev", "dpkg-dev", "dpkg", "dpkg"),
     "objdump": Package("binutils", "binutils", "binutils", "binutils"),
 }
+WINE_TOOLS = {
+    "wine": Package("wine", "wine", "wine", "wine"),
+    "makensis": Package("nsis", "mingw32-nsis", "nsis", "mingw32-cross-nsis"),
+    "ld": BUILD_TOOLS["objdump"],
+    "Xvfb": TEST_TOOLS["Xvfb"],
+}
 
 
 def provide_venv() -> None:
@@ -82,6 +88,18 @@ def provide_for_build() -> None:
     _install(wanted())
     if wanted():
         sys.exit("The build cannot go on until those are installed; see above.")
+
+
+def provide_for_wine() -> None:
+    if sys.platform != "linux" or preflight.package_manager() != "apt":
+        sys.exit("The Wine set-up is made for Debian and Ubuntu.")
+
+    def wanted() -> dict[str, Package]:
+        return _missing_tools(WINE_TOOLS) | _missing_font()
+
+    _install(wanted())
+    if wanted():
+        sys.exit("Wine cannot be set up until those are installed; see above.")
 
 
 def _missing_for_tests() -> dict[str, Package]:
