@@ -92,11 +92,11 @@ def cli(*arguments, status=0):
 def python(code, *arguments, **options):
     """Run a script in a process of its own."""
     command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, cwd=ROOT, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT, **options)
 
 
 def write_records(path, records):
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), newline="")
     return path
 
 
@@ -107,7 +107,7 @@ def write_lines(path, **lines):
 
 def write_held(path, cases):
     lines = (f'{{"id": "c{n}", "line": "Ada says [Bo: go {n}]"}}\n' for n in range(cases))
-    path.write_text("".join(lines))
+    path.write_text("".join(lines), newline="")
     return path
 
 

@@ -1,7 +1,5 @@
 """Choosing the command, and turning what it raises into a message and an exit status."""
 
-import glob
-import io
 import os
 import sys
 import warnings
@@ -24,6 +22,7 @@ from reviewer.cli import (
     standing_commands,
     summary_commands,
     terminal,
+    wildcards,
 )
 from reviewer.model.errors import ReviewerError
 from reviewer.model.read_options import Launch, ReadOptions
@@ -131,22 +130,14 @@ for _command in (
     commands.add_command(_command)
 
 
-def _expand_wildcards(argument: str) -> list[str]:
-    is_pattern = "=" not in argument and any(wildcard in argument for wildcard in "*?")
-    return (sorted(glob.glob(argument)) if is_pattern else []) or [argument]  # noqa: PTH207
-
-
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    if sys.platform == "win32":  # whose shells leave wildcards to the program
-        arguments = [name for each in arguments for name in _expand_wildcards(each)]
+    terminal.set_encoding()
     if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
     if arguments[0] != "open":
         worker_pool.collect_rarely()
     try:
+        arguments = list(wildcards.expand(commands.commands.get(arguments[0]), arguments))
         status = commands.main(arguments, "reviewer", standalone_mode=False, obj=open_window)
         if sys.stdout:
             sys.stdout.flush()
@@ -161,7 +152,7 @@ def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
         # Python would try the failed output once more on its way out.
         if sys.stdout:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError | _OutputClosedError):
+        if not (isinstance(error, _OutputClosedError) or terminal.is_closed_pipe(error)):
             terminal.echo_stderr(f"Error: {error.filename or 'output'}: {error.strerror}.")
     else:
         return int(status or 0)

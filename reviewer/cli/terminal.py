@@ -4,7 +4,9 @@ All output goes through this module, so that no user's text can forge a line or 
 """
 
 import codecs
+import errno
 import io
+import os
 import re
 import sys
 import time
@@ -28,6 +30,19 @@ _UNSAFE = r"\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2
 _UNSAFE_IN_LINE = re.compile(rf"[\n{_UNSAFE}]")
 _UNSAFE_IN_DATA = re.compile(rf"(?!\r\n)[{_UNSAFE}]")
 _QUIET_SECONDS = 0.5
+
+
+def set_encoding() -> None:
+    """A pipe or a file gets UTF-8, where Windows would use a code page that lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_settled = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    return error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None
 
 
 def echo(*lines: str) -> None:

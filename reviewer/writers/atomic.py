@@ -1,5 +1,6 @@
 """Replacing files all at once, so that a crash never leaves half of one."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -10,6 +11,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.model.errors import StorageError
+
+# Windows' “access denied” and “sharing violation”. A read-only file or folder is refused earlier.
+_IN_USE = (5, 32)
+_HELD = "another program probably has it open. Close it there and try again, or choose another name"
 
 
 class Drafts:
@@ -71,12 +76,15 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 
 def _replace(draft: Path, real: Path) -> None:
     """On Windows, a virus scanner may hold a new file for a moment."""
-    for _ in range(10 if os.name == "nt" else 0):
-        with suppress(PermissionError):
+    for _ in range(10):
+        try:
             draft.replace(real)
             return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
         time.sleep(0.05)
-    draft.replace(real)
+    raise PermissionError(errno.EACCES, _HELD)
 
 
 @contextmanager
