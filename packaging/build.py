@@ -8,6 +8,7 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("The build needs Python 3.11 or newer.")
 
+import argparse
 import json
 import re
 import shutil
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import archives
 import debian
+import installer
 import system_packages
 
 HERE = Path(__file__).resolve().parent
@@ -23,25 +25,34 @@ CHECKOUT = HERE.parent
 BUILD, DIST = CHECKOUT / "build", CHECKOUT / "dist"
 ENVIRONMENT = BUILD / "environment"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+ICON = BUILD / "work/reviewer/reviewer.ico"
 PINS = HERE / "pins.txt"
 # The last three are for the smoke test.
 TOOLS = ["hatchling", "pyinstaller", "setuptools", "openpyxl", "psutil", "xlwt"]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--freeze-only", action="store_true", help="stop at build/frozen")
+    asked = parser.parse_args()
+    if sys.platform == "win32" and not asked.freeze_only:
+        installer.compiler()  # now, and not after minutes of work
     if sys.platform == "linux":
         system_packages.provide_for_build()
     # A package appears in dist/ only once it has passed.
     staged = BUILD / "packages"
-    shutil.rmtree(BUILD, ignore_errors=True)
+    frozen, work, unpacked = BUILD / "frozen", BUILD / "work", BUILD / "unpacked"
+    for folder in (ENVIRONMENT, staged, frozen, work, unpacked):
+        shutil.rmtree(folder, ignore_errors=True)
     version = install(staged).name.split("-")[1]
 
     say("Freezing")
-    frozen, work = BUILD / "frozen", BUILD / "work"
     options = ["--log-level", "WARN", "--distpath", frozen, "--workpath", work]
     # -P, so that `reviewer` is the installed wheel and not the checkout.
     run(PYTHON, "-P", "-m", "PyInstaller", *options, HERE / "reviewer.spec")
     bundle = frozen / ("Reviewer.app" if sys.platform == "darwin" else "reviewer")
+    if asked.freeze_only:
+        return
 
     say("Packing")
     packages = [archives.pack(bundle, version, staged)]
@@ -51,8 +62,12 @@ def main() -> None:
     for number, package in enumerate(packages):
         say(f"Testing {package.name}")
         # Users' folders have spaces and accents in their names.
-        programs = archives.unpack(package, BUILD / "unpacked" / f"café {number}")
+        programs = archives.unpack(package, unpacked / f"café {number}")
         run(PYTHON, HERE / "smoke.py", "--expect-version", version, *programs)
+    if sys.platform == "win32":
+        say("Making and testing the installer")
+        setup = installer.pack(bundle, version, staged, ICON)
+        run(PYTHON, HERE / "installer_smoke.py", setup, installer.pack_older(work))
 
     DIST.mkdir(exist_ok=True)
     say("Built")

@@ -1,5 +1,6 @@
 """Pressing keys in another program's window, as each system allows."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 90
+
+_WINDOWS_KEYS = {"ctrl": 0x11, "shift": 0x10, "Return": 0x0D}
+_KEY_UP = 2
 
 
 def wait_for(what: str, look: Callable[[], T], pause: float = 0.2) -> T:
@@ -59,16 +63,48 @@ def _on_x11(pid: int, title: str, key: str) -> bool:
     return _succeeds("xdotool", "sleep", "0.3", "key", key)
 
 
+def owner_on_windows(title: str) -> int | None:
+    """The process that shows a window with this title ending."""
+    return next(iter(_windows_called(title)), None)
+
+
+def _windows_called(title: str) -> dict[int, ctypes.c_void_p]:
+    """By process id."""
+    user32, found = ctypes.windll.user32, {}
+
+    @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+    def look(handle: int, _: object) -> bool:
+        window, pid = ctypes.c_void_p(handle), ctypes.c_ulong()
+        text, kind = ctypes.create_unicode_buffer(500), ctypes.create_unicode_buffer(100)
+        user32.GetWindowTextW(window, text, len(text))
+        user32.GetClassNameW(window, kind, len(kind))
+        user32.GetWindowThreadProcessId(window, ctypes.byref(pid))
+        # Qt adds the program's name to a dialog's title there.
+        is_named = text.value.removesuffix(" - Reviewer").endswith(title)
+        if is_named and kind.value.startswith("Qt") and user32.IsWindowVisible(window):
+            found[pid.value] = window
+        return True
+
+    user32.EnumWindows(look, None)
+    return found
+
+
 def _on_windows(pid: int, title: str, key: str) -> bool:
-    keys = key.replace("ctrl+", "^").replace("Return", "{ENTER}")
-    # Activating a process brings up its dialog, if it has one open.
-    script = f"""
-        $shell = New-Object -ComObject WScript.Shell
-        if (-not $shell.AppActivate({pid})) {{ exit 1 }}
-        Start-Sleep -Seconds 1
-        $shell.SendKeys('{keys}')
-    """
-    return _succeeds("powershell", "-NoProfile", "-Command", script)
+    if not (window := _windows_called(title).get(pid)):
+        return False
+    _strike("shift")  # only the program that gave the last input may bring a window forward
+    if not ctypes.windll.user32.SetForegroundWindow(window):
+        return False
+    time.sleep(1)
+    _strike(*key.split("+"))
+    return True
+
+
+def _strike(*keys: str) -> None:
+    user32 = ctypes.windll.user32
+    codes = [_WINDOWS_KEYS.get(key) or ord(key.upper()) for key in keys]
+    for code, flags in [(code, 0) for code in codes] + [(code, _KEY_UP) for code in codes[::-1]]:
+        user32.keybd_event(code, user32.MapVirtualKeyW(code, 0), flags, None)
 
 
 def _on_macos(pid: int, title: str, key: str) -> bool:

@@ -62,7 +62,7 @@ def _texts_of(wheel: Distribution) -> list[Path]:
     about = [file for file in wheel.files or () if file.parts[0].endswith(".dist-info")]
     if wheel.name.lower().startswith("arro3"):  # no text, but a list of its Rust parts' licences
         parts = [Path(file.locate()) for file in about if "sboms" in file.parts]
-        return [TEXTS / "Apache-2.0.txt", *parts]
+        return [TEXTS / "Apache-2.0.txt", TEXTS / "Common-licences.txt", *parts]
     return [Path(file.locate()) for file in about if _IS_NOTICE.search("/".join(file.parts[1:]))]
 
 

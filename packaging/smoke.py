@@ -19,11 +19,18 @@ import desktops
 import openpyxl
 import psutil
 import xlwt
+from arro3.core import Array, DataType, Table
+from arro3.io import write_parquet
 from desktops import PATIENCE_SECONDS, press, wait_for
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "resources" / "examples"
+CHECKOUT = Path(__file__).resolve().parents[1]
+EXAMPLES = CHECKOUT / "resources" / "examples"
 CLEAR, HELD = "Ada reports [Bo: go]", "Zoë says [Bo: go]"
 BIG_CASES = 120_000  # 16 MB, which is enough to start worker processes
+NOTICES = {
+    f"{name}.txt"
+    for name in ("qt-third-party", "arro3-io", "jinja2", "markdown-it-py", "xlsxwriter")
+}
 
 RULE = """\
 name = "priced"
@@ -66,9 +73,38 @@ class Smoke:
         old.save("café.xls")
         Path("café.csv").write_text(f"id,line\n1,{CLEAR}\n2,{HELD}\n", "cp1252")
         Path("café.yaml").write_text(f"- line: '{CLEAR}'\n- line: '{HELD}'\n", "utf-8")
+        table = Table.from_pydict({"line": Array([CLEAR, HELD], DataType.string())})
+        write_parquet(table, "café.parquet", compression="zstd(3)")
         for name in sorted(Path().glob("caf*")):
             lines = [item["input"]["line"] for item in self._items("check", name)]
             expect(lines, [CLEAR, HELD], f"a {name.suffix} file")
+
+    def bundled_rules(self) -> None:
+        listing = self._run("evaluators").splitlines()
+        rules = {path.stem for path in (CHECKOUT / "resources" / "rules").glob("*.toml")}
+        expect(rules - set(listing), set(), "every bundled rule loads")
+        answers = ['~~~json\n{"a": 1}\n~~~', '```json\n{"a": \n```']
+        _write_lines("fenced.jsonl", [{"response": answer} for answer in answers])
+        outcomes = self._outcomes("fenced.jsonl", "-e", "json-answer")
+        expect(outcomes, ["clear", "held"], "a rule that reads Markdown fences")
+
+    def handing_over(self) -> None:
+        workspace = ("-w", "handed.review")
+        self._run("import", "café.xlsx", *workspace)
+        self._run("export", *workspace, "--format", "source", "-o", "reviewed.xlsx")
+        cells = [row[0] for row in openpyxl.load_workbook("reviewed.xlsx").worksheets[0].values]
+        expect(cells, ["line", CLEAR, HELD], "a workbook is written")
+        self._run("summary", *workspace, "-o", "report.html")
+        expect("Zoë" in _text(Path("report.html")), True, "a report is written")
+        expect("Zoë" in self._run("list", *workspace), True, "piped text is UTF-8")
+
+    def papers(self) -> None:
+        folder = self._program.resolve().parent
+        folder = folder.parent if sys.platform == "darwin" else folder
+        shipped = {path.name for path in folder.rglob("*")}
+        manual = {path.name for path in (CHECKOUT / "docs").iterdir()}
+        expect(manual - shipped, set(), "the manual is there")
+        expect(NOTICES - {name.lower() for name in shipped}, set(), "the notices are there")
 
     def plug_ins(self, *, load: bool) -> None:
         about = Path("site/probe-1.dist-info")
@@ -93,6 +129,14 @@ class Smoke:
         verdicts = {item["decision"]["verdict"] for item in items if item["decision"]}
         expect(verdicts, {"accept", "reject"}, "keys decide in the window, and it exports")
         expect(len(items), len(self._items("list", "--queue", *workspace)), "the export is whole")
+
+    def parquet_in_the_window(self) -> None:
+        """The decoder is then the windowed program, which on Windows has no console."""
+        workspace = ("-w", "parquet.review")
+        with self._opened("café.parquet", *workspace) as window:
+            _await(window, "the Parquet file", lambda: self._queue(*workspace))
+        lines = [item["input"]["line"] for item in self._queue(*workspace)]
+        expect(lines, [HELD], "the window reads Parquet")
 
     def workers(self) -> None:
         lines = (CLEAR if n % 100 else HELD for n in range(BIG_CASES))
@@ -217,8 +261,13 @@ def main() -> None:
         smoke.examples()
         smoke.rule_with_schema()
         smoke.formats()
+        smoke.bundled_rules()
+        smoke.handing_over()
+        if not asked.wheel:
+            smoke.papers()
         smoke.plug_ins(load=asked.wheel)
         smoke.window()
+        smoke.parquet_in_the_window()
         smoke.workers()
     print("The smoke test passed.")
 

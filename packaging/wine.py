@@ -25,10 +25,15 @@ from wine_prefix import PYTHON, PYTHON_VERSION, Prefix
 
 RESULTS = build.BUILD / "wine"
 STEPS = ["tests", "kills", "build", "smoke"]
-# Later versions need Windows' own ICU library, which Wine lacks.
-OLDER_PINS = {"PySide6_Essentials": "6.8.3", "shiboken6": "6.8.3"}
+# Later versions need what Wine 8 lacks: Windows' own ICU, and C's functions on complex numbers.
+OLDER_PINS = {
+    **{"PySide6_Essentials": "6.8.3", "shiboken6": "6.8.3"},
+    **{"numpy": "1.26.4", "scipy": "1.11.4"},  # only tests use these
+}
 # pip picks dependencies for the system that it runs on, whatever --platform says.
 _WINDOWS_ONLY = ["colorama", "pefile", "pywin32-ctypes"]
+_TARGET = "amd64-unicode"  # without its 32-bit half, Wine cannot start NSIS's usual program
+_FONTS = "/usr/share/fonts/truetype/dejavu"
 _LINTERS = re.compile("import-linter|mypy|ruff|types-")
 _VARIABLES = {
     "PIP_NO_INDEX": "1",
@@ -57,9 +62,11 @@ class Steps:
         pins = self._copy / "packaging/pins.txt"
         pins.write_text(with_older_pins(pins.read_text("utf-8")), "utf-8")
         self._install(pins)
+        fonts = self._prefix.drive / "fonts"  # Qt's offscreen platform looks only where it is told
+        shutil.copytree(_FONTS, fonts, dirs_exist_ok=True)
 
     def tests(self) -> None:
-        self._python("-m", "pytest", "-n", "2", *self._for_pytest)
+        self._python("-m", "pytest", *self._for_pytest)
 
     def kills(self) -> None:
         self._python("-m", "tests.benchmarks.kills", "70")
@@ -70,8 +77,8 @@ class Steps:
         self._python("packaging/build.py", "--freeze-only")
         (wheel,) = (self._copy / "build/packages").glob("*.whl")
         bundle, version = self._copy / "build/frozen/reviewer", wheel.name.split("-")[1]
-        # Debian's 64-bit Wine cannot start NSIS's usual 32-bit program.
-        setup = installer.pack(bundle, version, RESULTS, target="amd64-unicode")
+        icon = self._copy / build.ICON.relative_to(build.CHECKOUT)
+        setup = installer.pack(bundle, version, RESULTS, icon, _TARGET)
         print(f"{setup.stat().st_size / 1e6:.1f} MB  {setup}")
 
     def smoke(self) -> None:
@@ -79,7 +86,9 @@ class Steps:
         if not setup:
             sys.exit(f"There is no installer in {RESULTS}. Run the build step first.")
         shutil.copy(setup, self._copy)
-        self._python("packaging/installer_smoke.py", setup.name)
+        older = installer.pack_older(self._copy, _TARGET)
+        self._prefix.forget("Reviewer")
+        self._python("packaging/installer_smoke.py", setup.name, older.name)
 
     def _install(self, pins: Path) -> None:
         """Again only when the dependencies or their pins have changed."""
@@ -98,7 +107,7 @@ class Steps:
         wheels = self._prefix.drive / "wheels"
         build.run(fetcher / "bin/pip", "download", *options, "--dest", wheels, *needs)
         pip = ["-m", "pip", "install", "--quiet", "--no-warn-script-location"]
-        self._python(*pip, "--constraint", "packaging/pins.txt", *needs)
+        self._python(*pip, "--no-compile", "--constraint", "packaging/pins.txt", *needs)
         self._python(*pip, "--no-deps", "--no-build-isolation", "--editable", ".")
         stamp.write_text(wanted, "utf-8")
 
@@ -107,9 +116,8 @@ class Steps:
 
 
 def with_older_pins(pins: str) -> str:
-    for name, version in OLDER_PINS.items():
-        pins = re.sub(rf"(?m)^{name}==.*", f"{name}=={version}", pins)
-    return pins
+    kept = [line for line in pins.splitlines() if line.partition("==")[0] not in OLDER_PINS]
+    return "\n".join([*kept, *map("==".join, OLDER_PINS.items())])
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:

@@ -76,6 +76,13 @@ class Prefix:
         if program.returncode:
             raise subprocess.CalledProcessError(program.returncode, command)
 
+    def forget(self, program: str) -> None:
+        """Remove what an interrupted test left of an installed program."""
+        entry = rf"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\{program}"
+        self._quietly("wine", "reg", "delete", entry, "/f", check=False)
+        for folder in list(self.drive.glob(f"users/*/AppData/Local/**/{program}")):
+            shutil.rmtree(folder, ignore_errors=True)
+
     def _add_random_bytes(self) -> None:
         exports = self._folder / "bcryptprimitives.def"
         exports.write_text(_RANDOM_BYTES, "ascii")

@@ -21,7 +21,7 @@ jobs:
           - { system: macos, runner: macos-latest, container: "" }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
-    timeout-minutes: 30
+    timeout-minutes: 40
     env:
       PYTHONUTF8: "1"
     steps:
@@ -30,6 +30,8 @@ jobs:
         uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - if: matrix.system == 'windows'
+        run: choco install nsis --yes --no-progress
       - run: python packaging/build.py
       - uses: actions/upload-artifact@v5
         with:
