@@ -74,6 +74,15 @@ def test_notices_are_those_of_what_is_shipped(script, tmp_path):
     assert not (tmp_path / "pytest.txt").exists()
 
 
+def test_qts_notices_are_for_the_pinned_qt_and_have_their_licences():
+    notices = (PACKAGING / "licences/Qt-third-party.txt").read_text("utf-8")
+    pinned = re.search(r"PySide6_Essentials==(\d+\.\d+)", (PACKAGING / "pins.txt").read_text())[1]
+    assert notices.startswith(f"Work by others inside Qt {pinned}\n")
+    named = " ".join(re.findall(r"(?m)^[a-z][\w-]+: (.+)\n  ", notices)).split()
+    texts = (PACKAGING / "licences/Common-licences.txt").read_text("utf-8").splitlines()
+    assert set(named) - set(texts) == {"AND", "OR", "Apache-2.0"}
+
+
 def test_a_part_without_a_notice_stops_the_build(script, tmp_path, monkeypatch):
     notices = script("notices")
     monkeypatch.setattr(notices, "_texts_of", lambda _: [])
