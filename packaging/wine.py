@@ -27,8 +27,10 @@ RESULTS = build.BUILD / "wine"
 STEPS = ["tests", "kills", "build", "smoke"]
 # Later versions need what Wine 8 lacks: Windows' own ICU, and C's functions on complex numbers.
 OLDER_PINS = {
-    **{"PySide6_Essentials": "6.8.3", "shiboken6": "6.8.3"},
-    **{"numpy": "1.26.4", "scipy": "1.11.4"},  # only tests use these
+    "PySide6_Essentials": "6.8.3",
+    "shiboken6": "6.8.3",
+    "numpy": "1.26.4",
+    "scipy": "1.11.4",  # only tests use these
 }
 # pip picks dependencies for the system that it runs on, whatever --platform says.
 _WINDOWS_ONLY = ["colorama", "pefile", "pywin32-ctypes"]
