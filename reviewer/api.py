@@ -244,18 +244,22 @@ class Workspace:
         group: str | None = None,
         filter: str | Sequence[str] = (),
         standing: bool = False,
+        after_repairs: bool = False,
     ) -> str:
         """Decide by id, by case number, or the open cases of a cause, group and filters.
 
         A fix takes corrected fields as `input`, a corrected `expected` value, or both, and needs
-        `confirm` if it is still held. With `standing`, it decides the cause's later cases too.
+        `confirm` if it is still held. With `standing`, it decides the cause's later cases too,
+        and with `after_repairs` only those that no standing repair clears.
         """
+        if after_repairs and not standing:
+            raise RefusedError("Only a standing decision can come after the repairs.")
         selector = Selector(id, case, cause, group, filters.parse(filter))
         chosen = self._ws, selector, _choice(Verdict, verdict)
         if standing:
             if input is not None or expected is not None:
                 raise RefusedError("A fix corrects one case. Only a repair can stand.")
-            return str(make_named(*chosen, note))
+            return str(make_named(*chosen, note, after_repairs=after_repairs))
         return str(
             review.decide(*chosen, note=note, input=input, expected=expected, confirm=confirm)
         )

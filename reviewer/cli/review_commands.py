@@ -29,6 +29,9 @@ from reviewer.services.workspaces import OpenWorkspace
 @click.option("--group", metavar="TEXT", help="With --cause: only its cases in this group.")
 @options.filters
 @options.standing
+@click.option(
+    "--after-repairs", is_flag=True, help="With --standing: only where no standing repair clears it."
+)
 @click.option("--note", metavar="TEXT", help="Default: the note that you left on the case.")
 @options.reviewer
 @click.option(
@@ -47,6 +50,7 @@ def decide(
     group: str | None,
     filters: tuple[Filter, ...],
     standing: bool,
+    after_repairs: bool,
     note: str | None,
     reviewer: str | None,
     input: Json,
@@ -66,11 +70,13 @@ def decide(
     if input is not None and not isinstance(input, dict):
         raise click.BadParameter("expected a JSON object of fields.", param_hint="--input")
     selector = Selector(id, case, cause, group, filters)
+    if after_repairs and not standing:
+        raise click.UsageError("--after-repairs needs --standing.")
     if standing:
         if input is not None or expected is not None:
             raise click.UsageError("A fix corrects one case. Use `reviewer repair --standing`.")
         make = partial(make_named, selector=selector, what=Verdict(verdict), note=note)
-        _step(workspace, reviewer, make)
+        _step(workspace, reviewer, partial(make, after_repairs=after_repairs))
         return
     act = partial(
         review.decide,

@@ -68,6 +68,13 @@ class Evaluator(ABC):
     def evidence(self, input: JsonObject) -> list[Span]:
         return self.evaluate_batch([input]).evidence(0)
 
+    def has_further_fault(self, input: JsonObject, findings: Sequence[Finding]) -> bool:
+        """Whether there is more wrong with the input than the first finding's cause."""
+        return any(
+            each.code != findings[0].code or each.has_more or self.hides_a_fault(input, each)
+            for each in findings
+        )
+
     def hides_a_fault(self, input: JsonObject, finding: Finding) -> bool:
         """Whether the input has a further fault, of which the finding says nothing."""
         return False

@@ -80,8 +80,8 @@ class StandingRule:
         return standing.verdict is not Verdict.ACCEPT or not (
             is_invalid  # none of its checks ran
             or standing.cause in evaluator.needs_repair
-            or any(each.has_more or standing.group not in (None, each.group) for each in findings)
-            or any(evaluator.hides_a_fault(input, each) for each in findings)
+            or any(standing.group not in (None, each.group) for each in findings)
+            or evaluator.has_further_fault(input, findings)
             or _kept_a_check_from_running(evaluator, input, findings)
         )
 

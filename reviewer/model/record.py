@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -9,6 +10,9 @@ from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Cause, Finding
 
 NO_ANSWER = "no-answer"
+
+StoredValue: TypeAlias = tuple[str | bool, str | int | None]
+"""A workbook's number, date or boolean as the file spells it, and its number format if known."""
 
 
 class Shape(StrEnum):
@@ -37,6 +41,8 @@ class Record(Struct, frozen=True, gc=False):
     facts: JsonObject | None = None  # keyed by `Fact`
     # Its id, answer and fault count only where its own fields do not give an evaluator its input.
     is_fallback: bool = False
+    # By column, what lies behind the text of a sheet's cells. Only handing the file back reads it.
+    stored: dict[str, StoredValue] | None = None
 
 
 class Fact(StrEnum):

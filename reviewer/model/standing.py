@@ -25,6 +25,7 @@ class StandingDecision(Struct, frozen=True, kw_only=True):
     title: str
     group: str | None = None
     filters: tuple[Filter, ...] = ()
+    after_repairs: bool = False  # a verdict only for the cases that no standing repair clears
     checks: dict[str, list[str]]  # by evaluator, hashes of the check as it was judged
     note: str = ""
     reviewer: str
@@ -41,6 +42,7 @@ class StandingDecision(Struct, frozen=True, kw_only=True):
         """The cases that it is for, in words."""
         limits = [f"group “{self.group}”"] * (self.group is not None)
         limits += [str(each).removeprefix(FIELD_PREFIX) for each in self.filters]
+        limits += ["where no standing repair clears it"] * self.after_repairs
         return one_line(self.title + (f" ({', '.join(limits)})" if limits else ""), 200)
 
     def to_json(self) -> JsonObject:
@@ -75,6 +77,8 @@ class Applied(NamedTuple):
     description: str
     cases: int
     is_suspended: bool = False
+    verdict: Verdict | None = None
+    title: str = ""  # of its cause, or its group
 
 
 class NewCause(NamedTuple):

@@ -33,7 +33,7 @@ class Baseline:
     def __init__(self, histories: _Histories, standing: Sequence[StandingDecision]) -> None:
         self._histories = histories
         self._rules = defaultdict[str | None, list[StandingRule]](list)
-        for each in standing:
+        for each in sorted(standing, key=lambda each: each.after_repairs):
             self._rules[each.cause].append(StandingRule(each))
 
     def decisions(
@@ -53,10 +53,12 @@ class Baseline:
         return found
 
     def _standing(self, case: Case, file: str, plan: Plan, evaluator: Evaluator) -> Decision | None:
-        result, made = case.result, []
+        result, made = case.result, list[Decision]()
         facts = case.input, result.all_findings(), result.outcome is Outcome.INVALID
         for rule in self._rules.get(case.reason, ()):
             own = rule.standing
+            if own.after_repairs and any(each.fix for each in made):
+                break
             fits = all(case_filters.holds(f, case, file, plan) for f in own.all_filters)
             if fits and (found := rule.decides(evaluator, *facts)):
                 signed = own.note, own.reviewer, own.at, Origin.STANDING

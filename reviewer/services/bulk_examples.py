@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from reviewer.model.display import preview
 from reviewer.model.item import TableRow
-from reviewer.model.progress import ProgressCallback
+from reviewer.model.progress import ProgressCallback, in_parts
 from reviewer.model.result import CheckStatus
-from reviewer.store import after_repair, items, patterns
+from reviewer.services import browse
+from reviewer.services.workspaces import OpenWorkspace
+from reviewer.store import after_repair, items, open_inputs, patterns
 from reviewer.store.database import Database
 
 _LEAST_EXAMPLES, _MOST_EXAMPLES = 5, 200
@@ -26,6 +28,7 @@ class BulkExamples(NamedTuple):
     shown: list[BulkExample]
     groups: int
     with_other_faults: int
+    beyond_repair: Counter[str]  # by fault, those of them that the suggested edit would not clear
     may_be_more: bool  # not every case was searched for faults that its cause hides
 
     @property
@@ -33,21 +36,32 @@ class BulkExamples(NamedTuple):
         return self.groups <= _MOST_EXAMPLES
 
 
-def of_rows(db: Database, ids: Sequence[int], on_progress: ProgressCallback) -> BulkExamples:
+def of_rows(ws: OpenWorkspace, ids: Sequence[int], on_progress: ProgressCallback) -> BulkExamples:
+    db, evaluators = ws.db, browse.stored_evaluators(ws)
+    stopping = {each.name for each in evaluators.values() if each.stops_at_first_fault}
     kinds = defaultdict[object, list[Sequence[int]]](list)
-    others, hiding = 0, list[int]()
+    others, unread, unchecked = set[int](), list[int](), list[int]()
     for pattern, rows in patterns.split(db, ids):
         kind = (pattern.findings[0].code, pattern.group) if pattern.findings else None
         kinds[kind].append(rows)
         if pattern.has_other_faults:
-            others += len(rows)
-        elif pattern.findings and pattern.checks_that(CheckStatus.SKIPPED):
-            hiding += rows
+            others.update(rows)
+        elif any(each.check in stopping for each in pattern.findings):
+            unread += rows
+        if pattern.findings and pattern.checks_that(CheckStatus.SKIPPED):
+            unchecked += rows
+    for some in in_parts(unread[:_MOST_LOOKED_BEHIND], on_progress):
+        for case in open_inputs.read(db, some, only_open=False):
+            evaluator = evaluators.get(case.evaluator)
+            if evaluator and evaluator.has_further_fault(case.input, case.findings):
+                others.add(case.row)
     # Text before a fence keeps the JSON in it from being checked, until a repair removes it.
-    left = after_repair.count(db, hiding[:_MOST_LOOKED_BEHIND], on_progress)
-    others += sum(cases for words, cases in left.items() if words.startswith(after_repair.ALSO))
+    left = after_repair.faults_left(db, unchecked[:_MOST_LOOKED_BEHIND], on_progress)
+    may_be_more = max(len(unread), len(unchecked)) > _MOST_LOOKED_BEHIND
     groups = sorted((sorted(chain(*each)) for each in kinds.values()), key=len, reverse=True)
-    return BulkExamples(_examples(db, groups), len(groups), others, len(hiding) > left.total())
+    return BulkExamples(
+        _examples(db, groups), len(groups), len(others | set(left)), Counter(left.values()), may_be_more
+    )
 
 
 def _examples(db: Database, groups: list[list[int]]) -> list[BulkExample]:

@@ -125,7 +125,7 @@ def open_in(
     with ws.db.reading():
         rows = queries.select(ws.db, query)
         return BulkSelection(
-            keys_of(ws, rows, on_progress), 0, bulk_examples.of_rows(ws.db, rows, on_progress)
+            keys_of(ws, rows, on_progress), 0, bulk_examples.of_rows(ws, rows, on_progress)
         )
 
 
@@ -137,5 +137,5 @@ def queued_among(
         decided = len(rows) - queries.count_states(ws.db, rows)[State.OPEN]
         cases = keys_of(ws, rows, on_progress)
         return BulkSelection(
-            cases, decided, bulk_examples.of_rows(ws.db, rows, on_progress), events.latest(ws.db)
+            cases, decided, bulk_examples.of_rows(ws, rows, on_progress), events.latest(ws.db)
         )

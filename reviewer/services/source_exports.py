@@ -65,7 +65,7 @@ class SourceFile:
         used = {id for run in self._runs.values() for id in run.evaluators}
         main = {e.name: e.main_field for e in browse.stored_evaluators(self._ws, used).values()}
         title = (self._report and self._report.sheet) or PurePath(self._name).stem
-        rows = columns.rows(self._cases(ids, writing), main.get)
+        rows = columns.rows(self._cases(ids, writing), main.get, for_workbook=kind == "xlsx")
         notices = TABLE_WRITERS[kind](file, Table(title, columns.names, rows))
         if self._reading.each:
             notices.append(f"Each element of “{self._reading.each}” has a row of its own.")

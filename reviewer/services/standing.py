@@ -88,12 +88,14 @@ def make_named(
     what: Verdict | Repair,
     note: str | None = None,
     on_progress: ProgressCallback = no_progress,
+    *,
+    after_repairs: bool = False,
 ) -> StepResult:
     """For scripts."""
     refuse_unless_cause(selector)
     query = Query().where(cause=selector.cause, group=selector.group)
     query = filters.narrowed(ws, query, selector.filters, on_progress=on_progress)
-    return make(ws, query, what, note, on_progress)
+    return make(ws, query, what, note, on_progress, after_repairs=after_repairs)
 
 
 def make(
@@ -102,9 +104,14 @@ def make(
     what: Verdict | Repair,
     note: str | None = None,
     on_progress: ProgressCallback = no_progress,
+    *,
+    after_repairs: bool = False,
 ) -> StepResult:
-    """Let a verdict or repair stand for a query's cause, and apply it. It is one undo step."""
-    db, new = ws.db, _proposal(ws, query, what, note or "")
+    """Let a verdict or repair stand for a query's cause, and apply it. It is one undo step.
+
+    With `after_repairs`, a verdict leaves out what a standing repair clears, and does not dispute it.
+    """
+    db, new = ws.db, replace(_proposal(ws, query, what, note or ""), after_repairs=after_repairs)
     others = [each for each in stored.in_force(db) if each.cause == new.cause]
     twin = next((each for each in others if _terms(each) == _terms(new)), None)
     finding, storing = stages(on_progress, 1, 1)
@@ -119,16 +126,30 @@ def make(
             new = stored.add(db, new, step)
             events.describe_step(db, step, f"Made standing decision {new.number}")
         alike = [each for each in found.agreed if each.standing.verdict is new.verdict]
-        done = standing_rulings.store(ws, alike, storing, in_step=step)
+        done = standing_rulings.store_and_count(ws, alike, storing, step)
         left = len(queries.select(db, Query(filters=new.all_filters).narrowed(IS_OPEN)))
-    ws.after_step(len(done) or 1, on_progress)
-    summary = f"{new.verdict.past} {count(len(done), 'case')}"
+    ws.after_step(len(alike) or 1, on_progress)
+    summary = f"{new.verdict.past} {count(done, 'case')}"
     summary += f"; it {'already ' * bool(twin)}stands as decision {new.number}"
     if found.disputed:
         summary += f"; left {found.disputed:,} open on which standing decisions disagree"
     if left > found.disputed and not new.repair:
         summary += f"; left {left - found.disputed:,} open to read one by one"
-    return StepResult(summary, len(done), done[0].case.key if done else None)
+    if rivals := [str(each.number) for each in others if _may_disagree(each, new)]:
+        summary += f"; a case that also fits decision {listed(rivals, 'or')} will stay open"
+    return StepResult(summary, done, alike[0].case.key if done else None)
+
+
+def _may_disagree(one: StandingDecision, other: StandingDecision) -> bool:
+    """Of two for one cause."""
+    is_apart = None not in (one.group, other.group) and one.group != other.group
+    gives_way = (one.repair and other.after_repairs) or (other.repair and one.after_repairs)
+    return one.verdict is not other.verdict and not is_apart and not gives_way
+
+
+def has_repair(ws: OpenWorkspace, cause: str) -> bool:
+    """Then the open cases of the cause are those that the repair left."""
+    return any(each.repair and each.cause == cause for each in stored.in_force(ws.db))
 
 
 def _terms(standing: StandingDecision) -> StandingDecision:

@@ -55,7 +55,9 @@ def find(
     db, evaluators = ws.db, browse.stored_evaluators(ws)
     agreed: dict[tuple[bytes, bytes], Ruling] = {}
     disputed: set[tuple[bytes, bytes]] = set()
-    rules = list(map(StandingRule, decisions))
+    rows_of = defaultdict[tuple[bytes, bytes], set[int]](set)  # copies of a case share its key
+    repaired: set[tuple[bytes, bytes]] = set()
+    rules = [StandingRule(each) for each in sorted(decisions, key=lambda d: d.after_repairs)]
     shares = stages(on_progress, *[1] * len(rules), doing=_DOING)
     for rule, share in zip(rules, shares, strict=True):
         query = Query(View.QUEUE).where(state=State.OPEN, file=file)
@@ -71,11 +73,17 @@ def find(
                     fixes[case.row] = fix_of(found)
             for row, key in case_keys.of_rows(db, list(fixes)).items():
                 new, subject = Ruling(key, rule.standing, fixes[row]), (key.key, key.result_hash)
+                if rule.standing.repair:
+                    repaired.add(subject)
+                elif rule.standing.after_repairs and subject in repaired:
+                    continue
+                rows_of[subject].add(row)
                 first = agreed.setdefault(subject, new)
                 if first is not new and not _agree(first, new):
                     disputed.add(subject)
     undisputed = [ruling for subject, ruling in agreed.items() if subject not in disputed]
-    return Rulings(undisputed, len(disputed), [each.standing for each in rules if each.is_too_slow])
+    cases = sum(len(rows_of[subject]) for subject in disputed)
+    return Rulings(undisputed, cases, [each.standing for each in rules if each.is_too_slow])
 
 
 def fix_of(found: RepairAttempt | bool) -> JsonObject | None:
@@ -94,9 +102,9 @@ def store(
     on_progress: ProgressCallback,
     *,
     in_step: int | None = None,
-) -> list[Ruling]:
-    """Inside the caller's transaction. Returns those that still applied."""
-    db, at, done = ws.db, utc_now(), list[Ruling]()
+) -> None:
+    """Inside the caller's transaction. Those that no longer apply are left out."""
+    db, at = ws.db, utc_now()
     steps = {each.standing.id: each.step for each in stored.all_ever(db) if each.is_in_force}
     by_step = defaultdict(list)
     for ruling in rulings:
@@ -118,10 +126,8 @@ def store(
                 author = Author(standing.reviewer, at)
                 for event in change.events(CaseState(case, True, history), author):
                     new.append(replace(event, standing=standing.id))
-                    done.append(ruling)
             recorder.add(new, histories, step)
     recorder.finish(updating)
-    return done
 
 
 def apply(
@@ -136,7 +142,17 @@ def apply(
     finding, storing = stages(on_progress, 1, 1)
     found = find(ws, [each for each in stored.in_force(ws.db) if each.cause in causes], finding)
     wanted = [each for each in found.agreed if each.case.key not in but]
-    return len(store(ws, wanted, storing, in_step=in_step))
+    return store_and_count(ws, wanted, storing, in_step)
+
+
+def store_and_count(
+    ws: OpenWorkspace, rulings: Sequence[Ruling], on_progress: ProgressCallback, step: int | None
+) -> int:
+    """Returns how many rows were decided, as lists count them: one ruling decides every copy."""
+    runs = [run.id for run in files.live_runs(ws.db)]
+    before = stored.count_decided(ws.db, runs).total()
+    store(ws, rulings, on_progress, in_step=step)
+    return stored.count_decided(ws.db, runs).total() - before
 
 
 def for_new_run(
@@ -172,6 +188,8 @@ def for_new_run(
                 describe_standing(each),
                 decided[each.id],
                 not any(map(StandingRule(each).covers, used)),
+                each.verdict,
+                each.title + f" ({each.group})" * (each.group is not None),
             )
             for each in decisions
         ]

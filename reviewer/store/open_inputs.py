@@ -18,12 +18,12 @@ class OpenInput(NamedTuple):
 
 
 @decoding
-def read(db: Database, ids: Sequence[int]) -> list[OpenInput]:
-    """Those of the rows that are open, in file order."""
+def read(db: Database, ids: Sequence[int], *, only_open: bool = True) -> list[OpenInput]:
+    """Those of the rows that are open, or else queued, in file order."""
     sql = f"""SELECT id, evaluator, input, cause, results.outcome FROM queue JOIN results USING (id)
-        WHERE id IN {IDS} AND state = 'open' ORDER BY id"""
+        WHERE id IN {IDS} AND (state = 'open' OR NOT ?) ORDER BY id"""
     found, invalid = [], Outcome.INVALID.value
-    for row, evaluator, input, stored, outcome in db.rows(sql, id_list(ids)):
+    for row, evaluator, input, stored, outcome in db.rows(sql, id_list(ids), only_open):
         cause, findings = decode_findings(stored)
         findings = findings or ((Finding.of(cause),) if cause else ())
         found.append(OpenInput(row, evaluator, loads_own(input), findings, outcome == invalid))

@@ -51,6 +51,7 @@ class _RowDetail(Struct, forbid_unknown_fields=True, gc=False):
 
     shape: Literal["row"]
     value: dict[str, str]
+    stored: msgspec.Raw = msgspec.Raw()  # left unparsed
 
 
 _decode_rows = msgspec.json.Decoder(list[_RowDetail]).decode
@@ -205,6 +206,8 @@ def _detail(record: Record) -> bytes:
     """What cannot be derived from a record's raw text."""
     shape, fault = record.shape, record.fault
     if (fault, record.id, record.answer, record.context, record.typed) == _NO_EXTRAS:
+        if record.stored:
+            return dumps({"shape": shape, "value": record.value, "stored": record.stored})
         return _TEXT_DETAIL if shape is _TEXT else dumps({"shape": shape, "value": record.value})
     detail = {
         "shape": shape.value,
@@ -217,6 +220,7 @@ def _detail(record: Record) -> bytes:
         "stop": record.stop and record.stop.to_json(),
         "facts": record.facts,
         "is_fallback": record.is_fallback or None,
+        "stored": record.stored,
     }
     return dumps({name: value for name, value in detail.items() if value is not None})
 

@@ -6,10 +6,12 @@ from itertools import count, takewhile
 from reviewer.model.fields import ABSENT, JOINED, PARENT, VALUE
 from reviewer.model.history import State
 from reviewer.model.item import Item
-from reviewer.model.jsonvalue import Json, JsonObject, as_text, differing_keys
+from reviewer.model.jsonvalue import JsonObject, as_text, differing_keys
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Record, Shape, raw_text
+from reviewer.writers import sheet_numbers
 from reviewer.writers.spreadsheet import decided, note_of
+from reviewer.writers.tables import Cell
 
 ADDED_COLUMNS = ("Outcome", "Cause", "Verdict", "Corrected", "Note", "Reviewer")
 UNREAD = "Unread record"
@@ -57,12 +59,20 @@ class SourceColumns:
         return next(each for each in numbered if each not in self._own)
 
     def rows(
-        self, cases: Iterable[tuple[Record, Item]], main_field: Callable[[str], str | None]
-    ) -> Iterator[Sequence[Json]]:
+        self,
+        cases: Iterable[tuple[Record, Item]],
+        main_field: Callable[[str], str | None],
+        *,
+        for_workbook: bool,
+    ) -> Iterator[Sequence[Cell]]:
         for record, item in cases:
             cells = own_cells(record, self._reading)
             self._unread += cells is None
-            row = [(cells or {}).get(name, ABSENT) for name in self._own]
+            own: dict[str, Cell] = dict(cells or {})
+            for name, stored in record.stored.items() if for_workbook and record.stored else ():
+                if isinstance(text := own.get(name), str):
+                    own[name] = sheet_numbers.of_cell(stored, text)
+            row = [own.get(name, ABSENT) for name in self._own]
             row += [raw_text(record.raw) if cells is None else ABSENT] * self._has_unread
             verdict = str(item.state) if item.state is State.CONFLICT else decided(item, "verdict")
             corrected = _corrected(item, main_field(item.evaluator))
@@ -72,7 +82,7 @@ class SourceColumns:
     def notices(self) -> list[str]:
         """Once the rows have been written."""
         found = [
-            f"The file has its own “{name}”, so ours is “{given}”."
+            f"Your file has a column “{name}”, so the export calls the added one “{given}”."
             for name, given in self._added.items()
             if name != given
         ]

@@ -5,21 +5,22 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import cache
 from itertools import chain, islice
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 from reviewer.model.errors import RefusedError
 from reviewer.model.fields import ABSENT
 from reviewer.model.jsonvalue import Json, as_text, dumps
 from reviewer.model.markers import marker
 from reviewer.model.words import count, listed
+from reviewer.writers import sheet_numbers
+from reviewer.writers.sheet_numbers import SheetNumber
 
 # Excel's limits. It counts a cell in UTF-16 units, and spills a longer one of a CSV file into the
 # following rows, where it could become a formula.
 MAX_CELL, MAX_ROWS, MAX_COLUMNS = 32_767, 1_048_576, 16_384
-_EXACT_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
-_EXACT_DIGITS = 11  # a cell shows a longer number rounded, or with an exponent
 _SIGNED_NUMBER = re.compile(r"[+-][$€£¥]?[0-9][0-9.,]*(?:[eE][+-]?[0-9]+| ?[%€])?")
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
 # Where Excel expects semicolons it ignores these quotes, and a cell can begin inside a text.
@@ -35,11 +36,13 @@ _NAMED = "Written with names in place of characters that the format cannot hold"
 _GUARDED = "Given a ' so that they cannot be formulas"
 _PLACES_NAMED, _ROWS_MEASURED = 5, 100
 
+Cell: TypeAlias = Json | SheetNumber  # the second only for a workbook
+
 
 class Table(NamedTuple):
     title: str
     columns: Sequence[str]
-    rows: Iterable[Sequence[Json]]  # JSON Lines leaves out the key of a cell that is `ABSENT`
+    rows: Iterable[Sequence[Cell]]  # JSON Lines leaves out the key of a cell that is `ABSENT`
     guards_numbers: bool = False  # in CSV, even -5 gets the ' that keeps a cell from calculating
 
 
@@ -80,7 +83,9 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _text(value: Json) -> str:
+def _text(value: Cell) -> str:
+    if isinstance(value, SheetNumber):
+        return value.text
     return "" if value is None or value is ABSENT else as_text(value)
 
 
@@ -94,7 +99,7 @@ def _write_lines(file: BinaryIO, table: Table) -> list[str]:
 def _write_csv(file: BinaryIO, table: Table) -> list[str]:
     altered = _Alterations()
 
-    def cell(value: Json, row: int, column: int) -> str:
+    def cell(value: Cell, row: int, column: int) -> str:
         text = _text(value)
         guarded = _INNER_CALL.sub("'", text[: MAX_CELL + 1]) + text[MAX_CELL + 1 :]
         if _FORMULA.match(_NOT_IN_CSV.sub("?", text[:MAX_CELL])) and (
@@ -154,38 +159,50 @@ def _fill_sheet(
     workbook: Any,
     sheet: Any,
     columns: Sequence[str],
-    first: list[Sequence[Json]],
-    rest: Iterable[Sequence[Json]],
+    first: list[Sequence[Cell]],
+    rest: Iterable[Sequence[Cell]],
     altered: _Alterations,
 ) -> None:
     header = workbook.add_format({"bold": True, "bottom": 1, "num_format": "@"})
+    widths = []
     for at, name in enumerate(columns):
-        widest = max([len(name) + 3, 10, *(len(_text(row[at])) for row in first)])
-        sheet.set_column(at, at, min(widest + 1, 60))
+        widths.append(max([len(name) + 3, 10, *(len(_text(row[at])) for row in first)]))
         sheet.write_string(0, at, altered.fitted(name, _NOT_IN_XLSX, 0, at), header)
     # Excel would take a text for a formula once someone edits it, unless its cell is marked.
     quoted, number = workbook.add_format({"quote_prefix": True}), 0
+    style_of = cache(lambda code: workbook.add_format({"num_format": code}))
     for number, row in enumerate(chain(first, rest), 1):
         for at, value in enumerate(row):
             if not (text := _text(value)):
                 continue
             if isinstance(value, bool):
                 sheet.write_boolean(number, at, value)
-            elif isinstance(value, int | float) and _is_exact_number(text):
-                sheet.write_number(number, at, float(value))
+            elif cell := _as_number(value, text):
+                sheet.write_number(number, at, _AllDigits(cell.value), style_of(cell.format))
+                widths[at] = max(widths[at], len(text))  # in a narrower column it shows as ###
             else:
                 style = quoted if text[0] in "=+-@'0123456789" else None
                 sheet.write_string(
                     number, at, altered.fitted(text, _NOT_IN_XLSX, number, at), style
                 )
+    for at, width in enumerate(widths):
+        sheet.set_column(at, at, min(width + 2, 60))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, number, len(columns) - 1)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
 
-def _is_exact_number(text: str) -> bool:
-    """Whether a cell shows it as it is spelled. A long id would be rounded, and 1.10 shortened."""
-    return sum(map(str.isdigit, text)) <= _EXACT_DIGITS and bool(_EXACT_NUMBER.fullmatch(text))
+def _as_number(value: Cell, text: str) -> SheetNumber | None:
+    if isinstance(value, int | float):
+        return sheet_numbers.of_json(text)
+    return value if isinstance(value, SheetNumber) else None
+
+
+class _AllDigits(float):
+    """XlsxWriter formats a number to 16 digits, and some need 17."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self).removesuffix(".0").upper()
 
 
 TABLE_WRITERS: dict[str, Callable[[BinaryIO, Table], list[str]]] = {

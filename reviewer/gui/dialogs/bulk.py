@@ -18,6 +18,7 @@ from reviewer.model.change_line import Piece, fault_line
 from reviewer.model.display import one_line, preview
 from reviewer.model.errors import ReviewerError
 from reviewer.model.history import Verdict
+from reviewer.model.words import listed
 from reviewer.services.bulk_examples import BulkExamples
 from reviewer.services.selection import BulkSelection
 
@@ -121,4 +122,9 @@ def _caption(found: BulkSelection) -> str:
 def _other_faults(examples: BulkExamples) -> str:
     number = examples.with_other_faults
     have = "has another fault" if number == 1 else "have other faults"
-    return f"{'At least ' * examples.may_be_more}{number:,} of them {have} too."
+    at_least, left = "at least " * examples.may_be_more, examples.beyond_repair
+    text = f"{at_least}{number:,} of them {have} too.".capitalize()
+    if left:
+        faults = listed((f"{fault} ({cases:,})" for fault, cases in left.most_common()), most=4)
+        text += f" Even the suggested repair would leave {at_least}{left.total():,} held: {faults}."
+    return sentence(text)

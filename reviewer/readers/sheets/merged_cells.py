@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
-from reviewer.model.record import Record
+from reviewer.model.record import Record, StoredValue
 from reviewer.readers import table
 from reviewer.readers.content import Content
 
@@ -18,10 +18,12 @@ class Merge(NamedTuple):
 
 
 Merges: TypeAlias = dict[int, list[Merge]]  # by first row
+StoredValues: TypeAlias = dict[int, dict[int, StoredValue]]
+"""By row and column, the cells that are not text. A row is taken out once its record is made."""
 
 
 def fill_merged(
-    rows: Iterator[table.Row | Record], merges: Merges, content: Content
+    rows: Iterator[table.Row | Record], merges: Merges, stored: StoredValues, content: Content
 ) -> Iterator[table.Row | Record]:
     """Titles, the header and a heading that has a row to itself stay as they are."""
     first = table.sample(rows)
@@ -31,7 +33,8 @@ def fill_merged(
     header = table.find_header(sampled, content.options)
     yield from first[: header + 1]
     width = len(sampled[header])
-    covering: dict[int, tuple[int, str]] = {}  # by column: the last row, and the text
+    # By column: the last row, the text, and the value behind it.
+    covering: dict[int, tuple[int, str, StoredValue | None]] = {}
     for row in chain(first[header + 1 :], rows):
         if isinstance(row, Record) or not (covering or row[0] in merges):
             yield row
@@ -42,11 +45,14 @@ def fill_merged(
         for last_row, left, right in merges.get(number, ()):
             if left < width and cells[left]:
                 after = left + 1 if is_heading and not left else min(right + 1, width)
-                covering |= dict.fromkeys(range(left, after), (last_row, cells[left]))
+                merged = last_row, cells[left], stored.get(number, {}).get(left)
+                covering |= dict.fromkeys(range(left, after), merged)
         covering = {column: each for column, each in covering.items() if each[0] >= number}
-        for column, (_, text) in covering.items():
+        for column, (_, text, value) in covering.items():
             if not cells[column]:
                 cells[column] = text
+                if value:
+                    stored.setdefault(number, {})[column] = value
                 if _NOTICE not in content.notices:
                     content.notices.append(_NOTICE)
         yield number, cells, raw

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
+
+from reviewer.model.record import StoredValue
 
 FIRST_CUSTOM_FORMAT = 164
 
@@ -51,6 +54,7 @@ _MONTHS = (
 )
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)\]", re.IGNORECASE)
+_DAYS_TO_1904 = 1462
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -73,6 +77,14 @@ class NumberFormats:
                     "Such numbers were read without their format."
                 )
             return _general(stored)
+
+    def stored_value(self, stored: str, format_id: int) -> StoredValue:
+        """A built-in format is given by its number, since it follows the regional settings."""
+        code = self.codes.get(format_id, "General")
+        if self._from_1904 and _names_a_day(code):
+            with suppress(ValueError):
+                stored = repr(float(stored) + _DAYS_TO_1904)
+        return stored, format_id if code is _BUILT_IN.get(format_id) else code
 
 
 def show_number(stored: str, code: str, from_1904: bool = False) -> str:
@@ -191,6 +203,10 @@ def _whole(digits: str, tokens: list[str]) -> str:
             shown[index] = left.pop() if left and tokens[index] != "," else ""
     shown[places[0]] = "".join(left)
     return "".join(shown)
+
+
+def _names_a_day(code: str) -> bool:
+    return any(token.lower().startswith(("y", "d", "mmm")) for token in _TOKEN.findall(code))
 
 
 def _is_date(tokens: list[str]) -> bool:

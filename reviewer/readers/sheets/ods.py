@@ -1,14 +1,13 @@
 """OpenDocument spreadsheets, which store the text that each cell shows."""
 
 from collections.abc import Iterator
-from itertools import repeat
 
 from reviewer.model.limits import RECORD_BYTES
-from reviewer.model.record import Record
+from reviewer.model.record import Record, StoredValue
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.merged_cells import Merge, Merges
+from reviewer.readers.sheets.merged_cells import Merge, Merges, StoredValues
 from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 from reviewer.readers.table import MAX_COLUMNS
 
@@ -28,11 +27,14 @@ def read(content: Content) -> Iterator[Record]:
     is_hidden = dict(parse_xml(content, package, _BODY, _Sheets()))
     merges: dict[str, Merges] = {name: {} for name in is_hidden}  # found as the rows are read
 
-    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
+    def rows_of(name: str, stored: StoredValues) -> Iterator[tuple[int, list[str]]]:
         merges[name].clear()
         rows = _Rows(name, merges[name])
-        for first, times, cells in parse_xml(content, package, _BODY, rows):
-            yield from enumerate(repeat(cells, times), first)
+        for first, times, cells, values in parse_xml(content, package, _BODY, rows):
+            for number in range(first, first + times):
+                if values:
+                    stored[number] = dict(values)
+                yield number, cells
 
     return workbook.records(content, is_hidden, rows_of, merges.__getitem__)
 
@@ -60,8 +62,8 @@ class _Sheets(XmlHandler[tuple[str, bool]]):
             )
 
 
-class _Rows(XmlHandler[tuple[int, int, list[str]]]):
-    """Finds each filled row of one sheet: its number, how often it repeats, and its cells."""
+class _Rows(XmlHandler[tuple[int, int, list[str], dict[int, StoredValue]]]):
+    """Finds each filled row of one sheet: its number, how often it repeats, texts and values."""
 
     def __init__(self, sheet: str, merges: Merges) -> None:
         super().__init__()
@@ -69,6 +71,7 @@ class _Rows(XmlHandler[tuple[int, int, list[str]]]):
         self._is_wanted = False
         self._row, self._times, self._column = 1, 1, 0
         self._cells: list[str] = []
+        self._values: dict[int, StoredValue] = {}
         self._cell: dict[str, str] | None = None
         self._paragraphs = 0
         self._depth = 0  # within the cell, where a comment or a drawing has paragraphs too
@@ -102,7 +105,8 @@ class _Rows(XmlHandler[tuple[int, int, list[str]]]):
             if self._cells:
                 if self._row + self._times > _MAX_ROWS + 1:
                     raise ValueError(f"a sheet has more than {_MAX_ROWS:,} rows")
-                self.found.append((self._row, self._times, self._cells))
+                self.found.append((self._row, self._times, self._cells, self._values))
+                self._values = {}
             self._row, self._column, self._cells = self._row + self._times, 0, []
 
     def _add(self, cell: dict[str, str]) -> None:
@@ -114,8 +118,17 @@ class _Rows(XmlHandler[tuple[int, int, list[str]]]):
             if self._column + times > MAX_COLUMNS:
                 raise ValueError(f"row {self._row} has over {MAX_COLUMNS:,} columns")
             self._cells += [""] * (self._column - len(self._cells)) + [text] * times
+            if value := _stored_value(cell):
+                self._values |= dict.fromkeys(range(self._column, self._column + times), value)
             rows, columns = (int(cell.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
             if rows > 1 or columns > 1:
                 merge = Merge(self._row + rows - 1, self._column, self._column + columns - 1)
                 self._merges.setdefault(self._row, []).append(merge)
         self._column += times
+
+
+def _stored_value(cell: dict[str, str]) -> StoredValue | None:
+    if "boolean-value" in cell:
+        return cell["boolean-value"] == "true", None
+    spelled = cell.get("value") or cell.get("date-value") or cell.get("time-value")
+    return (spelled, None) if spelled else None

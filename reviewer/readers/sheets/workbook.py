@@ -6,17 +6,22 @@ from functools import lru_cache
 from typing import Generic, TypeAlias, TypeVar
 from xml.parsers import expat
 
+from msgspec.structs import replace
+
 from reviewer.model.limits import DOCUMENT_BYTES, NESTING_LEVELS, RECORD_BYTES
 from reviewer.model.record import Record
 from reviewer.model.words import listed
 from reviewer.readers import faults, table
 from reviewer.readers.archive import Archive
 from reviewer.readers.content import Content
-from reviewer.readers.sheets.merged_cells import Merges, fill_merged
+from reviewer.readers.sheets.merged_cells import Merges, StoredValues, fill_merged
 
 T = TypeVar("T")
-SheetRows: TypeAlias = Callable[[str], Iterator[tuple[int, list[str]]]]
-"""Gives the number and cells of a sheet's rows, by its name. Empty rows may be left out."""
+SheetRows: TypeAlias = Callable[[str, StoredValues], Iterator[tuple[int, list[str]]]]
+"""Gives the number and cells of a sheet's rows by its name, and notes the values behind them.
+
+Empty rows may be left out.
+"""
 
 
 def records(
@@ -34,11 +39,17 @@ def records(
         content.notices.append(f"The sheet “{content.sheet}” was read, and not {others}.")
     content.blank = size = 0
     merges = merges_of(content.sheet)
-    rows = fill_merged(_filled_rows(rows_of(content.sheet), content), merges, content)
+    stored: StoredValues = {}
+    filled = _filled_rows(rows_of(content.sheet, stored), content)
+    rows = fill_merged(filled, merges, stored, content)
     for record in table.records(rows, content, "row"):
         size += RECORD_BYTES if record.value is None else len(record.raw)
         if size > DOCUMENT_BYTES:  # a text is stored once, however many cells show it
             raise content.too_large(f"by row {record.line:,} the cells add up to a size")
+        if (values := stored.pop(record.line or 0, None)) and isinstance(record.value, dict):
+            names = list(record.value)
+            behind = {names[at]: value for at, value in values.items() if at < len(names)}
+            record = replace(record, stored=behind)
         yield record
 
 
@@ -58,7 +69,7 @@ def _default_sheet(content: Content, is_hidden: dict[str, bool], rows_of: SheetR
     names = [name for name, hidden in is_hidden.items() if not hidden] or list(is_hidden)
 
     def score(name: str) -> tuple[int, int]:
-        with closing(_filled_rows(rows_of(name), content)) as filled:
+        with closing(_filled_rows(rows_of(name, {}), content)) as filled:
             rows = table.cells_of(table.sample(filled))
         if not rows:
             return 0, 0

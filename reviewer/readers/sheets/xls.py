@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reviewer.model.record import Record
+from reviewer.model.record import Record, StoredValue
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.merged_cells import Merge, Merges
+from reviewer.readers.sheets.merged_cells import Merge, Merges, StoredValues
 from reviewer.readers.sheets.number_format import FIRST_CUSTOM_FORMAT, NumberFormats
 
 
@@ -41,11 +41,21 @@ def read(content: Content) -> Iterator[Record]:
         is_error = cell.ctype == xlrd.XL_CELL_ERROR
         return str(xlrd.error_text_from_code[cell.value] if is_error else cell.value)
 
-    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
+    def value_of(cell: xlrd.sheet.Cell) -> StoredValue:
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value), None
+        return formats.stored_value(repr(cell.value), book.xf_list[cell.xf_index].format_key)
+
+    not_text = xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE, xlrd.XL_CELL_BOOLEAN
+
+    def rows_of(name: str, stored: StoredValues) -> Iterator[tuple[int, list[str]]]:
         sheet = sheets[name]
         for index in range(sheet.nrows):
             with _reporting_damage(content):
-                cells = list(map(shown, sheet.row(index)))
+                row = sheet.row(index)
+                cells = list(map(shown, row))
+                if values := {at: value_of(c) for at, c in enumerate(row) if c.ctype in not_text}:
+                    stored[index + 1] = values
             content.progress = (index + 1) / sheet.nrows
             yield index + 1, cells
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from reviewer.model.record import Record
+from reviewer.model.record import Record, StoredValue
 from reviewer.readers import archive
 from reviewer.readers.content import Content
 from reviewer.readers.sheets import workbook
-from reviewer.readers.sheets.merged_cells import Merge, Merges
+from reviewer.readers.sheets.merged_cells import Merge, Merges, StoredValues
 from reviewer.readers.sheets.number_format import NumberFormats
 from reviewer.readers.sheets.workbook import XmlHandler, parse_xml, unprefixed
 
@@ -63,8 +63,8 @@ def read(content: Content) -> Iterator[Record]:
         results = (parse_xml(content, package, path, _Results()) for path in paths.values())
         return recalculates and all(result in ("", "0") for each in results for result in each)
 
-    def rows_of(name: str) -> Iterator[tuple[int, list[str]]]:
-        cells = _Cells(texts, styles, formats, content, is_uncalculated)
+    def rows_of(name: str, stored: StoredValues) -> Iterator[tuple[int, list[str]]]:
+        cells = _Cells(texts, styles, formats, content, is_uncalculated, stored)
         return parse_xml(content, package, paths[name], cells)
 
     return workbook.records(content, is_hidden, rows_of, lambda name: _merges(package, paths[name]))
@@ -151,12 +151,14 @@ class _Cells(XmlHandler[tuple[int, list[str]]]):
         formats: NumberFormats,
         content: Content,
         is_uncalculated: Callable[[], bool],
+        stored: StoredValues,
     ) -> None:
         super().__init__()
         self._texts, self._styles, self._formats = texts, styles, formats
         self._notices, self._is_uncalculated = content.notices, is_uncalculated
         self._row = self._column = 0
         self._cells: list[str] = []
+        self._stored, self._values = stored, dict[int, StoredValue]()
         self._cell: dict[str, str] = {}
         self._formula = ""
         self._is_phonetic = False
@@ -183,6 +185,8 @@ class _Cells(XmlHandler[tuple[int, list[str]]]):
         elif tag == "row":
             self.found.append((self._row, self._cells))
             self._cells = []
+            if self._values:
+                self._stored[self._row], self._values = self._values, {}
         elif tag == "f":
             self._formula = self.take_text()
         elif tag == "rPh":
@@ -192,16 +196,20 @@ class _Cells(XmlHandler[tuple[int, list[str]]]):
         kind = self._cell.get("t", "n")
         if stored == "0" and self._formula and self._is_uncalculated():
             return self._uncalculated()
-        if kind in ("inlineStr", "str", "e", "d"):
+        if kind in ("inlineStr", "str", "e") or (kind == "d" and not stored):
             return _unescape(stored)
         if not stored:
             return self._formula and self._uncalculated()
         if kind == "s":
             return self._texts[int(stored)]
         if kind == "b":
-            return "FALSE" if stored in ("0", "false") else "TRUE"
+            is_true = stored not in ("0", "false")
+            self._values[self._column] = is_true, None
+            return "TRUE" if is_true else "FALSE"
         style = int(self._cell.get("s", 0))
-        return self._formats.show(stored, self._styles[style] if style < len(self._styles) else 0)
+        format_id = self._styles[style] if style < len(self._styles) else 0
+        self._values[self._column] = self._formats.stored_value(stored, format_id)
+        return _unescape(stored) if kind == "d" else self._formats.show(stored, format_id)
 
     def _uncalculated(self) -> str:
         notice = "Formulas that were saved without a result were read as their own text."
