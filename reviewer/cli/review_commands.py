@@ -30,7 +30,9 @@ from reviewer.services.workspaces import OpenWorkspace
 @options.filters
 @options.standing
 @click.option(
-    "--after-repairs", is_flag=True, help="With --standing: only where no standing repair clears it."
+    "--after-repairs",
+    is_flag=True,
+    help="With --standing: only where no standing repair clears it.",
 )
 @click.option("--note", metavar="TEXT", help="Default: the note that you left on the case.")
 @options.reviewer

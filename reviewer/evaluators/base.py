@@ -47,6 +47,7 @@ class Evaluator(ABC):
     is_editable: bool = False
     list_fields: frozenset[str] = frozenset()  # in a table, their cells may hold JSON lists
     is_checking: bool = True  # False where any record will do, and no output is expected
+    stops_at_first_fault: bool = False  # then `hides_a_fault` must be asked about the others
 
     def definition(self) -> JsonObject:
         """What workspaces and exports keep of it, and `rebuild` makes it again from."""

@@ -66,6 +66,7 @@ class ReportedSpeech(BuiltIn[re.Match[str]]):
     main_field = "line"
     output_fields = ("reporter", "quotedSpeaker", "quotedText", "reporterRequest", "error")
     text_outputs = frozenset({"reporter", "quotedSpeaker", "quotedText"})
+    stops_at_first_fault = True
 
     def matches(self, inputs: Sequence[JsonObject]) -> list[re.Match[str] | None]:
         return [_match_report(input["line"]) for input in inputs]

@@ -37,6 +37,7 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.jobs.progressed.connect(self._follow_import)
         self.jobs.saved.connect(self.saved)
+        self.writes = 0  # the changes that the person has made, as against those of jobs
         self.is_waiting = False
         self._reader: OpenWorkspace | None = None
         self._writer: OpenWorkspace | None = None
@@ -95,6 +96,7 @@ class Session(QObject):
         self._writer.loading_run, self._writer.reviewer = self.ws.loading_run, self.reviewer
         self.jobs.pause_import(_SAVING_SECONDS)
         result = self._wait(title, partial(operation, self._writer))
+        self.writes += 1
         self.jobs.pause_import(_DRAWING_SECONDS)
         if due := self._writer.take_backup_due():
             self.saved.emit(due)

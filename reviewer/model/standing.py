@@ -118,6 +118,26 @@ class StandingReport(Struct, frozen=True):
             for code, title, cases in self.new_causes
         ]
 
+    @property
+    def overview(self) -> str:
+        """For a notice: a line on what is left to do, and one on what each decision did."""
+        new = [f"{one_line(each.title, 60)} ({each.cases:,})" for each in self.new_causes]
+        left = (
+            f"{count(self.open, 'case')} left to decide" if self.open else "Nothing left to decide"
+        )
+        left += f". New: {listed(new, most=4)}." if new else ", and no new cause."
+        if self.disputed:
+            left += f" Standing decisions disagree on {self.disputed:,}."
+        if suspended := [str(each.number) for each in self.applied if each.is_suspended]:
+            left += f" Suspended since its check was edited: decision {listed(suspended, most=4)}."
+        largest = sorted(self.applied, key=lambda each: -each.cases)
+        done = [
+            f"{each.verdict.past.lower()} {each.cases:,} “{one_line(each.title, 50)}”"
+            for each in largest
+            if each.cases and each.verdict
+        ]
+        return f"{left}\nStanding decisions {listed(done, most=6) or 'decided none'}."
+
     def __str__(self) -> str:
         new = listed((one_line(each.title, 60) for each in self.new_causes), most=4)
         causes = f"{count(len(self.new_causes), 'new cause')}: {new}" if new else "no new cause"

@@ -60,7 +60,11 @@ def of_rows(ws: OpenWorkspace, ids: Sequence[int], on_progress: ProgressCallback
     may_be_more = max(len(unread), len(unchecked)) > _MOST_LOOKED_BEHIND
     groups = sorted((sorted(chain(*each)) for each in kinds.values()), key=len, reverse=True)
     return BulkExamples(
-        _examples(db, groups), len(groups), len(others | set(left)), Counter(left.values()), may_be_more
+        _examples(db, groups),
+        len(groups),
+        len(others | set(left)),
+        Counter(left.values()),
+        may_be_more,
     )
 
 

@@ -98,13 +98,12 @@ def load(
     if old and stored and stamp == old.stamp and _has_lost_its_join(stored, reading):
         return _evaluate_what_was_joined(ws, old, stored, reading, on_progress)
     recall = partial(_last_of_shape, db)
-    with (
-        sources.open_cases(source, reading, stored, on_progress, recall) as stream,
-        run_writer.new_run(db, name, path, stream.plan) as run,
-    ):
-        _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
+    with sources.open_cases(source, reading, stored, on_progress, recall) as stream:
+        # Before the run stores its rule, which would then look like one from an export.
         remarks = [] if plan else rule_versions.warnings(ws, stream.plan, asked)
-        report = _finish(ws, run, stream.report(name), stamp, on_progress)
+        with run_writer.new_run(db, name, path, stream.plan) as run:
+            _store_cases(db, run, stream, f"Reading {name}", on_progress, stream.fraction, parallel)
+            report = _finish(ws, run, stream.report(name), stamp, on_progress)
     rule_versions.note_use(db, stream.plan, rule_versions.rule_file(asked))
     return replace(report, warnings=[*report.warnings, *remarks])
 

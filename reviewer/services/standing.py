@@ -109,7 +109,7 @@ def make(
 ) -> StepResult:
     """Let a verdict or repair stand for a query's cause, and apply it. It is one undo step.
 
-    With `after_repairs`, a verdict leaves out what a standing repair clears, and does not dispute it.
+    With `after_repairs`, a verdict leaves out the cases that a standing repair clears.
     """
     db, new = ws.db, replace(_proposal(ws, query, what, note or ""), after_repairs=after_repairs)
     others = [each for each in stored.in_force(db) if each.cause == new.cause]

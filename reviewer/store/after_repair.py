@@ -1,7 +1,7 @@
 """What the suggested repair would leave of a case, for filtering and counting. It is not stored."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -55,8 +55,20 @@ def column(db: Database) -> str:
 
 
 def count(db: Database, rows: Sequence[int], on_progress: ProgressCallback) -> Counter[str]:
-    counts, sql = Counter[str](), f"SELECT {column(db)} FROM results r WHERE id IN {IDS}"
-    for some in chunks(rows, _ROWS_AT_ONCE):
-        on_progress(Progress("Trying the repair", counts.total(), counts.total() / len(rows)))
-        counts.update(db.column(sql, id_list(some)))
-    return counts
+    return Counter(words for _, words in _tried(db, rows, on_progress))
+
+
+def faults_left(db: Database, rows: Sequence[int], on_progress: ProgressCallback) -> dict[int, str]:
+    """By row, the fault that the suggested edit uncovers."""
+    tried = _tried(db, rows, on_progress)
+    return {row: words.removeprefix(ALSO) for row, words in tried if words.startswith(ALSO)}
+
+
+def _tried(
+    db: Database, rows: Sequence[int], on_progress: ProgressCallback
+) -> Iterator[tuple[int, str]]:
+    sql = f"SELECT id, {column(db)} FROM results r WHERE id IN {IDS}"
+    for number, some in enumerate(chunks(rows, _ROWS_AT_ONCE)):
+        done = number * _ROWS_AT_ONCE
+        on_progress(Progress("Trying the repair", done, done / len(rows)))
+        yield from db.rows(sql, id_list(some))

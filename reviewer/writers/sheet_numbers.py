@@ -1,4 +1,4 @@
-"""Numbers for a workbook's cells: the value that it calculates with, and the format that shows it."""
+"""Numbers for a workbook's cells: the value to calculate with, and the format that shows it."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,9 @@ def of_json(spelled: str) -> SheetNumber | None:
         return SheetNumber(value, "General", spelled)
     if len(whole) > _KEPT_DIGITS:
         return None
-    is_whole_shown = len(exact.as_tuple().digits) <= _KEPT_DIGITS and len(decimals) <= _MOST_DECIMALS
+    is_whole_shown = (
+        len(exact.as_tuple().digits) <= _KEPT_DIGITS and len(decimals) <= _MOST_DECIMALS
+    )
     if is_whole_shown and (len(whole + decimals) > _GENERAL_DIGITS or decimals.endswith("0")):
         return SheetNumber(value, f"0.{'0' * len(decimals)}".rstrip("."), spelled)
     return SheetNumber(value, "General", spelled)

@@ -288,3 +288,9 @@ def test_real_json_answers_keep_their_one_value(shared):
             outcomes[fixed is not None] += 1
             assert fixed is None or (fixed in text and fixed.count("{") == text.count("{"))
     assert outcomes == {True: 38, False: 23}
+
+
+def test_rows_outside_the_fence_are_not_dropped_as_prose():
+    for text in (f"{TABLE}\n3,4\n5,6", f"name,count\n\n{TABLE}", "```csv\na;b\n```\r\n1;2\r\n"):
+        assert repaired(CSV, text) is None
+    assert repaired(CSV, f"Sure, here it is:\n{TABLE}\nRegards,\nAda") == TABLE

@@ -216,3 +216,8 @@ def test_a_rule_that_is_always_too_slow_stops_the_run(ada, file, tmp_path, monke
     with pytest.raises(ReviewerError, match=r"record 10: stopped.*ten cases in a row"):
         ada.load(write_records(file, [{"response": "a"}] * 30), rule)
     assert list(ada.items()) == []
+
+
+def test_a_bundled_rule_is_not_said_to_come_from_an_export(workspace, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"response": "{}"}')
+    assert workspace().load(tmp_path / "a.jsonl", evaluator="json-answer")[0].warnings == []

@@ -339,3 +339,29 @@ def test_another_days_file_leaves_only_a_new_kind_of_fault(workspace, shared, tm
     [left] = ada.items("open")
     assert left.id == "planted"
     assert [each.code for each in report.standing.new_causes] == [left.reason]
+
+
+@pytest.mark.parametrize("after_repairs", [True, False])
+def test_a_verdict_disputes_a_repair_unless_it_comes_after(workspace, tmp_path, after_repairs):
+    ada = workspace()
+    ada.load(write_lines(tmp_path / "a.jsonl", a=OTHER_VERB, b=WRITES))
+    ada.repair(replace="says", with_="reports", cause=VERB, standing=True)
+    said = ada.decide("reject", cause=VERB, standing=True, after_repairs=after_repairs)
+    assert ("also fits decision 1 will stay open" in said) is not after_repairs
+    ada.export(tmp_path / "base.json")
+    later = write_lines(tmp_path / "b.jsonl", c=OTHER_VERB, d=WRITES)
+    checked = reviewer.check(later, baseline=tmp_path / "base.json")
+    foreseen = {item.id: item.decision.verdict for item in checked if item.decision}
+    assert foreseen == {"d": "reject"} | ({"c": "fix"} if after_repairs else {})
+    ada.load(later)
+    assert verdicts(ada) == {"a": "fix", "b": "reject", "c": "open"} | foreseen
+
+
+def test_copies_of_a_case_are_counted_as_the_list_counts_them(workspace, tmp_path):
+    ada = workspace()
+    ada.load(write_records(tmp_path / "a.jsonl", [{"line": OTHER_VERB}] * 3))
+    assert ada.decide("reject", cause=VERB, standing=True).startswith("Rejected 3 cases;")
+    ada.decide("accept", cause=VERB, standing=True)
+    [report] = ada.load(write_records(tmp_path / "b.jsonl", [{"line": WRITES}] * 2))
+    assert (report.standing.disputed, report.standing.open) == (2, 2)
+    assert "the others decided 2 cases" in ada.withdraw_standing(2)

@@ -51,7 +51,7 @@ def test_a_sheet_comes_back_whole_and_as_it_was_seen(reviewed, tmp_path):
     cli("export", "-w", reviewed.path, "--format", "source", "-o", tmp_path / "back.xlsx")
     header, *rows = cells(tmp_path / "back.xlsx")
     assert header == ["id", "Day", "Share", "line", "Balance", *OURS]
-    assert rows[0] == ["007", "2026-03-07", "50%", CLEAR, "-5", "clear", "", "", "", "", ""]
+    assert rows[0] == [7, datetime.datetime(2026, 3, 7), 0.5, CLEAR, -5, "clear", *[""] * 5]
     assert [row[7:] for row in rows[1:]] == [
         ["fix", CLEAR, "", "ada"],
         ["reject", "", "nested", "ada"],
@@ -66,6 +66,8 @@ def test_a_sheet_comes_back_whole_and_as_it_was_seen(reviewed, tmp_path):
 def test_the_name_chooses_the_kind_of_file_and_csv_has_no_formula(reviewed, tmp_path):
     said = [reviewed.export(tmp_path / f"b.{end}", format="source") for end in tables.TABLE_WRITERS]
     header, *rows = cells(tmp_path / "b.xlsx")
+    for number, row in enumerate(rows, 7):
+        row[:5] = f"{number:03}", f"2026-03-{number:02}", "50%", row[3], "-5"
     assert lines(tmp_path / "b.jsonl") == [dict(zip(header, row, strict=True)) for row in rows]
     rows[3][3] = "'=1+1"
     assert csv_rows(tmp_path / "b.csv") == [header, *rows]
@@ -114,7 +116,7 @@ def test_own_columns_are_never_overwritten_and_broken_records_stay(workspace, tm
     assert (first["Note"], first["Note (2)"], first["n"], "x" in first) == ("mine", "", None, False)
     assert (broken["Unread record"], broken["Outcome"]) == ('{"line": "cut', "invalid")
     assert last["x"] == [1]
-    assert "ours is “Note (2)”" in said
+    assert "added one “Note (2)”" in said
     assert "1 that could not be read" in said
 
 

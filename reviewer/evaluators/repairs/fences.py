@@ -53,6 +53,8 @@ def _unwrapped(text: str, start: int, closing: re.Match[str]) -> Edit | None:
         return Edit(text[:line] + closing[0], spelling.SPACING) if is_indented else None
     if _find_rival(before) or _find_rival(after) or is_inside_reasoning(before, after):
         return None
+    if _has_rows_outside(text[start : closing.start()], before, after):
+        return None
     if is_blank(before + after):
         is_newline = (before, after) == ("", "\n")
         words = spelling.FINAL_NEWLINE if is_newline else "Remove the blanks around the fence"
@@ -60,3 +62,15 @@ def _unwrapped(text: str, start: int, closing: re.Match[str]) -> Edit | None:
         side = "after" if is_blank(before) else "before" if is_blank(after) else "around"
         words = f"Remove the text {side} the fence"
     return Edit(text[start : closing.end()], words)
+
+
+def _has_rows_outside(fenced: str, before: str, after: str) -> bool:
+    """Whether a line beside the fence is as wide as the table in it, which is then only a part."""
+    header = fenced.partition("\n")[2].partition("\n")[0]
+    lines = before.rstrip().rpartition("\n")[2], after.lstrip().partition("\n")[0]
+    return any(
+        line.count(mark) == header.count(mark) > 0 and not re.search(f"{mark}(?: |\\r?$)", line)
+        for line in lines
+        for mark in ",;\t"
+        if not header.lstrip().startswith(("{", "[", "<"))
+    )

@@ -54,7 +54,7 @@ class ImportController(Controller):
         self._row_loader, self._picker = row_loader, picker
         self._unclear: list[_Unclear] = []
         self._new_files: list[int] = []  # those read since the window was last idle
-        self._place: tuple[Query, int] | None = None  # the query and decisions before that
+        self._place: tuple[Query, int] | None = None  # the query and writes before that
         self._wants_rule = False
         self._is_asking = False
         self._notified_stamps: dict[int, str | None] = {}  # by run, its file's stamp at the time
@@ -84,7 +84,7 @@ class ImportController(Controller):
         if not state.has_cases:
             self._automatic_query = state.query
         if not session.jobs.is_busy:
-            self._place = (state.query, state.totals.decided) if state.has_cases else None
+            self._place = (state.query, session.writes) if state.has_cases else None
         session.start_job(
             f"Reading {sources.short_name(source)}",
             partial(imports.open_file, source=source, reading=reading, plan=plan),
@@ -175,12 +175,13 @@ class ImportController(Controller):
         self._messages.show_status(status)
         self._messages.dismiss(f"changed {file}")
         remarks = [*remarks, *report.warnings]
-        is_told = remarks or report.reload or report.standing
-        text = " ".join([f"{report}.", *remarks]) if is_told else ""
+        is_told = remarks or report.reload
+        text = " ".join([f"{replace(report, standing=None)}.", *remarks]) if is_told else ""
         buttons = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
-        if report.standing:
-            buttons.append(("What each decided…", partial(self._report, file)))
         self._messages.notify(f"read {report.file}", text, "plain", buttons)
+        text = f"{report.file}: {report.standing.overview}" if report.standing else ""
+        details = "Details…", partial(self._report, file)
+        self._messages.notify("standing decisions applied", text, "plain", [details])
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):
@@ -245,7 +246,7 @@ class ImportController(Controller):
     def _go_to_new_file(self) -> None:
         """Unless the workspace holds nothing else, or the user went on working meanwhile."""
         state, files, self._new_files[:] = self._state, list(self._new_files), []
-        if files and self._place and self._place[1] == state.totals.decided:
+        if files and self._place and self._place[1] == self._session.writes:
             if state.query == self._place[0]:
                 state.set_query(Query(View.QUEUE).where(file=files[0]), stay=False)
             if state.query.value("file") in files and not state.counts.queued:

@@ -33,8 +33,12 @@ class StandingController(Controller):
         """The file on screen is no part of it, or it would never meet the next file."""
         everywhere = query.where(file=None)
         # The person has seen only what the standing repairs left, and their verdict is on that.
-        is_rest = isinstance(what, Verdict) and standing.has_repair(self._session.ws, query.value("cause"))
-        return lambda ws, report: standing.make(ws, everywhere, what, note, report, after_repairs=is_rest)
+        is_rest = isinstance(what, Verdict) and standing.has_repair(
+            self._session.ws, query.value("cause")
+        )
+        return lambda ws, report: standing.make(
+            ws, everywhere, what, note, report, after_repairs=is_rest
+        )
 
     def offer(self, query: Query, title: str, what: Verdict | Repair, note: str = "") -> None:
         """After deciding a cause in bulk."""

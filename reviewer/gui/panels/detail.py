@@ -318,7 +318,8 @@ class DetailPanel(QWidget):
         if item.flagged:
             hints.append(("flag", "Flagged for review."))
         if copies:
-            same = f"{count(copies, 'other case')} with the same {'id and ' * (item.id is not None)}input"
+            shared = "input" if item.id is None else "id and input"
+            same = f"{count(copies, 'other case')} with the same {shared}"
             hints.append(("info", f"Shares its decision with {same}."))
         return hints
 

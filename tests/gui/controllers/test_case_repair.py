@@ -123,7 +123,10 @@ def test_a_cause_shows_what_a_repair_would_leave_and_what_hides_behind_it(launch
     file = write_records(tmp_path / "in.jsonl", records)
     user = launch(file, reading=ReadOptions(JSON_ANSWER))
     user.press("B")
-    assert user.dialog.findChild(QFrame, "other faults").text == "1 of them has another fault too."
+    assert user.dialog.findChild(QFrame, "other faults").text == (
+        "1 of them has another fault too. "
+        "Even the suggested repair would leave 1 held: ellipsis (1)."
+    )
     groups = set(rows(user, "Examples", 1, 2))
     assert groups == {("prose before the data", "9"), ("reasoning block", "1")}
     user.press("Esc", "]")

@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QFrame
+
 from tests.support import NESTED, OTHER_VERB, write_lines
 
 
@@ -14,7 +16,9 @@ def test_a_bulk_verdict_stands_is_reported_listed_and_withdrawn(user, tmp_path):
     user.press("B", "Alt+M", "R")
     assert "it stands as decision 1" in user.status
     user.drop(tuesday(tmp_path))
-    assert "2 decided by standing decisions, 2 open, 1 new cause: Bracket never" in user.notices
+    assert "2 cases left to decide. New: Bracket never closed (1)." in user.notices
+    assert "Standing decisions rejected 2 “Another verb than “reports””." in user.notices
+    assert user.column(user.titles[0]) == ["v4", "v5", "u1", "n3"]
     assert user.stored()["v4"].decision.origin == "standing"
     user.menu("R", "Standing decisions")
     line = user.control("Standing decisions").topLevelItem(0)
@@ -35,6 +39,26 @@ def test_a_repair_stands(user, tmp_path):
     user.press("Alt+M", "Ctrl+Return")
     user.drop(tuesday(tmp_path))
     assert user.stored()["v5"].decision.fix["input"] == {"line": "Cy reports [Di: go]"}
+
+
+def test_a_verdict_after_a_standing_repair_stands_for_what_the_repair_leaves(user, tmp_path):
+    user.press("Shift+F")
+    user.type("reports")
+    user.press("Alt+M", "Ctrl+Return")
+    open_case(user, "v2")
+    user.press("B", "Alt+M", "R")
+    user.drop(write_lines(tmp_path / "tuesday.jsonl", v4=OTHER_VERB, v5="Cy adds [Di: go]"))
+    assert (user.verdicts()["v4"], user.verdicts()["v5"]) == ("fix", "reject")
+    assert "Nothing left to decide, and no new cause." in user.notices
+
+
+def test_the_bulk_dialog_counts_the_cases_that_a_standing_accept_leaves_open(launch, tmp_path):
+    lines = {"a": OTHER_VERB, "b": "Cy says [Di: go", "c": "Cy says [Di: go] now"}
+    user = launch(write_lines(tmp_path / "in.jsonl", **lines))
+    user.press("B")
+    assert user.dialog.findChild(QFrame, "other faults").text == "2 of them have other faults too."
+    user.press("Alt+M", "A")
+    assert user.verdicts() == {"a": "accept"}
 
 
 def test_it_is_offered_for_a_cause_that_an_earlier_file_had_too(user, tmp_path):
