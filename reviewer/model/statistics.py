@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from statistics import NormalDist
 
 CONFIDENCE = 0.95
 
@@ -18,6 +17,8 @@ def wilson_interval(
     successes: int, trials: int, confidence: float = CONFIDENCE
 ) -> tuple[float, float]:
     """Wilson's two-sided interval for a rate, without continuity correction."""
+    from statistics import NormalDist  # slow to import, and every command loads this module
+
     _require_share(successes, trials)
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     centre = successes + z * z / 2

@@ -1,7 +1,7 @@
 """How many of a query's cases have each combination of values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import product
 from operator import attrgetter
@@ -111,7 +111,10 @@ class CaseCounter:
             WHERE {selection.where(f"{id} BETWEEN ? AND ?")} GROUP BY {self._columns}"""
         for first, last in stretches(run):
             rest = self._counts[_Kind(run.file)] if has_rest else None
-            if rest is not None:
+            if rest is not None and fields and selection.wants_all(run):
+                stretch = slice(position_of(first), position_of(last) + 1)
+                rest.update(_count_codes([field[stretch] for field in fields]))
+            elif rest is not None:
                 rest.update(_count(run, selection.ids(run, first, last), fields))
             for listed, *kind in db.rows(sql, first, last, *selection.values):
                 some = _count(run, selection.masked(run, decode_ids(listed)), fields)
@@ -210,7 +213,14 @@ class CaseCounter:
 def _count(run: Run, ids: Ids, fields: Sequence[Ids]) -> Counter[_Codes]:
     if not fields:
         return Counter({(): len(ids)})
-    return Counter(zip(*(map(f.__getitem__, positions(run, ids)) for f in fields), strict=True))
+    return _count_codes([map(field.__getitem__, positions(run, ids)) for field in fields])
+
+
+def _count_codes(columns: Sequence[Iterable[int]]) -> Counter[_Codes]:
+    if len(columns) > 1:
+        return Counter(zip(*columns, strict=True))
+    counted = Counter(columns[0])  # numbers hash more quickly than tuples
+    return Counter(dict(zip(zip(counted), counted.values(), strict=True)))
 
 
 def _as_text(stored: Any) -> str:

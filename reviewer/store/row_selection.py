@@ -75,13 +75,18 @@ class Selection:
         """Without the filters on fields, which `masked` applies."""
         return " AND ".join([first_condition, *self._conditions])
 
+    def wants_all(self, run: Run) -> bool:
+        """Whether every position of the run has a row that is wanted."""
+        is_narrowed = self.is_queued or self._conditions or self._on_fields
+        return not is_narrowed and run.total == run.span
+
     def ids(self, run: Run, first: int, last: int) -> Ids:
         """The rows that are wanted, from one id of a run to another."""
         if self.is_queued or self.reads_results or run.total != run.span:
             where = self.where(f"{self.id} BETWEEN ? AND ?")
             sql = f"SELECT json_group_array({self.id}) FROM {self.tables()} WHERE {where}"
             return self.masked(run, decode_ids(self._db.value(sql, first, last, *self.values)))
-        if not self._conditions and not self._on_fields:
+        if self.wants_all(run):
             return array("q", range(first, last + 1))
         # Every condition left holds outside the queue, so only the queue needs to be read.
         mask = bytearray(self._mask(run)[position_of(first) : position_of(last) + 1])
