@@ -139,6 +139,7 @@ def _contents(
         report = files.report_of(db, run.id)
         evaluators = listed(used[id].title if id in used else names[id] for id in run.evaluators)
         kind = report.format if report else "merged exports"
+        kind += ", a run that did not finish" * bool(report and report.is_unfinished)
         left_out = report.left_out if report else 0
         sources.append(Source(labels[run.file], kind, run.total, left_out, evaluators))
     is_named = ws.path.suffix == SUFFIX

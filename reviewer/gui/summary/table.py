@@ -86,17 +86,16 @@ class FigureTable(QTableView):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.verticalHeader().hide()
-        # Once the names have scrolled away, the row header shows them.
-        self.horizontalScrollBar().valueChanged.connect(self._follow_scrolling)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
 
     def show_table(self, table: SummaryTable) -> None:
         current = self.currentIndex()
         self.figures.beginResetModel()
         self.figures.table = table
         self.figures.endResetModel()
-        self.restyle()
         kept = self.figures.index(current.row(), current.column())
         self.setCurrentIndex(kept if kept.isValid() else self.figures.index(0, 0))
+        self.restyle()
 
     def restyle(self) -> None:
         table, self.painter = self.figures.table, CellPainter(self.font())
@@ -125,14 +124,16 @@ class FigureTable(QTableView):
             widths[0], spare = widths[0] + spare, 0
         for at, width in enumerate(widths):
             self.setColumnWidth(at, width + max(0, spare) // len(widths))
-        self.verticalHeader().setFixedWidth(min(self.width() // 4, self.columnWidth(0)) + 8)
+        self.verticalHeader().setFixedWidth(min([self.width() // 3, *widths[:1]]) + 8)
         rows = self.figures.rowCount() * self.verticalHeader().defaultSectionSize()
         bar = self.horizontalScrollBar().sizeHint().height() * (spare < 0)
         heading = self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(heading + rows + bar + 2 * self.frameWidth())
-
-    def _follow_scrolling(self, first_column: int) -> None:
-        self.verticalHeader().setVisible(first_column > 0)
+        # In a table that scrolls, the row header has the names, so that they stay in view.
+        self.verticalHeader().setVisible(spare < 0)
+        self.setColumnHidden(0, spare < 0)
+        if spare < 0 and self.currentIndex().column() == 0:
+            self.setCurrentIndex(self.currentIndex().siblingAtColumn(1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
@@ -146,8 +147,6 @@ class FigureTable(QTableView):
             self._open(self.currentIndex())
         else:
             super().keyPressEvent(event)
-            self.updateGeometries()  # the row header may have taken some room
-            self.scrollTo(self.currentIndex())
             self.moved_to.emit(self.visualRect(self.currentIndex()).center())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
