@@ -11,7 +11,7 @@ from PyInstaller.config import CONF
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from reviewer import __version__
-from reviewer.services.user_data.folders import resource
+from reviewer.model.resources import resource
 
 HERE, WORK = Path(CONF["specpath"]), Path(CONF["workpath"])
 sys.path.insert(0, str(HERE))
