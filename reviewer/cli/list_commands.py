@@ -16,7 +16,7 @@ from reviewer.model.progress import in_parts, no_progress
 from reviewer.model.query import Query, View
 from reviewer.model.words import count
 from reviewer.services import browse
-from reviewer.services.counts import count_values
+from reviewer.services.counts import count_values, unfit_filters
 from reviewer.services.fields import field_values, list_fields
 from reviewer.services.filters import narrowed, resolve_field
 from reviewer.services.user_data.rule_library import find, installed
@@ -98,6 +98,9 @@ def list_(
         with terminal.progress() as bar:
             query = narrowed(ws, query, filters, sort=sort, search_in=search_in, on_progress=bar)
             paths = [resolve_field(ws, name, bar) for name in show]
+            unfit = [] if gone else unfit_filters(ws, query, bar)
+        for sentence in unfit:
+            terminal.echo_stderr(f"Warning: {sentence}")
         with ws.snapshot():
             ids = browse.select_rows(ws, query)
             if format == "jsonl":

@@ -76,6 +76,10 @@ class Evaluator(ABC):
             for each in findings
         )
 
+    def evidence_of_check(self, input: JsonObject, number: int) -> list[Span]:
+        """What made one of the input's checks pass. They are numbered from 0."""
+        return []
+
     def hides_a_fault(self, input: JsonObject, finding: Finding) -> bool:
         """Whether the input has a further fault, of which the finding says nothing."""
         return False

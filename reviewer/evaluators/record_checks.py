@@ -14,7 +14,7 @@ from reviewer.evaluators.rules.patterns import Budget
 from reviewer.evaluators.rules.run import CheckRun
 from reviewer.model.case import TIME_LIMIT
 from reviewer.model.jsonvalue import JsonObject
-from reviewer.model.result import Result, ResultBatch
+from reviewer.model.result import Result, ResultBatch, Span
 
 
 class RecordChecks(Evaluator):
@@ -28,6 +28,9 @@ class RecordChecks(Evaluator):
 
     def definition(self) -> JsonObject:
         return {**super().definition(), "bundled": True}  # a plug-in may have the same name
+
+    def evidence_of_check(self, input: JsonObject, number: int) -> list[Span]:
+        return CheckRun(self.name, self.checks_for(input), [input]).evidence_of_check(number)
 
     def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
         unusable, deadline = self.unusable_inputs(inputs), monotonic() + BATCH_SECONDS

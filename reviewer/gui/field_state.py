@@ -1,17 +1,20 @@
 """Which names are columns, facets and searched, and the counts that take a thread."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from reviewer.gui.case_text import VIEW_TITLES
 from reviewer.gui.messages import Messages
 from reviewer.gui.session import Session
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.filters import FIELD_PREFIX, field_of
+from reviewer.model.history import State
 from reviewer.model.progress import Progress
-from reviewer.model.query import CauseCount
+from reviewer.model.query import CauseCount, Query, View
 from reviewer.services import fields, outline
 from reviewer.services.counts import Facet
 from reviewer.services.outline import Outline
@@ -20,6 +23,8 @@ from reviewer.services.user_data.field_choices import FieldUse
 
 if TYPE_CHECKING:
     from reviewer.gui.browse_state import BrowseState
+
+CONFLICTS = "conflicts"  # listed with the views
 
 _REST_MS = 300  # after a decision, so that counting does not compete with the next key
 _MOST_SEARCHED_UNASKED = 100_000  # cases; with more, a first search would wait for the index
@@ -98,6 +103,25 @@ class FieldState(QObject):
         left = (each._replace(cases=counted[each.code]) for each in causes if each.code in counted)
         return sorted(left, key=lambda cause: -cause.cases)
 
+    def query_of_view(self, view: str) -> Query:
+        if view == CONFLICTS:
+            return self._state.changed_query(view=View.OPEN, cause=None, state=State.CONFLICT)
+        return self._state.changed_query(view=View(view), cause=None, state=None)
+
+    @property
+    def view_counts(self) -> dict[str, int]:
+        """How many cases a click on each view would list."""
+        counted = self.outline.views if self._narrows_views else {}
+        return {view: cases and counted.get(view, cases) for view, cases in self._whole_views()}
+
+    @property
+    def _narrows_views(self) -> bool:
+        return outline.is_narrowed(self.query_of_view(View.ALL))
+
+    def _whole_views(self) -> list[tuple[str, int]]:
+        counts = self._state.counts
+        return [*((view, counts.of(view)) for view in VIEW_TITLES), (CONFLICTS, counts.conflicts)]
+
     def is_opened(self, cause: str) -> bool:
         return self._opened.get(cause, cause == self._state.query.value("cause"))
 
@@ -160,10 +184,11 @@ class FieldState(QObject):
         known = self.outline.facets if basis and basis == self._counted_for else {}
         kept = {name: known[name] for name in facets if name in known and field_of(name)}
         wanted = [name for name in facets if name not in kept]
+        narrowed = self._whole_views() if self._narrows_views else []
+        views = {view: self.query_of_view(view) for view, cases in narrowed if cases}
+        count = partial(outline.outline, query=query, opened=opened, facets=wanted, views=views)
         self._work.request(
-            self._session.for_thread(
-                lambda ws, report: (outline.outline(ws, query, opened, wanted, report), kept, basis)
-            )
+            self._session.for_thread(lambda ws, tell: (count(ws, on_progress=tell), kept, basis))
         )
 
     def _take_counts(self, result: tuple[Outline, dict[str, Facet], object]) -> None:

@@ -12,6 +12,7 @@ class ChecklistLine(NamedTuple):
     title: str
     status: CheckStatus
     finding: Finding | None = None
+    number: int | None = None  # of its check, from 0
 
     @property
     def has_place(self) -> bool:
@@ -24,11 +25,12 @@ def checklist(item: Item | Result) -> list[ChecklistLine]:
     if len(entries) != len(item.checks) or not all(isinstance(each, dict) for each in entries):
         return []
     lines, left = [], list(item.findings)
-    for check in item.checks:  # several may have one name; their findings are in the same order
+    # Several checks may have one name. Their findings are in the same order.
+    for number, check in enumerate(item.checks):
         own = (f for f in left if f.check == check.name and _status(f) is check.status)
         if finding := next(own, None):
             left.remove(finding)
-        lines.append(ChecklistLine(check.title or check.name, check.status, finding))
+        lines.append(ChecklistLine(check.title or check.name, check.status, finding, number))
     if lines:  # what no check found, such as a provider's stop
         lines += [ChecklistLine(each.title, _status(each), each) for each in left]
     return sorted(lines, key=lambda line: _ORDER.index(line.status))

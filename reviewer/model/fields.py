@@ -75,7 +75,11 @@ class FieldPath:
 
     def search(self, value: Json, *, is_row: bool = False) -> Json:
         """Raises ValueError, TypeError or ArithmeticError, as for a function of the wrong type."""
-        return _interpreter().visit(self._tree, self._with_headers(value) if is_row else value)
+        try:
+            return _interpreter().visit(self._tree, self._with_headers(value) if is_row else value)
+        except TypeError as error:  # the library lets Python's own out of a comparison
+            advice = "a text is compared with another type; to_number(NAME) makes it a number"
+            raise TypeError(advice) from error
 
     def _search_or_none(self, value: Json) -> Json:
         try:

@@ -47,6 +47,12 @@ def notices_of(plan: Plan, sample: Sequence[Record]) -> Iterator[str]:
             )
 
 
+def is_one_answer(source: Source, format: str, sample: Sequence[Record]) -> bool:
+    """Whether it looks like one of a folder of answers: a text file that is no list of records."""
+    is_text_file = source.name.lower().endswith((".txt", ".md"))
+    return bool(source.within) and (format == "text" or (is_text_file and len(sample) <= 1))
+
+
 def whole_file_notice(
     source: Source, sample: Sequence[Record], main_field: str | None
 ) -> list[str]:

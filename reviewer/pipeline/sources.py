@@ -19,7 +19,7 @@ from reviewer.model.record import Record
 from reviewer.pipeline import plans
 from reviewer.pipeline.case_stream import CaseStream, take_sample
 from reviewer.pipeline.field_hints import shape_of
-from reviewer.pipeline.mapping_notices import whole_file_notice
+from reviewer.pipeline.mapping_notices import is_one_answer, whole_file_notice
 from reviewer.pipeline.reshaping import Reshaper
 from reviewer.pipeline.source_watch import SourceWatch
 from reviewer.pipeline.suggestions import suggest_reading
@@ -43,12 +43,30 @@ def sources_of(
             continue
         paths, skipped = expand([given := Path(name)], any_suffix=reading.format == "whole")
         if not paths:
-            raise UnusableFileError(" ".join(skipped))
+            is_all_other = has_only_other_files(given)
+            advice = ["If each file is one answer, use --read-as whole."] * is_all_other
+            raise UnusableFileError(" ".join([*skipped, *advice]))
         for path in paths:
             within = None if path == given else path.relative_to(given).as_posix()
             sources.append(Source(str(path), path, within=within))
         notices += skipped
     return list({(source.name, source.path): source for source in sources}.values()), notices
+
+
+def folder_of(source: Source) -> Path | None:
+    """The folder that was given, if the file was found in one."""
+    return source.path.parents[source.within.count("/")] if source.path and source.within else None
+
+
+def whole_files(folder: Path) -> list[Source]:
+    """A folder's files, whatever their endings, as `--read-as whole` takes them."""
+    paths = expand([folder], any_suffix=True)[0]
+    return [Source(str(path), path, within=path.relative_to(folder).as_posix()) for path in paths]
+
+
+def has_only_other_files(path: Path) -> bool:
+    """Whether it is a folder with files, none of which has the ending of a case file."""
+    return not expand([path])[0] and bool(whole_files(path))
 
 
 def lasting_path(source: Source) -> Path | None:
@@ -132,7 +150,9 @@ def open_cases(
             reshaper = Reshaper(source.name, merged, stack, on_progress)
             records = reshaper.records(chain(sample, records))
             sample = take_sample(records)
-        plan = _settled_plan(source.name, sample, reading, merged, stored, evaluator)
+        is_answer = not merged.format and is_one_answer(source, reader.format, sample)
+        with _suggesting_whole(reading, is_answer):
+            plan = _settled_plan(source.name, sample, reading, merged, stored, evaluator)
         if join := plan.reading.join:  # the next reload may be run from another folder
             plan = replace(plan, reading=replace(plan.reading, join=str(Path(join).absolute())))
         folder = str(path.parent) if join and (path := lasting_path(source)) else None
@@ -142,8 +162,20 @@ def open_cases(
         if reader.format == "text" and merged.format is None:
             notices += whole_file_notice(source, sample, stream.evaluation.evaluator.main_field)
         stream.notices = notices
-        stream.refuse_early()
+        with _suggesting_whole(reading, is_answer):
+            stream.refuse_early()
         yield stream
+
+
+@contextmanager
+def _suggesting_whole(reading: ReadOptions, is_answer: bool) -> Iterator[None]:
+    try:
+        yield
+    except UnclearFieldsError as error:
+        if is_answer:
+            name = reading.evaluator or "none"
+            error.suggestion = replace(reading, format="whole", evaluator=name)
+        raise
 
 
 def plan_for_stored(name: str, sample: Sequence[Record], given: ReadOptions, stored: Plan) -> Plan:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from reviewer.evaluators import BUILT_IN, Evaluator
+from reviewer.evaluators import Evaluator, find
 from reviewer.model.read_options import Plan, ReadOptions
 from reviewer.model.record import Record
 from reviewer.pipeline import field_hints, plans
@@ -14,6 +14,11 @@ from reviewer.pipeline.splitting import Splitter
 
 _SAMPLED = 100
 _SIGNS = {"csv-fence": "```csv", "reported-speech": " reports ["}
+_OWN_CHECKS = {
+    "assertions": {"assert", "__expected", "__expected1"},
+    "ifeval": {"instruction_id_list"},
+}
+_ANSWER_KEYS = ("ground_truth", "gold", "reference", "ideal", "expected_answer", "correct_answer")
 
 
 def suggest_reading(
@@ -26,11 +31,7 @@ def suggest_reading(
         sample = list(islice(Splitter("@").records(iter(sample)), _SAMPLED))
     if evaluator is None:
         name = likely_evaluator(sample, reading)
-        reading, evaluator = replace(reading, evaluator=name), BUILT_IN.get(name)
-    if evaluator is None:
-        from reviewer.evaluators.no_checks import NoChecks
-
-        evaluator = NoChecks()
+        reading, evaluator = replace(reading, evaluator=name), find(name)
     inputs = inputs_ignoring_faults(Plan(reading, evaluator.definition()), sample)
     fields, paths = field_hints.sample_fields(sample), dict(reading.paths)
     constants = dict(reading.constants)
@@ -42,6 +43,8 @@ def suggest_reading(
         found = field_hints.nearest(paths[name], fields) if name in paths else []
         found += field_hints.likely_answers(sample) if name == main else []
         found += field_hints.nearest(name, fields)
+        if name == "target":
+            found += [path for key in _ANSWER_KEYS for path in field_hints.nearest(key, fields)]
         if path := next((each for each in found if each not in paths.values()), None):
             paths[name] = path
         elif name == main:
@@ -55,7 +58,11 @@ def suggest_reading(
 
 
 def likely_evaluator(sample: Sequence[Record], reading: ReadOptions) -> str:
-    """A built-in one only where the texts or the fields show it. Otherwise nothing is checked."""
+    """One that the texts or the fields show. Otherwise nothing is checked."""
+    keys = {key for record in sample if isinstance(record.value, dict) for key in record.value}
+    for name, signs in _OWN_CHECKS.items():
+        if keys & signs:
+            return name
     for name, sign in _SIGNS.items():
         if 3 * sum(sign.encode() in record.raw for record in sample) >= len(sample):
             return name

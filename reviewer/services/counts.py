@@ -5,16 +5,20 @@ Names are those of a `Query`; `filters.resolve_name` gives them for what a perso
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from heapq import nsmallest
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.model.filters import Filter, Operator
+from reviewer.model.filters import Filter, Operator, field_of
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import CountRow, Query
 from reviewer.services import filters
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import counting, files, queries
+
+_OPEN_ENDED = ("cause", "group", "check", "reviewer", "finding", "finding-group", "passed")
+_MOST_COMPARED, _LONGEST_NAMED = 1000, 120
 
 
 class FacetValue(NamedTuple):
@@ -46,6 +50,10 @@ def count_by(
     return _count_cases(ws, query, names, on_progress)
 
 
+def total(ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress) -> int:
+    return sum(row.cases for row in _count_cases(ws, query, [], on_progress))
+
+
 def facet(
     ws: OpenWorkspace,
     query: Query,
@@ -56,16 +64,19 @@ def facet(
 ) -> Facet:
     """Cases by one name, under every filter but the choice of one of its values."""
     others = [f for f in query.filters if (f.name, f.operator) != (name, Operator.EQUALS)]
-    rows = _count_cases(ws, replace(query, filters=tuple(others)), [name], on_progress)
+    query = replace(query, filters=tuple(others), sort=None)
+    queries.index_fields(ws.db, query, [name], on_progress)
+    with ws.db.reading():
+        sizes = counting.CaseCounter(ws.db, query, [name], on_progress).sizes(name)
     if name == "check":
-        rows = [row for row in rows if row.values[0]]  # the others failed none
+        sizes.pop("", None)  # those failed none
     if wanted := containing.casefold():
-        rows = [row for row in rows if wanted in row.values[0].casefold()]
-    shown = [
-        FacetValue(r.values[0], r.cases, filter_for(ws, name, r.values[0])) for r in rows[:most]
-    ]
-    rest = rows[len(shown) :]
-    return Facet(shown, len(rest), sum(row.cases for row in rest))
+        sizes = {text: cases for text, cases in sizes.items() if wanted in text.casefold()}
+    # One sort of every value would keep the window's thread waiting.
+    largest = nsmallest(len(sizes) if most is None else most, sizes, key=lambda t: (-sizes[t], t))
+    shown = [FacetValue(text, sizes[text], filter_for(ws, name, text)) for text in largest]
+    other_cases = sum(sizes.values()) - sum(each.cases for each in shown)
+    return Facet(shown, len(sizes) - len(shown), other_cases)
 
 
 def count_values(
@@ -79,6 +90,24 @@ def count_values(
     names = [filters.resolve_name(ws, name, on_progress)]
     query = filters.narrowed(ws, query, typed, on_progress=on_progress)
     return {row.values[0]: row.cases for row in _count_cases(ws, query, names, on_progress)}
+
+
+def unfit_filters(
+    ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress
+) -> list[str]:
+    """A sentence for each value that a filter asks for and no case has, with those that exist."""
+    sentences = []
+    for each in query.filters:
+        is_open_ended = field_of(each.name) or each.name in _OPEN_ENDED
+        if not (is_open_ended and each.operator is Operator.EQUALS):
+            continue
+        if not total(ws, Query(filters=(each,)), on_progress):
+            values = facet(ws, Query(), each.name, _MOST_COMPARED, on_progress).values
+            known = [value.text for value in values if 0 < len(value.text) <= _LONGEST_NAMED]
+            written = f"{field_of(each.name) or each.name}={each.value}"
+            advice = filters.nearest_advice(str(each.value), known)
+            sentences.append(f"No case has “{written}”. {advice}".strip())
+    return sentences
 
 
 def groups_by_cause(

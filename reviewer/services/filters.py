@@ -97,7 +97,7 @@ def resolve_field(
         indexes = (FieldIndex(db, run, path) for run in files.live_runs(db))
         if any(block.is_present for index in indexes for block in index.blocks(on_progress)):
             return path
-    advice = _nearest(paths[0], [*known, *other_names])
+    advice = nearest_advice(paths[0], [*known, *other_names])
     raise RefusedError(f"No record of {ws.path.name} has the field “{paths[0]}”. {advice}".strip())
 
 
@@ -165,12 +165,12 @@ def _file_named(ws: OpenWorkspace, name: str) -> int:
         choices = listed(sorted(f"“{labels[file]}”" for file in found), "or")
         raise RefusedError(f"Several files are named “{name}”. Choose {choices}.")
     if not found:
-        advice = _nearest(name, list(dict.fromkeys(labels[run.file] for run in runs)))
+        advice = nearest_advice(name, list(dict.fromkeys(labels[run.file] for run in runs)))
         raise RefusedError(f"{ws.path.name} has no file “{name}”. {advice}".strip())
     return found.pop()
 
 
-def _nearest(name: str, known: Sequence[str]) -> str:
+def nearest_advice(name: str, known: Sequence[str]) -> str:
     wanted, folded = name.casefold(), {each.casefold(): each for each in known}
     inner = [
         each for each in folded if get_close_matches(wanted, [each.rpartition(".")[2]], 1, 0.8)

@@ -4,10 +4,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from reviewer.evaluators import Evaluator
+from reviewer.model.checklist import ChecklistLine
 from reviewer.model.differences import differences
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import pattern_for
-from reviewer.model.result import Outcome, Result, Role, Span
+from reviewer.model.result import CheckStatus, Outcome, Result, Role, Span
 
 _MAX_SEARCH_HITS = 200
 
@@ -39,6 +40,13 @@ def fault_spans(result: Result) -> list[Span]:
 
 def evidence_spans(evaluator: Evaluator, input: JsonObject, result: Result) -> list[Span]:
     return evaluator.evidence(input) if _shows_evidence(evaluator, result) else []
+
+
+def line_spans(evaluator: Evaluator | None, input: JsonObject, line: ChecklistLine) -> list[Span]:
+    """The place of one check: its fault, or what made it pass. Many have none."""
+    if evaluator and line.status is CheckStatus.PASS and line.number is not None:
+        return evaluator.evidence_of_check(input, line.number)
+    return fault_spans(Result(None, Outcome.HELD, line.finding))
 
 
 def _shows_evidence(evaluator: Evaluator, result: Result) -> bool:

@@ -1,6 +1,6 @@
 """What a workspace has that is worth showing unasked, and the counts of the window's sidebar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -45,6 +45,7 @@ class Outline(Struct, frozen=True):
     branches: dict[str, list[Branch]] = {}
     facets: dict[str, Facet] = {}
     deciders: Deciders = Deciders()
+    views: dict[str, int] = {}  # cases, for the views that the running counts cannot give
 
 
 def check_titles(ws: OpenWorkspace) -> dict[str, str]:
@@ -75,9 +76,13 @@ def _excludes_a_cause(filter: Filter) -> bool:
 
 def narrows_causes(query: Query) -> bool:
     """Whether the running counts of causes, which know only of files, would be wrong."""
-    rest = open_cases(query).where(state=None)
-    return bool(rest.search) or any(
-        (each.name, each.operator) != ("file", Operator.EQUALS) for each in rest.filters
+    return is_narrowed(open_cases(query).where(state=None))
+
+
+def is_narrowed(query: Query) -> bool:
+    """Whether it has a search, or any filter but the choice of a file."""
+    return bool(query.search) or any(
+        (each.name, each.operator) != ("file", Operator.EQUALS) for each in query.filters
     )
 
 
@@ -113,8 +118,9 @@ def outline(
     opened: Sequence[str],
     facets: Sequence[str],
     on_progress: ProgressCallback = no_progress,
+    views: Mapping[str, Query] | None = None,
 ) -> Outline:
-    """With the branches of the `opened` causes, and the largest values of each facet's name."""
+    """With the `opened` causes' branches, each facet's largest values and each view's size."""
     still_open, causes = open_cases(query), None
     if narrows_causes(query):
         rows = counts.count_by(ws, still_open, ["cause"], on_progress)
@@ -126,7 +132,8 @@ def outline(
         for code in opened
     }
     counted = {name: counts.facet(ws, query, name, FACET_VALUES, on_progress) for name in facets}
-    return Outline(causes, branches, counted, deciders(ws))
+    sizes = {name: counts.total(ws, each, on_progress) for name, each in (views or {}).items()}
+    return Outline(causes, branches, counted, deciders(ws), sizes)
 
 
 def deciders(ws: OpenWorkspace) -> Deciders:

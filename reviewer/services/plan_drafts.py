@@ -11,7 +11,7 @@ from reviewer.model.fields import key_for
 from reviewer.model.read_options import Plan, ReadOptions, Source
 from reviewer.pipeline import field_hints, plans
 from reviewer.pipeline.mapping import inputs_ignoring_faults
-from reviewer.pipeline.mapping_notices import whole_file_notice
+from reviewer.pipeline.mapping_notices import is_one_answer, whole_file_notice
 from reviewer.pipeline.suggestions import likely_evaluator
 from reviewer.services import previews
 from reviewer.services.case_units import CaseUnit
@@ -155,4 +155,6 @@ def proposed_unit(source: Source, survey: Survey, evaluator: Evaluator) -> CaseU
         return next((unit for unit in survey.units if unit.each == "@"), None)
     if sample.format == "text" and whole_file_notice(source, sample.records, evaluator.main_field):
         return survey.units[-1]
+    if evaluator.main_field != "line" and is_one_answer(source, sample.format, sample.records):
+        return next((unit for unit in survey.units if unit.is_whole), None)
     return None

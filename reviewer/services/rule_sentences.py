@@ -13,8 +13,8 @@ from reviewer.model.jsonvalue import Json, JsonObject
 FENCED = "fenced"  # the editor's own switch. In a rule file it is a fence check before this one
 _BLANK = re.compile(r"\{([a-z-]+)\}")
 _UNITS = ("words", "characters", "lines", "paragraphs")
-# A fraction or a time is taken whole, so that it is held and not read as its last part.
-_NUMBER = r"(?:(?<![\w)])[-−])?(?:(?<![\w.])\.)?[0-9]+(?:[.,/:][0-9]+)*(?:[eE][-+]?[0-9]+)?"
+# A fraction, a time or -$5 is taken whole, so that it is held and not read as its last part.
+_NUMBER = r"(?:(?<![\w)])[-−]\p{Sc}?)?(?:(?<![\w.])\.)?[0-9]+(?:[.,/:][0-9]+)*(?:[eE][-+]?[0-9]+)?"
 
 
 @cache
@@ -106,7 +106,9 @@ MENU: tuple[tuple[Sentence, ...], ...] = (
     ),
     (
         Sentence("count", "length", "must have at most {max} {unit}"),
+        Sentence("count", "length", "must have under {under} {unit}"),
         Sentence("count", "length", "must have at least {min} {unit}"),
+        Sentence("count", "length", "must have over {over} {unit}"),
         Sentence("count", "length", "must have from {min} to {max} {unit}"),
     ),
     (

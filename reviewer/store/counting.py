@@ -145,6 +145,20 @@ class CaseCounter:
                     totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
         return totals
 
+    def sizes(self, name: str) -> dict[str, int]:
+        """The cases with each value of one name."""
+        if name not in self._texts:
+            return {value: sum(counts) for (value,), counts in self.totals([name]).items()}
+        pairs = zip(self._spelled[name], self._sizes_by_code(name), strict=True)
+        return {text: cases for text, cases in pairs if cases}
+
+    def _sizes_by_code(self, name: str) -> list[int]:
+        at, sizes = list(self._texts).index(name), [0] * len(self._spelled[name])
+        for counts in self._counts.values():
+            for codes, cases in self._each(counts):
+                sizes[codes[at]] += cases
+        return sizes
+
     def fold(self, name: str, most: int) -> int:
         """Count all but the largest values of a name as one. Returns how many those are."""
         if name in self._texts:
@@ -158,10 +172,7 @@ class CaseCounter:
     def _fold_field(self, name: str, most: int) -> int:
         """By codes, since a field may have a million values."""
         at, texts = list(self._texts).index(name), self._spelled[name]
-        sizes = [0] * len(texts)
-        for counts in self._counts.values():
-            for codes, cases in self._each(counts):
-                sizes[codes[at]] += cases
+        sizes = self._sizes_by_code(name)
         if (used := len(sizes) - sizes.count(0)) <= most + 1:
             return 0
         largest = nlargest(most, range(len(sizes)), key=sizes.__getitem__)

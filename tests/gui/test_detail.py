@@ -117,3 +117,14 @@ def test_a_check_that_records_word_differently_is_counted_by_its_name(launch, tm
     ]
     user = launch(write_records(tmp_path / "f.jsonl", records), reading=ReadOptions("ifeval"))
     assert user.facet("check") == {"keywords:existence": 2}
+
+
+def test_a_click_on_a_passed_check_shows_what_it_found(launch, tmp_path):
+    asserted = [{"type": "contains", "value": each} for each in ("Hello", "Bye", "guarantee")]
+    path = write_records(tmp_path / "f.jsonl", [{"output": LONG, "assert": asserted}])
+    user = launch(path, reading=ReadOptions("assertions"))
+    pane = user.detail.input.pane
+    for number, found in ((2, "guarantee it."), (1, "Hello.")):
+        click_check(user, number)
+        assert pane.toPlainText()[pane.textCursor().position() :].startswith(found)
+        assert pane.viewport().rect().contains(pane.cursorRect())

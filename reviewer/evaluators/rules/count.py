@@ -30,6 +30,7 @@ _UNITS = {
     "lines": re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+"),
     "paragraphs": re.compile(rf"\S[^\r\n]*+(?:(?:\r\n?+|\n){_FULL_LINE})*+"),
 }
+_LIMITS = {"min": "at least", "over": "over", "max": "at most", "under": "under"}
 _LONG_TEXT = 1 << 20  # a list of its words would take too much memory
 
 
@@ -40,6 +41,8 @@ class Count(Check[int]):
         Option("unit", Type.CHOICE, "Count", required=True, choices=tuple(_SINGULAR)),
         Option("min", Type.COUNT, "At least"),
         Option("max", Type.COUNT, "At most"),
+        Option("over", Type.COUNT, "More than"),
+        Option("under", Type.COUNT, "Fewer than"),
         Option("pattern", Type.PATTERN, "Pattern", "For matches only: a regular expression."),
         Option("ignore-case", Type.SWITCH, "Ignore letter case"),
     )
@@ -50,10 +53,19 @@ class Count(Check[int]):
         self._unit: str = values["unit"]
         self._min: int | None = values.get("min")
         self._max: int | None = values.get("max")
+        for key, rival in (("over", "min"), ("under", "max")):
+            if key in values and rival in values:
+                raise OptionError(key, f"give “{rival}” or “{key}”, not both.", rival, key)
+        self._min = values["over"] + 1 if "over" in values else self._min
+        self._max = values["under"] - 1 if "under" in values else self._max
+        is_settled = values.keys().isdisjoint(("max-from", "under-from"))
+        if self._max == -1 and is_settled:
+            raise OptionError("under", "no count is under 0.")
         if self._min is None and self._max is None:
             raise OptionError("max", "give “min”, “max” or both.", "min", "max")
-        if self._max is not None and (self._min or 0) > self._max and "max-from" not in values:
-            raise OptionError("min", f"{self._min:,} is more than the maximum, {self._max:,}.")
+        if self._max is not None and (self._min or 0) > self._max and is_settled:
+            key = "over" if "over" in values else "min"
+            raise OptionError(key, f"{self._min:,} is more than the maximum, {self._max:,}.")
         if (self._unit == "matches") != ("pattern" in values):
             raise OptionError("pattern", "it goes with the unit “matches”, and with no other.")
         self._pattern = pattern_of(values) if "pattern" in values else None
@@ -61,7 +73,7 @@ class Count(Check[int]):
     def demand(self) -> str:
         limits = [
             f"{words} {self.spelled(key, f'{self.values[key]:,}')}"
-            for key, words in (("min", "at least"), ("max", "at most"))
+            for key, words in _LIMITS.items()
             if key in self.values
         ]
         pattern = self.spelled("pattern", f"“{self.values.get('pattern')}”")
@@ -80,9 +92,19 @@ class Count(Check[int]):
         if self._max is not None and number > self._max:
             raise FailedError(self._too_many(subject, number, self._max), count=number)
         if self._min is not None and number < self._min:
-            finding = too_few(subject, _SINGULAR[self._unit], number, self._min, self._max)
+            finding = too_few(
+                subject, _SINGULAR[self._unit], number, self._min, self._max, self._stated()
+            )
             raise FailedError(finding, count=number)
         return number
+
+    def _stated(self) -> str:
+        """Limits such as "under 120 words", which would otherwise read "at most 119 words"."""
+        if self.values.keys().isdisjoint(("over", "under")):
+            return ""
+        given = [(words, self.values[key]) for key, words in _LIMITS.items() if key in self.values]
+        limits = " and ".join(f"{words} {limit:,}" for words, limit in given)
+        return f"{limits} {_SINGULAR[self._unit] if given[-1][1] == 1 else self._unit}"
 
     def details(self, match: int) -> JsonObject:
         return {"count": match}
@@ -97,26 +119,36 @@ class Count(Check[int]):
         bounds: Bounds = most, most + 1
         if self._unit != "characters":
             bounds = next(islice(self._units(text, Budget()), most, None)).span()
-        finding = too_many(subject, _SINGULAR[self._unit], number, self._min, most, bounds)
+        finding = too_many(
+            subject, _SINGULAR[self._unit], number, self._min, most, bounds, self._stated()
+        )
         if not self._pattern:  # all that follows is too much
             return replace(finding, end=subject.offset + len(text))
         return finding if most else replace(finding, group=groups.found(_at(text, bounds)))
 
 
-def too_few(subject: Subject, noun: str, number: int, least: int, most: int | None) -> Finding:
-    message = f"Expected {limits_in_words(noun, least, most)}; found {number:,}."
+def too_few(
+    subject: Subject, noun: str, number: int, least: int, most: int | None, stated: str = ""
+) -> Finding:
+    message = f"Expected {stated or limits_in_words(noun, least, most)}; found {number:,}."
     title, end = f"Too few {_plural(noun.partition(' ')[0])}", len(subject.text)
     finding = subject.finding("too-few", title, message, end, end)
     return replace(finding, group=_distance(number, least) if number else "none")
 
 
 def too_many(
-    subject: Subject, noun: str, number: int, least: int | None, most: int, excess: Bounds
+    subject: Subject,
+    noun: str,
+    number: int,
+    least: int | None,
+    most: int,
+    excess: Bounds,
+    stated: str = "",
 ) -> Finding:
     """`excess` is the place of the first one past the limit."""
     message = (
-        f"Expected {limits_in_words(noun, least, most)}; found {number:,}. The limit is passed "
-        f"at {describe(_at(subject.text, excess))}, {subject.location(excess[0])}."
+        f"Expected {stated or limits_in_words(noun, least, most)}; found {number:,}. The limit is "
+        f"passed at {describe(_at(subject.text, excess))}, {subject.location(excess[0])}."
     )
     title = f"Too many {_plural(noun.partition(' ')[0])}"
     finding = subject.finding("too-many", title, message, *excess)

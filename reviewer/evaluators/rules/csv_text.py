@@ -21,6 +21,8 @@ _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _ends_sentence = re.compile(r"[^\W\d][.:!] ?\Z|\): ?\Z").search
 _find_cells = re.compile(r"(?m)[,;\t][^\s]|^[^\r\n,]*+,[^\r\n]*+(?<![.:!?])$").search
 _DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar"}
+_OF_SHAPE = ("long-row", "short-row", "blank-row", "too-few-columns", "too-few-rows")
+_TITLE_OR_PROSE = "title or prose before the data"
 
 _Row = list[re.Match[str]]
 _Table = tuple[_Row, int]  # the header, and the number of rows below it
@@ -69,7 +71,22 @@ class CsvText(Check[_Table]):
         except FailedError as error:
             if other := groups.other_content(subject.text):
                 error.finding = replace(error.finding, group=other)
+            if error.finding.code in _OF_SHAPE:
+                error.finding = self._at_opening_prose(subject, error.finding)
             raise
+
+    def _at_opening_prose(self, subject: Subject, finding: Finding) -> Finding:
+        """Where the first line is no header, that is the fault, and not the rows under it."""
+        header = next(_rows(subject, self._cell, self._delimiter))
+        is_title = finding.group == _TITLE_OR_PROSE
+        if "columns" in self.values or not (is_title or _is_sentence(header)):
+            return finding
+        end, what = header[-1].end(), "a title or prose" if is_title else "prose"
+        message = (
+            f"Expected a header; found what reads as {what}, {quote(subject.text[:end])}, "
+            f"at {subject.location(0)}."
+        )
+        return replace(finding, message=message, start=subject.offset, end=subject.offset + end)
 
     def _table(self, subject: Subject) -> _Table:
         if not subject.text:
@@ -112,7 +129,7 @@ class CsvText(Check[_Table]):
             )
             return replace(finding, message=message, group="space before a quote")
         is_last = not subject.text[row[-1].end() :].strip()
-        if " " in header[-1][0] and _ends_sentence(header[-1][0]):
+        if _is_sentence(header):
             has_data = _find_cells(subject.text, header[-1].end())
             group = groups.PROSE_BEFORE if has_data else groups.PROSE_ALONE
         elif len(row) == 1 and not row[0][0]:
@@ -120,7 +137,7 @@ class CsvText(Check[_Table]):
         elif remark := groups.placeholder(subject.text, row[0].start()):
             group = remark
         elif len(header) == 1:
-            group = self._other_delimiter(header) or "title or prose before the data"
+            group = self._other_delimiter(header) or _TITLE_OR_PROSE
         elif len(row) == 1:
             group = "text after the data" if is_last else "text between rows"
         elif len(row) < len(header) and is_last:
@@ -182,6 +199,10 @@ def _rows(subject: Subject, cells: re.Pattern[str], delimiter: str) -> Iterator[
             finding = subject.expected("text-after-quote", "Text after a quote", what, at, at + 1)
             group = "unescaped quotation mark" if text[at].isalnum() else groups.found(text[at])
             raise FailedError(replace(finding, group=group), row=number)
+
+
+def _is_sentence(row: _Row) -> bool:
+    return " " in row[-1][0] and bool(_ends_sentence(row[-1][0]))
 
 
 def _value(cell: re.Match[str]) -> str:

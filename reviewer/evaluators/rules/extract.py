@@ -65,8 +65,10 @@ class Extract(Check[Subject]):
         return match
 
     def _no_match(self, subject: Subject) -> Finding:
-        text = subject.text
-        message = f"Expected a match of {quote(self.values['pattern'])}; found "
+        text, pattern = subject.text, self.values["pattern"]
+        # A title says more than the start of a long pattern does.
+        is_titled = self.title and len(pattern) > 2 * _SHOWN
+        message = f"Expected a match{'' if is_titled else f' of {quote(pattern)}'}; found "
         if is_blank(text):
             message, group = f"{message}empty text.", groups.EMPTY
         else:

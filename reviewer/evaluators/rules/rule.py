@@ -7,7 +7,7 @@ from reviewer.evaluators.base import Evaluator, Field
 from reviewer.evaluators.rules.check import MAIN_FIELD, Check
 from reviewer.evaluators.rules.run import CheckRun
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
-from reviewer.model.result import ResultBatch
+from reviewer.model.result import ResultBatch, Span
 
 FORMAT_VERSION = 1
 _RESPONSE = "response"
@@ -44,6 +44,9 @@ class Rule(Evaluator):
 
     def evaluate_batch(self, inputs: Sequence[JsonObject]) -> ResultBatch:
         return CheckRun(self.name, self.checks, inputs).results()
+
+    def evidence_of_check(self, input: JsonObject, number: int) -> list[Span]:
+        return CheckRun(self.name, self.checks, [input]).evidence_of_check(number)
 
 
 def _sentence(check: Check[Any]) -> str:

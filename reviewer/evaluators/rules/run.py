@@ -81,6 +81,16 @@ class CheckRun:
         passed = tuple([each.as_passed for each in columns])
         return ResultBatch(self._size, self._outputs, made, passed, self._evidence, clear)
 
+    def evidence_of_check(self, number: int) -> list[Span]:
+        """In the first input."""
+        return [
+            span
+            for each in self._columns[number : number + 1]
+            if 0 in each.matches
+            for span in each.check.spans(each.subjects[0], each.matches[0])
+            if isinstance(self._inputs[0].get(span.field), str)
+        ]
+
     def _run(self, check: Check[Any], key: str) -> _Column:
         passed = CheckResult(check.name, CheckStatus.PASS, check.title)
         subjects = self._subjects(check)

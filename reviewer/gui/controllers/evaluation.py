@@ -46,7 +46,7 @@ class EvaluationController(Controller):
         if self._importer.has_records():
             rule = find(str(path))
             self._run(self._state.file, rule, path)
-            self._keep(rule)
+            self._keep_or_offer(rule)
         else:
             self._edit_rule(path)
 
@@ -57,6 +57,23 @@ class EvaluationController(Controller):
         name = rule_library.keep(rule)
         self._find_evaluators()
         return name
+
+    def _keep_or_offer(self, rule: Evaluator) -> None:
+        """A file never replaces one of the user's rules unasked."""
+        if not rule_library.would_replace(rule):
+            self._keep(rule)
+            return
+
+        def replace_rule() -> None:
+            self._messages.dismiss("same name")
+            self._messages.show_status(f"Replaced your rule {self._keep(rule)}")
+
+        text = (
+            f"You already have another rule named “{rule.name}”. The file's rule is used in this "
+            "workspace, and yours stays as it is for the others."
+        )
+        offer = "Replace my rule", self._actions.guarded(replace_rule)
+        self._messages.notify("same name", text, "plain", [offer])
 
     def _add_plugins(self, found: tuple[dict[str, Evaluator], list[str]]) -> None:
         evaluators, failures = found

@@ -53,6 +53,8 @@ class ImportController(Controller):
         actions, session, state = context.actions, context.session, context.state
         self._row_loader, self._picker = row_loader, picker
         self._unclear: list[_Unclear] = []
+        # A folder's, which are no errors if each of its files turns out to be one answer.
+        self._held_errors: list[tuple[Source, ReadOptions, ReviewerError]] = []
         self._new_files: list[int] = []  # those read since the window was last idle
         self._place: tuple[Query, int] | None = None  # the query and writes before that
         self._wants_rule = False
@@ -69,6 +71,7 @@ class ImportController(Controller):
         state.refreshed.connect(self._open_on_queue)
         session.jobs.finished.connect(self._finish)
         session.closing.connect(self._unclear.clear)
+        session.closing.connect(self._held_errors.clear)
         session.closing.connect(self._new_files.clear)
         session.closing.connect(self._notified_joins.clear)
         poll = QTimer(self, interval=_POLL_MS)
@@ -186,8 +189,14 @@ class ImportController(Controller):
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):
             self._unclear.append(_Unclear(source, reading, error))
+        elif source.within and isinstance(error, UnusableFileError):
+            self._held_errors.append((source, reading, error))
         else:
             self._show_import_error(source, reading, error)
+
+    def _show_held_errors(self) -> None:
+        while self._held_errors:
+            self._show_import_error(*self._held_errors.pop(0))
 
     def _show_import_error(
         self, source: Source, reading: ReadOptions, error: ReviewerError
@@ -207,6 +216,8 @@ class ImportController(Controller):
         self._go_to_new_file()
         self._session.saved.emit(0)
         wants_rule, self._wants_rule = self._wants_rule, False
+        if not (self._unclear or self._is_asking):
+            self._show_held_errors()
         if self._unclear and not self._is_asking:
             self._wants_rule = wants_rule
             self._ask_how_to_read(self._unclear.pop(0))
@@ -219,8 +230,11 @@ class ImportController(Controller):
         """The answer can serve the other waiting files of its kind."""
         alike = [other for other in self._unclear if other.kind == file.kind]
         name, evaluators = sources.short_name(file.source), self._picker.evaluators()
+        folder = sources.folder_of(file.source)
+        in_folder = sources.whole_files(folder) if folder else []
+        others = len(alike), max(len(in_folder) - 1, 0)
         dialog = OpeningDialog(
-            self._window, name, file.source, file.reading, None, evaluators, len(alike)
+            self._window, name, file.source, file.reading, None, evaluators, *others
         )
 
         def answered(is_accepted: int) -> None:
@@ -230,8 +244,12 @@ class ImportController(Controller):
                 for source, reading, error in waiting:
                     if error:
                         self._show_import_error(source, reading, error)
+                self._show_held_errors()
                 return
             plan, self._wants_rule = dialog.plan, dialog.wants_rule
+            if dialog.covers_folder:
+                self._load_folder(in_folder, plan)
+                return
             detected = replace(plan.reading, format=None, encoding=None, sheet=None)
             self.load(file.source, ReadOptions(), plan)
             for other in alike if dialog.covers_alike else ():
@@ -242,6 +260,15 @@ class ImportController(Controller):
         self._is_asking = True
         dialog.finished.connect(answered)
         questions.show(dialog)
+
+    def _load_folder(self, files: Sequence[Source], plan: Plan) -> None:
+        """Each file as one answer, also those that were passed over or could not be read."""
+        paths = {each.path for each in files}
+        self._unclear[:] = [each for each in self._unclear if each.source.path not in paths]
+        self._held_errors[:] = [each for each in self._held_errors if each[0].path not in paths]
+        self._messages.dismiss("passed over")
+        for each in files:
+            self.load(each, ReadOptions(), plan)
 
     def _go_to_new_file(self) -> None:
         """Unless the workspace holds nothing else, or the user went on working meanwhile."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
 from reviewer.gui.commands import Command
@@ -21,6 +22,7 @@ from reviewer.model.read_options import Launch, ReadOptions, Source
 from reviewer.pipeline import sources
 from reviewer.readers import SUFFIXES
 from reviewer.services import imports, path_types, workspaces
+from reviewer.services.case_units import WHOLE
 from reviewer.services.user_data import examples, recent
 
 _WORKSPACES = f"Workspaces (*{workspaces.SUFFIX})"
@@ -80,6 +82,8 @@ class OpenController(Controller):
             raise RefusedError("One workspace can be open at a time. Choose one of these.")
         if named.workspaces and not self.open_workspace(named.workspaces[0]):
             return
+        if named.cases and all(sources.has_only_other_files(Path(each)) for each in named.cases):
+            reading = replace(reading, format=WHOLE)
         found, passed_over = sources.sources_of(named.cases, reading)
         if found:
             is_apart = (apart or self._is_on_examples()) and not named.workspaces

@@ -70,7 +70,7 @@ class _LineDelegate(QStyledItemDelegate):
 
 
 class Checklist(QListWidget):
-    chosen = Signal(object)  # a finding, or None for a check that has none
+    chosen = Signal(object)  # a ChecklistLine
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -109,4 +109,4 @@ class Checklist(QListWidget):
 
     def _choose(self) -> None:
         if self.currentRow() >= 0:
-            self.chosen.emit(self.lines[self.currentRow()].finding)
+            self.chosen.emit(self.lines[self.currentRow()])

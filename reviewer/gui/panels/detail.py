@@ -19,12 +19,12 @@ from reviewer.gui.theme import set_icon
 from reviewer.gui.widgets.controls import Banner, button, column, row
 from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.latest_request import LatestRequest
-from reviewer.model.checklist import checklist
+from reviewer.model.checklist import ChecklistLine, checklist
 from reviewer.model.display import one_line
 from reviewer.model.history import Comment
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, as_text
-from reviewer.model.result import Finding, Outcome, Result, Span
+from reviewer.model.result import Outcome, Span
 from reviewer.model.words import count
 from reviewer.services import highlights
 from reviewer.services.browse import CaseDetails, RelatedCases
@@ -78,11 +78,13 @@ class InputPanel(_TabbedPane):
         self._state = state
         self._unread: JsonObject = {}
         self.evidence = LatestRequest(self, self._show_input)
+        self._place = LatestRequest(self, self._show_place)
 
     def show_case(
         self, current: CaseDetails | None, earlier: Item | None, context: CaseContext | None
     ) -> None:
         self.evidence.cancel()
+        self._place.cancel()
         self._show_tabs({EARLIER: earlier is None})
         self._unread = {}
         if context and context.answer is not None:
@@ -110,11 +112,16 @@ class InputPanel(_TabbedPane):
                 find = partial(highlights.evidence_spans, evaluator, item.input, result)
                 self.evidence.request(lambda _: find())
 
-    def show_finding(self, finding: Finding | None) -> None:
-        """Mark this fault alone, and bring it into view. With none, mark them all again."""
+    def show_check(self, line: ChecklistLine) -> None:
+        """Mark this check's place alone, and bring it into view. With none, mark all again."""
         self.choose(INPUT)
-        current = self._state.current
-        if current and (spans := highlights.fault_spans(Result(None, Outcome.HELD, finding))):
+        if current := self._state.current:
+            find = partial(highlights.line_spans, current.evaluator, current.item.input, line)
+            self._place.request(lambda _: find())
+            self._place.wait_briefly()
+
+    def _show_place(self, spans: list[Span]) -> None:
+        if spans and (current := self._state.current):
             self.evidence.cancel()
             self._show_fields(current, spans)
 
@@ -225,7 +232,7 @@ class DetailPanel(QWidget):
         for signal in (state.current_changed, self.input.switched, self.output.switched):
             signal.connect(self._show)
         state.query_changed.connect(self._show)
-        self.output.checklist.chosen.connect(self.input.show_finding)
+        self.output.checklist.chosen.connect(self.input.show_check)
         self.context.close_button.clicked.connect(self._toggle_context)
         self._show()
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.case_text import VIEW_TITLES
+from reviewer.gui.field_state import CONFLICTS
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.count_list import INSET, CountEntry, CountList
 from reviewer.gui.widgets.labels import LineLabel, sentence
@@ -18,7 +19,6 @@ from reviewer.model.history import State
 from reviewer.model.query import View
 from reviewer.services.user_data.field_choices import FieldUse
 
-_CONFLICTS = "conflicts"
 _MOST_LISTED = 8  # causes, and branches of one, until the rest are asked for
 _MOST_LINES = 4
 
@@ -88,8 +88,8 @@ class Sidebar(QScrollArea):
     def facets(self) -> dict[str, CountList]:
         return {name: section.values for name, section in self._sections.items()}
 
-    def show_view(self, view: View) -> None:
-        self._state.update_query(view=view, cause=None, state=None, stay=False)
+    def show_view(self, view: str) -> None:
+        self._state.set_query(self._fields.query_of_view(view), stay=False)
 
     def step_cause(self, step: int) -> None:
         """Filter to the next or previous cause of the chart."""
@@ -123,15 +123,15 @@ class Sidebar(QScrollArea):
             self.ensureVisible(0, place.y(), 0, 2 * entries.line_height())
 
     def _show(self) -> None:
-        query, counts = self._state.query, self._state.counts
+        query, counts, sizes = self._state.query, self._state.counts, self._fields.view_counts
         on_conflicts = query.view is View.OPEN and query.value("state") == State.CONFLICT
         views = [
-            CountEntry(view, title, counts.of(view), query.view is view and not on_conflicts)
+            CountEntry(view, title, sizes[view], query.view is view and not on_conflicts)
             for view, title in VIEW_TITLES.items()
             if view is not View.GONE or counts.gone or query.view is view
         ]
         if counts.conflicts or on_conflicts:
-            views.append(CountEntry(_CONFLICTS, "In conflict", counts.conflicts, on_conflicts))
+            views.append(CountEntry(CONFLICTS, "In conflict", sizes[CONFLICTS], on_conflicts))
         self.views.show_entries(views)
         self.causes.show_entries(self._cause_entries())
         self._no_causes.setText("None under this filter." if counts.open else "Nothing is open.")
@@ -199,10 +199,7 @@ class Sidebar(QScrollArea):
                 yield CountEntry(None, f"{facet.other_values:,} more…", None)
 
     def _choose_view(self, entry: CountEntry) -> None:
-        if entry.value == _CONFLICTS:
-            self._state.update_query(view=View.OPEN, cause=None, state=State.CONFLICT, stay=False)
-        else:
-            self.show_view(entry.value)
+        self.show_view(entry.value)
 
     def _choose_cause(self, entry: CountEntry) -> None:
         """A second click on a branch goes back to its cause, and on a cause to all of them."""

@@ -108,7 +108,10 @@ class TrialPanel(QWidget):
         self._outcome.setText(f"{outcome} · {cause.title}" if cause else outcome)
         self._explanation.setText(cause.message if cause else "No check failed.")
         self._outcome.setEnabled(True)
-        self._output.show_json(trial.result.output)
+        if trial.result.output is None:
+            self._output.show_message("No result: the rule cannot be applied to this case.")
+        else:
+            self._output.show_json(trial.result.output)
         self._checklist.show_lines(checklist(trial.result))
         self._choose_pane()
         self._show_input(trial.input, trial.spans, trial.absent)

@@ -121,7 +121,7 @@ FILE_COLUMN = Column("file", "File", (12, 22), lambda row, _: _text(row.file))
 
 def of_field(path: str) -> Column:
     title = one_line(path, 60)
-    least = min(max(len(title) + 3, 10), 18)
+    least = min(max(len(title) + 4, 13), 24)  # a date fits
     return Column(
         FIELD_PREFIX + path,
         title,

@@ -37,7 +37,7 @@ class CaseModel(QAbstractTableModel):
         self.endResetModel()
 
     def set_columns(self, columns: Sequence[Column]) -> None:
-        """No reset, which would lose the user's place. A selection spans what follows column 0."""
+        """No reset, which would lose the user's place."""
         more = len(columns) - len(self.columns)
         if more > 0:
             self.beginInsertColumns(_ROOT, 1, more)

@@ -61,7 +61,13 @@ class CaseTable(QTableView):
             # A header that shares the selection asks about every selected cell when it paints.
             header.setSelectionModel(QItemSelectionModel(model, header))
         self.selectionModel().selectionChanged.connect(self.selected)
+        model.columnsInserted.connect(self._select_whole_rows)
         self.restyle()
+
+    def _select_whole_rows(self) -> None:
+        """Qt leaves a new column out of the selection."""
+        selection = self.selectionModel()
+        selection.select(selection.selection(), _Select.Select | _Select.Rows)
 
     def restyle(self) -> None:
         self._delegate.restyle()

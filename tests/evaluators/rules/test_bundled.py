@@ -79,9 +79,12 @@ def test_extract_and_equals_give_every_gsm8k_verdict(shared, rule):
 
 
 def test_the_final_number_is_taken_whole():
-    texts = ["3 and 2 make $1,005.", "So 10-1005", "-1005", "1/1005", "1005 or 7", "None"]
+    texts = ["3 and 2 make $1,005.", "So 10-1005", "-1005", "-$1005", "1/1005", "1005 or 7", "None"]
     outcomes = [find("final-number").evaluate({"text": t, "target": 1005}).outcome for t in texts]
-    assert outcomes == ["clear", "clear", *["held"] * 4]
+    assert outcomes == ["clear", "clear", *["held"] * 5]
+    cause = find("final-number").evaluate({"text": "None", "target": 1}).cause
+    assert cause.title.startswith("Has a number")
+    assert "(?" not in cause.message
 
 
 def test_a_logs_answer_fills_the_field_that_each_rule_reads(tmp_path):

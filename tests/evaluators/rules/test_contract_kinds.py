@@ -45,6 +45,9 @@ CASES = [
     (count("words", max=2), "a\xa0b", None),
     (count("words", max=2), "a b\nc d", ("too-many", "c d", "more than 50% over")),
     (count("words", min=3), "a b", ("too-few", "", "one under")),
+    (count("words", over=1, under=3), "a b", None),
+    (count("words", under=3), "a b c", ("too-many", "c", "one over")),
+    (count("words", over=2), "a b", ("too-few", "", "one under")),
     (count("characters", max=2), "a😀c", ("too-many", "c", "one over")),
     (count("lines", min=3, max=3), "a\r\n\rb\n", None),
     (count("paragraphs", max=1), "\na\r\nb\n \nc", ("too-many", "c", "one over")),
@@ -90,7 +93,7 @@ CASES = [
     ({"kind": "json"}, '{"a": "b', ("unclosed-string", '"', "cut off")),
     ({"kind": "json"}, 'So {"a": }', ("wrong-start", "So", "prose before broken data")),
     ({"kind": "csv", "delimiter": ";"}, "a;b\n1;2;3", ("long-row", "1;2;3", "one cell too many")),
-    ({"kind": "csv"}, "Yes, here it is:\n\na,b", ("blank-row", "\n", "prose before the data")),
+    ({"kind": "csv"}, "Yes, here:\n\na,b", ("blank-row", "Yes, here:", "prose before the data")),
     ({"kind": "csv", "min-rows": 2}, "a\n1", ("too-few-rows", "", "too few rows")),
     ({"kind": "grammar", "pattern": "A reports"}, "A says", ("mismatch", "says", "says")),
     ({"kind": "status", "values": ["done"]}, "paused", ("unknown-status", "paused", "paused")),
@@ -257,3 +260,20 @@ def test_a_pasted_rule_file_is_read_or_its_odd_character_is_named(tmp_path):
         path.write_bytes(text.encode())
         with pytest.raises(ReviewerError, match=words):
             find(str(path))
+
+
+def test_a_strict_limit_is_told_as_it_was_given(rule):
+    for limit in ({"under": 2}, {"under-from": "n"}):
+        cause = rule(count("words", **limit)).evaluate({"text": "a b", "n": "2"}).cause
+        assert cause.message.startswith("Expected under 2 words; found 2.")
+    for limits in ({"under": 0}, {"under": 3, "max": 2}, {"over": 2, "under": 3}):
+        with pytest.raises(ReviewerError, match=r"under|over"):
+            rule(count("words", **limits))
+
+
+@pytest.mark.parametrize("rest", ["", "\na,b,c\n1,2,3", "\n\na,b\n1,2"])
+@pytest.mark.parametrize("prose", ["Here is the data:", "Sure, here it is."])
+def test_prose_is_not_called_a_csv_header(prose, rest):
+    cause = find("csv-answer").evaluate({"text": prose + rest}).cause
+    assert cause.message.startswith(f"Expected a header; found what reads as prose, “{prose}”")
+    assert (cause.start, cause.end) == (0, len(prose))

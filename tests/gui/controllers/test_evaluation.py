@@ -1,7 +1,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from reviewer.evaluators import find
 from reviewer.gui.rules import RuleEditor
+from reviewer.services.user_data import rule_library
 from tests.evaluators.test_plugins import package  # noqa: F401
 from tests.support import cli, write_records
 
@@ -78,8 +80,8 @@ def test_a_contract_is_written_without_a_pattern_and_offered_elsewhere(launch, t
     user.choose("What it must do", "must contain the column")
     user.control("Phrases column").setFocus()
     user.press("Down", "Down")
-    add_check(user, "Must have at most … words")
-    user.type("119")
+    add_check(user, "Must have under … words")
+    user.type("120")
     add_check(user, "Must not contain …")
     user.type("guarantee")
     user.click("Only when")
@@ -88,14 +90,14 @@ def test_a_contract_is_written_without_a_pattern_and_offered_elsewhere(launch, t
     checks = user.control("Checks")
     assert [checks.item(at).text() for at in range(checks.count())] == [
         "1. “Reply” must contain the column “Ticket”",
-        "2. “Reply” must have at most 119 words",
+        "2. “Reply” must have under 120 words",
         "3. “Reply” must not contain “guarantee”, only when “Sent out” is “yes”",
     ]
     assert "With this rule: 3 clear, 3 held, 0 invalid." in user.reads("effect")
     user.click("Apply")
     assert {id: item.cause.title.partition(":")[0] for id, item in user.stored().items()} == {
         "other": "Must contain the column “Ticket”",
-        "long": "Must have at most 119 words",
+        "long": "Must have under 120 words",
         "promise": "Must not contain “guarantee”",
     }
     user.leave()
@@ -106,6 +108,18 @@ def test_a_contract_is_written_without_a_pattern_and_offered_elsewhere(launch, t
     user.until(lambda: user.control("Evaluator").findText("Support replies (v1)") >= 0)
     user.choose("Evaluator", "Support replies")
     assert list(user.stored()) == ["b"]
+
+
+def test_a_rule_file_replaces_a_rule_of_its_name_only_when_asked(user, tmp_path):
+    for name in ("json", "xml"):
+        text = f'name = "mine"\n[[check]]\nname = "c"\nkind = "{name}"\nfield = "line"\n'
+        (tmp_path / f"{name}.toml").write_text(text)
+    rule_library.keep(find("json.toml"))
+    user.drop(tmp_path / "xml.toml")
+    assert "XML" in user.control("Evaluator").value.rule
+    assert "JSON" in rule_library.find("mine").rule
+    user.click("Replace my rule")
+    assert "XML" in rule_library.find("mine").rule
 
 
 def test_a_bad_rule_file_is_explained(user, tmp_path):

@@ -190,3 +190,26 @@ def test_files_reviewers_and_corrections_show_once_there_are_any(launch, tmp_pat
     user.choose("Reviewer", "bo")
     user.press("Return")
     assert user.column("Case") == ["tue"]
+
+
+def test_each_view_counts_what_a_click_on_it_lists(launch, sheet):
+    user = launch(sheet)
+    user.cell_menu(0, "Agent", "Only where Agent is Dana")
+    user.press("]", "R")
+    user.rest()
+    counted = user.counts()
+    assert list(counted.values()) == [3, 2, 1, 0, 4]
+    for title, cases in counted.items():
+        user.click_entry(user.window.sidebar.views, title)
+        assert len(user.column("Case")) == cases
+    user.press("/")
+    user.type("stop")
+    assert user.counts()["All cases"] == len(user.column("Case")) < 4
+    user.press("Ctrl+Shift+L")
+    assert user.counts()["All cases"] == 6
+
+
+def test_a_new_column_joins_the_selected_row(launch, sheet, tmp_path):
+    user = launch(sheet, write_lines(tmp_path / "more.jsonl", x=NESTED))
+    assert "File" in user.titles
+    assert user.table.selectionModel().isRowSelected(user.table.row)

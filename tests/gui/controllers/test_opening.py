@@ -115,6 +115,19 @@ def test_what_a_case_is_is_proposed(launch, name, ids):
     assert (user.dialog, list(user.stored("all")), list(user.stored())) == (None, ids, ids[-1:])
 
 
+@pytest.mark.parametrize("names", [("a.txt", "b.md", "in/c.json", "d.txt"), ("a.md", "b.py")])
+def test_one_answer_in_each_file_is_one_question_and_no_error(launch, tmp_path, names):
+    (folder := tmp_path / "answers/in").mkdir(parents=True)
+    for name, text in zip(names, ['{"a": 1}', "Sure!", '{"a": 1,}', ""], strict=False):
+        (folder.parent / name).write_text(text)
+    user = launch(folder.parent)
+    assert user.control("A case is").currentText() == "The whole file"
+    user.pick("Check with", "json-answer")
+    user.press("Return")
+    assert (user.dialog, user.notices, set(user.stored("all"))) == (None, "", set(names))
+    assert set(user.stored()) == set(names[1:])
+
+
 def test_a_folder_asks_once_and_a_change_can_cover_all_its_files(launch, tmp_path):
     (folder := tmp_path / "week").mkdir()
     for day in ("mon", "tue"):

@@ -46,14 +46,19 @@ class OpeningDialog(Dialog):
         stored: Plan | None,
         evaluators: Sequence[Evaluator],
         alike: int,
+        in_folder: int = 0,
     ) -> None:
-        """A Sampler gives records that a workspace holds. `alike` counts the files like this."""
+        """A Sampler gives records that a workspace holds.
+
+        `alike` counts the other files like this one, and `in_folder` all others of its folder.
+        """
         super().__init__(parent, f"{'Fields of' if stored else 'Open'} {one_line(name, 60)}")
         self._source, self._reading = source, reading
         self._survey: Survey | None = None
         self._titles: dict[str, str] = {}
         self._may_propose_unit = stored is None
         self._is_accepted_early = False
+        self._others_alike, self._others_in_folder = alike, in_folder
         self._surveying = LatestRequest(
             self, self._show_survey, self._show_unreadable, pause_ms=_TYPING_MS
         )
@@ -62,7 +67,7 @@ class OpeningDialog(Dialog):
             self, self._show_count, self._show_uncountable, pause_ms=_TYPING_MS
         )
         self._counting.progressed.connect(self._show_counting)
-        self._make_widgets(evaluators, stored is None, alike)
+        self._make_widgets(evaluators, stored is None)
 
         named = self._named_evaluator(stored)
         self._is_check_chosen = named is not None
@@ -72,7 +77,7 @@ class OpeningDialog(Dialog):
         self._read()
         self._surveying.wait_briefly(0.15)
 
-    def _make_widgets(self, evaluators: Sequence[Evaluator], is_new: bool, alike: int) -> None:
+    def _make_widgets(self, evaluators: Sequence[Evaluator], is_new: bool) -> None:
         file = self._source if isinstance(self._source, Source) else None
         self._checks = CheckList(self, evaluators, can_write=is_new)
         self._checks.picked.connect(self._pick_check)
@@ -111,9 +116,9 @@ class OpeningDialog(Dialog):
         self._summary = LineLabel(self, role="dim")
         self._summary.setObjectName("summary")
         self._notices = plain_label(self, role="dim", name="notices")
-        self._alike = QCheckBox(f"&Also for {count(alike, 'other file')} like this one", self)
-        self._alike.setChecked(is_new and alike > 0)
-        self._alike.setVisible(alike > 0)
+        self._alike = QCheckBox(self)
+        self._alike.setChecked(is_new)
+        self._show_other_files()
         cancel, self._accept = self.ok_cancel("Open" if is_new else "Apply")
 
         records = column(self._hint, (self._grid, 1), self._fields, self._reshaping)
@@ -140,7 +145,23 @@ class OpeningDialog(Dialog):
 
     @property
     def covers_alike(self) -> bool:
-        return self._alike.isChecked()
+        return self._alike.isChecked() and not self._alike.isHidden()
+
+    @property
+    def covers_folder(self) -> bool:
+        return self.covers_alike and self._is_folder_of_answers
+
+    @property
+    def _is_folder_of_answers(self) -> bool:
+        is_whole = self._survey is not None and self._survey.reading.format == case_units.WHOLE
+        return is_whole and self._others_in_folder > 0
+
+    def _show_other_files(self) -> None:
+        others, which = self._others_alike, "like this one"
+        if self._is_folder_of_answers:
+            others, which = self._others_in_folder, "in the folder"
+        self._alike.setText(f"&Also for {count(others, 'other file')} {which}")
+        self._alike.setVisible(others > 0)
 
     @property
     def wants_rule(self) -> bool:
@@ -206,6 +227,7 @@ class OpeningDialog(Dialog):
         source, offered = self._source, self._checks.offered
         self._survey = survey
         self._container.show_found(survey.sample)
+        self._show_other_files()
         self._draft.set_survey(survey)
         if not self._is_check_chosen:
             name = plan_drafts.proposed_evaluator(survey, list(offered.values()))

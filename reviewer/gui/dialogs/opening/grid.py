@@ -108,6 +108,7 @@ class RecordGrid(QTableWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.horizontalScrollBar().setValue(0)  # it may have been scrolled for a narrower view
         self._scroll_to_first()
 
     def _scroll_to_first(self) -> None:
