@@ -9,7 +9,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.version import __version__
 
 if TYPE_CHECKING:
-    from reviewer.api import Workspace, check, evaluate, list_evaluators, summary
+    from reviewer.api import Workspace, check, compare, evaluate, list_evaluators, summary
     from reviewer.model.item import Item
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Workspace",
     "__version__",
     "check",
+    "compare",
     "evaluate",
     "list_evaluators",
     "summary",

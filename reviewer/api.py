@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
 from reviewer.model.changes import AddComment, Flag, Reopen
+from reviewer.model.comparison import BY_CAUSE, BY_ID, ComparisonRequest
 from reviewer.model.errors import RefusedError
 from reviewer.model.history import State, Verdict
 from reviewer.model.item import Item
@@ -20,6 +22,7 @@ from reviewer.pipeline import sources
 from reviewer.readers import FORMATS
 from reviewer.services import (
     browse,
+    comparisons,
     counts,
     exports,
     filters,
@@ -34,6 +37,8 @@ from reviewer.services import (
     undo_stack,
 )
 from reviewer.services.baseline import open_baseline
+from reviewer.services.comparison_sides import sides_named
+from reviewer.services.comparisons import OpenComparison
 from reviewer.services.fields import list_fields
 from reviewer.services.file_check import FileCheck
 from reviewer.services.previews import RuleImpact
@@ -107,6 +112,46 @@ def summary(
     found, _ = sources.sources_of([path] if isinstance(path, str | os.PathLike) else path, reading)
     with of_files(found, reading) as (ws, _):
         return count_rows(ws, filters.narrowed(ws, Query(), filters.parse(filter)), _several(by))
+
+
+def compare(
+    old: AnyPath,
+    new: AnyPath,
+    evaluator: AnyPath | None = None,
+    *,
+    pair_by: str | None = BY_ID,
+    field: str | None = None,
+    file: AnyPath | None = None,
+    map: Mapping[str, str] | None = None,
+    set: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    read_as: str | None = None,
+    each: str | None = None,
+    join: AnyPath | None = None,
+    on: str | None = None,
+    where: str | None = None,
+) -> AbstractContextManager[OpenComparison]:
+    """Compare two files, or two values of a `field` in one `file`. Use it in a `with` block.
+
+    With `pair_by=None` nothing is paired, and the rate of each cause is compared.
+    """
+    reading = _read_options(evaluator, map, set, encoding, sheet, read_as, each, join, on, where)
+    return _compare(None, old, new, pair_by, field, file, reading)
+
+
+def _compare(
+    ws: OpenWorkspace | None,
+    old: AnyPath,
+    new: AnyPath,
+    pair_by: str | None,
+    field: str | None,
+    file: AnyPath | None,
+    reading: ReadOptions,
+) -> AbstractContextManager[OpenComparison]:
+    names, within = (os.fspath(old), os.fspath(new)), None if file is None else os.fspath(file)
+    sides = sides_named(ws, names, reading, field, within)
+    return comparisons.opened(ws, ComparisonRequest(*sides, pair_by or BY_CAUSE, reading))
 
 
 class Workspace:
@@ -229,6 +274,18 @@ class Workspace:
         query = filters.narrowed(self._ws, Query(), filters.parse(filter))
         notices = summary_exports.export(self._ws, query, _several(by), format, where, examples)
         return " ".join(["Wrote the summary.", *notices])
+
+    def compare(
+        self,
+        old: AnyPath,
+        new: AnyPath,
+        *,
+        pair_by: str | None = BY_ID,
+        field: str | None = None,
+        file: AnyPath | None = None,
+    ) -> AbstractContextManager[OpenComparison]:
+        """As `reviewer.compare`. A file that it lacks is read like the other, and not added."""
+        return _compare(self._ws, old, new, pair_by, field, file, ReadOptions())
 
     def decide(
         self,

@@ -10,9 +10,8 @@ import click
 
 from reviewer.cli import options, terminal
 from reviewer.cli.terminal import echo
-from reviewer.model.comparison import PairChange
 from reviewer.model.display import one_line, preview
-from reviewer.model.errors import RefusedError, UnusableFileError
+from reviewer.model.errors import UnusableFileError
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import dumps_text
 from reviewer.model.read_options import ReadOptions, Source
@@ -22,8 +21,6 @@ from reviewer.model.words import common_prefix_length, count
 from reviewer.pipeline import sources
 from reviewer.services.baseline import open_baseline
 from reviewer.services.file_check import FileCheck, Summary
-
-_SHOWN = 5
 
 
 @click.command()
@@ -186,68 +183,3 @@ def _print_summary(summary: Summary) -> None:
             first_difference = common_prefix_length(expected, output)
             echo(f"    expected {one_line(expected, 120, first_difference)}")
             echo(f"    output   {one_line(output, 120, first_difference)}")
-
-
-@click.command()
-@click.argument("old")
-@click.argument("new")
-@options.reading
-@options.format("text", "jsonl")
-def compare(old: str, new: str, reading: ReadOptions, format: str) -> int:
-    """Compare two case files by id. Exits with 1 for a regression.
-
-    \b
-    Examples:
-      reviewer compare monday.jsonl tuesday.jsonl
-      reviewer compare old.json new.json -e csv-fence --map text=output --format jsonl
-    """
-    from reviewer.services.comparisons import compare_files, paired_items
-
-    sides = [named_sources([name], reading) for name in (old, new)]
-    if any(len(side) != 1 for side in sides):
-        raise RefusedError("Compare takes two files, not folders of them.")
-    with (
-        terminal.progress() as on_progress,
-        compare_files(sides[0][0], sides[1][0], reading, on_progress) as (ws, comparison, reports),
-    ):
-        for report in reports:
-            terminal.print_warnings(report)
-        if format == "jsonl":
-            for change in PairChange:
-                terminal.json_lines(
-                    {
-                        "id": next(side.id for side in (before, after) if side),
-                        "change": change.value,
-                        "old": before and before.to_json(),
-                        "new": after and after.to_json(),
-                    }
-                    for before, after in paired_items(ws, comparison, change)
-                )
-        else:
-            unpaired = (PairChange.REPEATED_ID, PairChange.MISSING_ID)
-            shown = [
-                change for change in PairChange if comparison.size(change) or change not in unpaired
-            ]
-            terminal.table([(f"{comparison.size(s):,}", s.words) for s in shown], right=[0])
-            for change in PairChange:
-                if change is not PairChange.UNCHANGED and (size := comparison.size(change)):
-                    _print_pairs(change, size, paired_items(ws, comparison, change))
-        return int(comparison.size(PairChange.REGRESSED) > 0)
-
-
-def _print_pairs(
-    change: PairChange, size: int, pairs: Iterator[tuple[Item | None, Item | None]]
-) -> None:
-    echo(
-        "",
-        f"{change.words.capitalize()}"
-        + (f", first {_SHOWN} of {size:,}:" if size > _SHOWN else ":"),
-    )
-    for _, pair in zip(range(_SHOWN), pairs, strict=False):
-        sides = [(side, item) for side, item in zip(("old", "new"), pair, strict=True) if item]
-        echo(f"  {one_line(sides[0][1].label, 60)}")
-        rows = [
-            (side, item.reason or item.outcome, preview(item.input, item.cause, item.raw, 90))
-            for side, item in sides
-        ]
-        terminal.table(rows, indent="    ")

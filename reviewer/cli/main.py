@@ -12,6 +12,7 @@ import click
 
 from reviewer.cli import (
     check_commands,
+    compare_command,
     exchange_commands,
     file_commands,
     list_commands,
@@ -124,7 +125,7 @@ for _command in (
     review_commands.redo,
     exchange_commands.export,
     exchange_commands.merge,
-    check_commands.compare,
+    compare_command.compare,
     exchange_commands.restore,
 ):
     commands.add_command(_command)

@@ -36,7 +36,7 @@ class Command(_CommandSpec, Enum):
     EXPORT = FILE, 4, "&Export…", "Ctrl+E"
     SAVE_REPORT = FILE, 4, "Save &as a report…", "Ctrl+Shift+E"
     MERGE = FILE, 4, "&Merge colleagues' exports…"
-    COMPARE = FILE, 4, "Compare &two files…", "Ctrl+D"
+    COMPARE = FILE, 4, "Compare &two files or values…", "Ctrl+D"
     RESTORE = FILE, 4, "Restore from a &backup…"
     QUIT = FILE, 5, "&Quit", "Ctrl+Q"
 

@@ -13,6 +13,7 @@ from reviewer.gui.commands import CASE_MENU, FILE_MENU, Command
 from reviewer.gui.controllers import Context
 from reviewer.gui.controllers.autosave import AutosaveController
 from reviewer.gui.controllers.case_review import ReviewController
+from reviewer.gui.controllers.comparison import ComparisonController
 from reviewer.gui.controllers.evaluation import EvaluationController
 from reviewer.gui.controllers.exchange import ExchangeController
 from reviewer.gui.controllers.file_import import ImportController
@@ -87,6 +88,7 @@ class Window(QMainWindow):
         AutosaveController(context, row_loader)
         importer = ImportController(context, row_loader, picker)
         self.exchange = ExchangeController(context)
+        ComparisonController(context)
         self.evaluation = EvaluationController(context, picker, importer)
         self.opener = OpenController(context, importer, self.exchange, self.evaluation)
         self.review_controller = ReviewController(context, table, row_loader, self.detail)

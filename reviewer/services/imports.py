@@ -97,7 +97,7 @@ def load(
     stamp = sources.stamp_of(path)
     if old and stored and stamp == old.stamp and _has_lost_its_join(stored, reading):
         return _evaluate_what_was_joined(ws, old, stored, reading, on_progress)
-    recall = partial(_last_of_shape, db)
+    recall = partial(last_of_shape, db)
     with sources.open_cases(source, reading, stored, on_progress, recall) as stream:
         # Before the run stores its rule, which would then look like one from an export.
         remarks = [] if plan else rule_versions.warnings(ws, stream.plan, asked)
@@ -155,7 +155,7 @@ def _shape_of(db: Database, run: Run, plan: Plan) -> str | None:
     return shape_of(take_sample(records.of_run(db, run))) if plan.shape is None else plan.shape
 
 
-def _last_of_shape(db: Database, shape: str) -> tuple[str, Plan] | None:
+def last_of_shape(db: Database, shape: str) -> tuple[str, Plan] | None:
     return next(((run.name, plan) for run, plan in _runs_of_shape(db, shape)), None)
 
 

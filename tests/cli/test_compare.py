@@ -52,6 +52,9 @@ def test_text_shows_counts_and_both_inputs_across_formats(tmp_path):
     (tmp_path / "new.csv").write_text(f"ID,Line\nb,{CLEAR}\na,{NESTED}\n")
     assert cli("compare", "old.jsonl", "new.csv", status=1).out.splitlines() == [
         *("1  regressed", "0  fixed", "0  changed", "1  unchanged", "0  added", "0  removed"),
+        "",
+        "Of 2 pairs, 0 are now clear and 1 now held. "
+        "That is no clear change: it could be chance (exact paired test, p = 1.000).",
         *("", "Regressed:", "  a"),
         f"    old  clear            {CLEAR}",
         f"    new  nested-brackets  {NESTED}",

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 import reviewer
 from reviewer.gui.theme import Style
 from reviewer.gui.window import Window
+from reviewer.gui.work.jobs import Jobs
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.read_options import Launch
 
@@ -49,7 +50,8 @@ class User:
                 self.window.evaluation.plugin_search
             }
             is_typing = self.window.toolbar.search.typing.isActive()
-            return not (self.session.jobs.is_busy or is_typing or any(t.is_busy for t in threads))
+            workers = (*threads, *self.window.findChildren(Jobs))
+            return not (is_typing or any(each.is_busy for each in workers))
 
         QApplication.processEvents()
         self.until(is_idle)

@@ -1,14 +1,11 @@
-"""Exports, merges, comparisons and restoring from backups."""
+"""Exports, merges and restoring from backups."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
-from reviewer.gui.dialogs.compare import CompareDialog, ComparisonSource
 from reviewer.gui.dialogs.export import ExportDialog, ExportSource
 from reviewer.gui.dialogs.restore import RestoreDialog
 from reviewer.gui.messages import ERROR_TOPIC
@@ -17,7 +14,7 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
-from reviewer.services import comparisons, exports, merges, restores, workspaces
+from reviewer.services import exports, merges, restores, workspaces
 from reviewer.services.backup_folders import Backup
 from reviewer.services.merges import MergeResult
 from reviewer.services.source_exports import returnable_files
@@ -27,14 +24,11 @@ _EXPORTS = "Exports (*.json *.jsonl);;All files (*)"
 
 
 class ExchangeController(Controller):
-    files_wanted = Signal()
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         actions, state = context.actions, context.state
         actions.bind(Command.EXPORT, self._export, lambda: state.has_cases)
         actions.bind(Command.MERGE, self._choose_exports)
-        actions.bind(Command.COMPARE, self._compare)
         actions.bind(Command.RESTORE, self.choose_backup)
         self._comparing = LatestRequest(self, self._offer_missing)
         state.switched.connect(self._look_for_missing)
@@ -98,22 +92,6 @@ class ExchangeController(Controller):
             f"Merged  ·  saved  ·  {self._actions.key(Command.UNDO)} to undo" * bool(merge.events)
         )
         state.set_query(state.query)
-
-    def _compare(self) -> None:
-        session, state = self._session, self._state
-        source = ComparisonSource(
-            lambda: state.runs,
-            lambda old, new: session.for_thread(
-                lambda ws, _: comparisons.compare_runs(ws, old, new)
-            ),
-            state.table_rows,
-            state.case_at,
-        )
-        dialog = CompareDialog(self._window, source)
-        session.jobs.finished.connect(dialog.update_files)
-        state.switched.connect(dialog.update_files)
-        dialog.files_wanted.connect(self.files_wanted)
-        questions.show(dialog)
 
     def _look_for_missing(self) -> None:
         self._messages.dismiss("missing")

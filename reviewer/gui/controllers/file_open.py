@@ -50,7 +50,6 @@ class OpenController(Controller):
         actions.bind(Command.CLOSE, self._close, lambda: session.is_open)
         actions.fill(Command.EXAMPLES, self._fill_examples)
         actions.fill(Command.RECENT, self._fill_recent)
-        exchange.files_wanted.connect(partial(self._choose, _KINDS, apart=False))
 
     def launch(self, launch: Launch) -> None:
         with self._messages.showing_errors():

@@ -2,7 +2,7 @@ import openpyxl
 
 import reviewer
 from reviewer.services import backup_folders
-from tests.support import CLEAR, NESTED, OTHER_VERB, write_lines
+from tests.support import CLEAR, NESTED
 
 
 def export_to(user, path):
@@ -99,20 +99,6 @@ def test_an_opened_export_is_merged_in_one_step(launch, monday, tmp_path):
     assert user.column("Decision") == ["Rejected", "Rejected", "", "", ""]
     user.press("Ctrl+Z")
     assert user.window.welcome.isVisible()
-
-
-def test_two_runs_are_compared_side_by_side(launch, tmp_path):
-    user = launch(write_lines(tmp_path / "old.jsonl", a=CLEAR, b=NESTED, c=CLEAR))
-    user.press("Ctrl+D")
-    user.click("Add files to the workspace")
-    user.pick_file(write_lines(tmp_path / "new.jsonl", a=OTHER_VERB, b=CLEAR, d=CLEAR))
-    changes = user.dialog.changes
-    found = {entry.title: entry.cases for entry in changes.entries if entry.cases}
-    assert found == {"Regressed": 1, "Fixed": 1, "Added": 1, "Removed": 1}
-    sides = [user.control(f"{side} input") for side in ("Old", "New")]
-    assert [pane.toPlainText() for pane in sides] == [CLEAR, OTHER_VERB]
-    user.click_entry(changes, "Fixed")
-    assert [pane.toPlainText() for pane in sides] == [NESTED, CLEAR]
 
 
 def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
