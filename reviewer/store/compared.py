@@ -24,9 +24,10 @@ CREATE TABLE compared (
     id INTEGER PRIMARY KEY, is_new INTEGER, file INTEGER, position INTEGER, key BLOB,
     severity INTEGER, is_right INTEGER, is_unchecked INTEGER, content BLOB, cause BLOB
 );
-CREATE TABLE names (id INTEGER PRIMARY KEY, name BLOB);  -- a hash of what each case pairs on
+CREATE TABLE names (id INTEGER PRIMARY KEY, name BLOB);  -- what each case pairs on
 CREATE TABLE listed (place INTEGER PRIMARY KEY, kind INTEGER, old INTEGER, new INTEGER);
 """
+_NAME_BYTES = 48
 _KINDS = list(PairKind)
 _KIND = """CASE WHEN old.id ISNULL THEN {ADDED} WHEN new.id ISNULL THEN {REMOVED}
     WHEN new.severity > old.severity THEN CASE WHEN old.severity THEN {WORSE}
@@ -86,8 +87,11 @@ def set_names(scratch: Database, names: Iterable[Sequence[str | None]]) -> None:
     """What each case pairs on, in the order of their numbers."""
     scratch.run("DELETE FROM names")
     for some in names:
-        hashed = [xxh3_128_digest(blob(name)) if name else None for name in some]
-        scratch.insert("names (name)", 1, hashed)
+        scratch.insert("names (name)", 1, [_shortened(blob(n)) if n else None for n in some])
+
+
+def _shortened(name: bytes) -> bytes:
+    return name if len(name) <= _NAME_BYTES else name[:_NAME_BYTES] + xxh3_128_digest(name)
 
 
 def count_pairs(scratch: Database, olds: int) -> int:
@@ -105,7 +109,7 @@ def list_pairs(scratch: Database, olds: int) -> dict[PairKind, range]:
     )
     alone = "INSERT INTO listed (kind, old, new) SELECT ?2, iif(id <= ?1, id, NULL),"
     alone += " iif(id > ?1, id, NULL) FROM names"
-    repeated = "JOIN named USING (name) WHERE is_repeated ORDER BY coalesce(old_id, new_id), id"
+    repeated = "JOIN named USING (name) WHERE is_repeated ORDER BY name, id"
     scratch.run(f"{alone} {repeated}", olds, _KINDS.index(PairKind.REPEATED))
     scratch.run(f"{alone} WHERE name ISNULL ORDER BY id", olds, _KINDS.index(PairKind.MISSING))
     scratch.run("DROP TABLE temp.named")

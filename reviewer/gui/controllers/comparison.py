@@ -11,7 +11,7 @@ from reviewer.gui.dialogs.compare import CompareDialog
 from reviewer.gui.widgets import questions
 from reviewer.gui.work.jobs import Job, Jobs
 from reviewer.model.comparison import Comparison
-from reviewer.model.errors import CancelledError, ReviewerError
+from reviewer.model.errors import CancelledError, ReviewerError, UnclearFieldsError
 from reviewer.model.progress import Progress
 from reviewer.model.query import Query, View
 from reviewer.services import comparisons, fields
@@ -91,7 +91,9 @@ class _Comparing(QObject):
 
     def _fail(self, wanted: object, error: ReviewerError) -> None:
         if wanted is self._wanted and not isinstance(error, CancelledError):
-            self._dialog.show_message(str(error), "bad")
+            advice = " Open it first, to choose how it is read."
+            is_unclear = isinstance(error, UnclearFieldsError)
+            self._dialog.show_message(str(error) + advice * is_unclear, "bad")
 
     def _cancel(self) -> None:
         self._wanted = None

@@ -42,9 +42,10 @@ class _AnswerPane(QWidget):
         item = case.details.item
         self._text.show_fields(view.fields, view.spans)
         tone, title, text = case_text.item_banner(item)
-        others = "; ".join(dict.fromkeys(each.title for each in item.findings[1:]))
+        if others := "; ".join(dict.fromkeys(each.title for each in item.findings[1:])):
+            text = f"{item.findings[0].message} Also: {others}."
         decided = f" {case_text.describe_decision(item.decision)}" if item.decision else ""
-        self._banner.set_message(tone, title, text + f" Also: {others}." * bool(others) + decided)
+        self._banner.set_message(tone, title, text + decided)
 
 
 class PairedAnswers(QWidget):

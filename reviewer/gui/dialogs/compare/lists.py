@@ -93,8 +93,6 @@ class CauseTable(QTableWidget):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
-        header.setMinimumSectionSize(12 * self.fontMetrics().horizontalAdvance("0"))
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.currentCellChanged.connect(self._choose)
 
@@ -115,6 +113,9 @@ class CauseTable(QTableWidget):
                     cell.setForeground(QColor(colours().accent))
                 self.setItem(number, column, cell)
                 cell.setToolTip("" if column else as_html(cell.text()))
+        for column in range(1, self.columnCount()):
+            gap = 6 * self.fontMetrics().horizontalAdvance("0")
+            self.setColumnWidth(column, self.sizeHintForColumn(column) + gap)
         height = self.verticalHeader().defaultSectionSize() * min(len(rows), 7)
         self.setFixedHeight(height + self.horizontalHeader().sizeHint().height() + 6)
         first = min(1, len(result.causes) - 1)
