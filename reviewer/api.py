@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias, TypeVar
 
+from reviewer.model.audit import AuditResult
 from reviewer.model.changes import AddComment, Flag, Reopen
 from reviewer.model.comparison import BY_CAUSE, BY_ID, ComparisonRequest
 from reviewer.model.errors import RefusedError
@@ -16,11 +17,13 @@ from reviewer.model.read_options import ReadOptions
 from reviewer.model.repair import Repair
 from reviewer.model.report import Report
 from reviewer.model.result import Result
+from reviewer.model.share import ShareProgress
 from reviewer.model.summary import SummaryRow
 from reviewer.model.words import listed
 from reviewer.pipeline import sources
 from reviewer.readers import FORMATS
 from reviewer.services import (
+    audits,
     browse,
     comparisons,
     counts,
@@ -33,6 +36,7 @@ from reviewer.services import (
     review,
     rule_edits,
     rule_versions,
+    shares,
     summary_exports,
     undo_stack,
 )
@@ -355,6 +359,55 @@ class Workspace:
     def withdraw_standing(self, number: int, *, reopen: bool = False) -> str:
         """End a standing decision. With `reopen`, the cases that it decided are open again."""
         return str(withdraw(self._ws, number, reopen))
+
+    def audit(
+        self,
+        size: int | None = None,
+        *,
+        bound: float | None = None,
+        seed: int | None = None,
+        filter: str | Sequence[str] = (),
+    ) -> AuditResult:
+        """Draw a sample of this `size`, or of enough cases for a `bound` in percent.
+
+        It is of clear cases, unless a filter names another kind. The filter "audit=N" lists it.
+        """
+        if (size is None) == (bound is None):
+            raise RefusedError("Give either `size` or `bound`.")
+        size = audits.size_for(bound or 0) if size is None else size
+        drawn = audits.draw_named(self._ws, size, seed, filters.parse(filter))
+        return audits.result(self._ws, drawn)
+
+    def audits(self) -> list[AuditResult]:
+        """Each with its `number`, `sampled`, `reviewed`, `wrong`, `upper` and `sentence`."""
+        return audits.results(self._ws)
+
+    def discard_audit(self, number: int) -> str:
+        """End an audit. Its cases stay in the queue as they are."""
+        return str(audits.discard(self._ws, number))
+
+    def share(
+        self,
+        names: str | Sequence[str],
+        folder: AnyPath,
+        *,
+        scope: str = "open",
+        filter: str | Sequence[str] = (),
+    ) -> list[Path]:
+        """Write an export for each colleague, with an equal part of the open cases or the queue."""
+        if scope not in shares.SCOPES:
+            raise RefusedError(f"Expected {listed(shares.SCOPES, 'or')}; found “{scope}”.")
+        query = filters.narrowed(self._ws, Query(View(scope)), filters.parse(filter))
+        names = [names] if isinstance(names, str) else names
+        return shares.share_out(self._ws, query, names, Path(folder)).paths
+
+    def shares(self) -> list[ShareProgress]:
+        """Each with its `name`, `is_back`, `cases`, `settled`, `escalated`, `conflicts`, `open`."""
+        return shares.progress(self._ws)
+
+    def settle(self, use: str, *, id: str | None = None, case: int | None = None) -> str:
+        """End a conflict with the decision of the reviewer named by `use`."""
+        return str(review.settle(self._ws, Selector(id, case), use))
 
     def comment(self, text: str, *, id: str | None = None, case: int | None = None) -> str:
         """Add a remark under this reviewer's name. It changes no decision."""

@@ -22,6 +22,7 @@ from reviewer.cli import (
     rule_commands,
     standing_commands,
     summary_commands,
+    team_commands,
     terminal,
     wildcards,
 )
@@ -123,8 +124,11 @@ for _command in (
     review_commands.reopen,
     review_commands.undo,
     review_commands.redo,
+    team_commands.audit,
     exchange_commands.export,
+    team_commands.share,
     exchange_commands.merge,
+    team_commands.settle,
     compare_command.compare,
     exchange_commands.restore,
 ):

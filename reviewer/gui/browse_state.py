@@ -14,6 +14,7 @@ from reviewer.evaluators import Evaluator
 from reviewer.gui.field_state import FieldState
 from reviewer.gui.messages import Messages
 from reviewer.gui.session import Session
+from reviewer.model.audit import Audit, AuditResult
 from reviewer.model.errors import ReviewerError
 from reviewer.model.filter_text import ValueTitles, describe_filters
 from reviewer.model.filters import FILTER_NAMES, UNDER_A_CAUSE
@@ -21,7 +22,8 @@ from reviewer.model.item import TableRow
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.read_options import Plan
 from reviewer.model.run import Run
-from reviewer.services import browse, imports
+from reviewer.model.share import Share
+from reviewer.services import audits, browse, imports, shares
 from reviewer.services.browse import CaseDetails, RelatedCases
 from reviewer.services.case_context import CaseContext, context_at
 
@@ -53,6 +55,8 @@ class BrowseState(QObject):
     def _reset(self) -> None:
         self.query = Query(View.QUEUE)
         self.runs: list[Run] = []
+        self.audits: list[Audit] = []
+        self.shares: list[Share] = []
         self.totals = self.counts = Counts()  # of the workspace, and of the query's file
         self.current: CaseDetails | None = None
         # The current case from before its list was made again, until the user moves on.
@@ -99,6 +103,7 @@ class BrowseState(QObject):
         return {
             **{("cause", cause.code): cause.title for cause in self.totals.causes},
             **{("file", file): label for file, label in self.fields.file_labels.items()},
+            **{("share", share.number): share.name for share in self.shares},
             **{("check", name): title for name, title in self.fields.check_titles.items()},
         }
 
@@ -178,6 +183,13 @@ class BrowseState(QObject):
                 return browse.related_cases(self._session.ws, self.current)
         return RelatedCases()
 
+    def audit_result(self) -> AuditResult | None:
+        """Of the audit whose cases are listed."""
+        with self._messages.showing_errors():
+            if audit := self._shown_audit():
+                return audits.result(self._session.ws, audit)
+        return None
+
     def context(self) -> CaseContext | None:
         with self._messages.showing_errors():
             if self.current:
@@ -213,7 +225,14 @@ class BrowseState(QObject):
                 self.runs, self.totals = browse.overview(ws)
                 if self.query.value("file") not in {run.file for run in self.runs}:
                     self.query = self.query.where(file=None)
+                self.audits, self.shares = audits.listing(ws), shares.listing(ws)
+                if self.query.value("audit") and not self._shown_audit():
+                    self.query = self.query.where(audit=None)
                 self._count()
+
+    def _shown_audit(self) -> Audit | None:
+        number = self.query.value("audit")
+        return next((audit for audit in self.audits if audit.number == number), None)
 
     def _count(self) -> None:
         file = self.query.value("file")

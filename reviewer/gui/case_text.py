@@ -16,6 +16,8 @@ VIEW_TITLES = {
     View.QUEUE: "Review queue",
     View.OPEN: "Still open",
     View.DECIDED: "Decided",
+    View.SETTLED: "Settled",
+    View.ESCALATED: "Escalated",
     View.DIFFERS: "Differs from expected",
     View.ALL: "All cases",
     View.GONE: "Gone or replaced",

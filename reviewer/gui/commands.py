@@ -35,6 +35,8 @@ class Command(_CommandSpec, Enum):
     REMOVE = FILE, 3, "Remo&ve file from workspace…"
     EXPORT = FILE, 4, "&Export…", "Ctrl+E"
     SAVE_REPORT = FILE, 4, "Save &as a report…", "Ctrl+Shift+E"
+    SHARE = FILE, 4, "&Share out…"
+    SHARES = FILE, 4, "S&hares and their progress…"
     MERGE = FILE, 4, "&Merge colleagues' exports…"
     COMPARE = FILE, 4, "Compare &two files or values…", "Ctrl+D"
     RESTORE = FILE, 4, "Restore from a &backup…"
@@ -61,6 +63,8 @@ class Command(_CommandSpec, Enum):
     REOPEN = REVIEW, 3, "Re&open", "O"
     FLAG = REVIEW, 3, "Fla&g or unflag", "G"
     STANDING = REVIEW, 4, "&Standing decisions…"
+    AUDIT = REVIEW, 4, "Dra&w an audit…"
+    AUDITS = REVIEW, 4, "A&udits…"
 
     NEXT = GO, 1, "&Next case", "J", True
     PREVIOUS = GO, 1, "&Previous case", "K", True
@@ -117,7 +121,7 @@ ALTERNATE_KEYS = {
 MENUS = {first.menu: [c for c in Command if c.menu == first.menu] for first in Command}
 FILE_MENU = [Command.REPORT, Command.MAP, Command.RELOAD, Command.REMOVE]
 CASE_MENU = [
-    *(c for c in MENUS[REVIEW] if c is not Command.STANDING),
+    *(c for c in MENUS[REVIEW] if c.group != Command.STANDING.group),
     Command.COPY,
     Command.COPY_JSON,
 ]

@@ -104,9 +104,8 @@ class FieldState(QObject):
         return sorted(left, key=lambda cause: -cause.cases)
 
     def query_of_view(self, view: str) -> Query:
-        if view == CONFLICTS:
-            return self._state.changed_query(view=View.OPEN, cause=None, state=State.CONFLICT)
-        return self._state.changed_query(view=View(view), cause=None, state=None)
+        own, state = (View.OPEN, State.CONFLICT) if view == CONFLICTS else (View(view), None)
+        return self._state.changed_query(view=own, cause=None, state=state, audit=None)
 
     @property
     def view_counts(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from reviewer.gui.work.tasks import wait_for
 from reviewer.model.errors import CancelledError, RefusedError, ReviewerError
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.services import browse, imports
+from reviewer.services.user_data import settings
 from reviewer.services.workspaces import OpenWorkspace, WorkspaceRef
 
 A = TypeVar("A")
@@ -60,6 +61,12 @@ class Session(QObject):
     @property
     def ref(self) -> WorkspaceRef:
         return self.ws.ref._replace(reviewer=self.reviewer)
+
+    def sign_as(self, name: str) -> None:
+        """From now on, and after a restart."""
+        self.reviewer = settings.keep_name(name)
+        if self._reader:
+            self._reader.reviewer = self.reviewer
 
     def open(self, path: Path, *, create: bool = False) -> None:
         """If it cannot be opened, the earlier workspace stays open."""

@@ -11,6 +11,7 @@ from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import CASE_MENU, FILE_MENU, Command
 from reviewer.gui.controllers import Context
+from reviewer.gui.controllers.audits import AuditController
 from reviewer.gui.controllers.autosave import AutosaveController
 from reviewer.gui.controllers.case_review import ReviewController
 from reviewer.gui.controllers.comparison import ComparisonController
@@ -23,6 +24,7 @@ from reviewer.gui.controllers.navigation import NavigationController
 from reviewer.gui.controllers.preferences import PreferencesController
 from reviewer.gui.controllers.summary import SummaryController
 from reviewer.gui.messages import Messages
+from reviewer.gui.panels.audit_bar import AuditBar
 from reviewer.gui.panels.chips import FilterChips
 from reviewer.gui.panels.detail import DetailPanel
 from reviewer.gui.panels.sidebar import Sidebar
@@ -68,6 +70,7 @@ class Window(QMainWindow):
         upper = QWidget(self._rows)
         self.welcome = WelcomePage(upper, actions)
         self.chips = FilterChips(upper, state)
+        self.audit_bar = AuditBar(upper, state)
         self.table = CaseTable(upper, CaseModel(state))
         self.header = ColumnController(self.table, state, actions[Command.FIELDS])
         self.row_loader = RowLoader(self.table, self.session, state, self.messages)
@@ -75,7 +78,7 @@ class Window(QMainWindow):
         self.notices = NoticePanel(upper, self.messages, actions)
         self.detail = DetailPanel(self._rows, state, actions)
         self.status = StatusBar(central, state, self.messages)
-        pages = (self.table, 1), (self.summary_page, 1)
+        pages = self.audit_bar, (self.table, 1), (self.summary_page, 1)
         upper.setLayout(column((self.welcome, 1), self.chips, *pages, self.notices, spacing=0))
         surface.setLayout(column(self._rows))
         central.setLayout(column(self.toolbar, (self._columns, 1), self.status, spacing=0))
@@ -96,6 +99,7 @@ class Window(QMainWindow):
         NavigationController(context, table, row_loader, self.sidebar)
         self._filters = FilterController(context, self.sidebar)
         self.summary = SummaryController(context, self.summary_page)
+        AuditController(context)
         PreferencesController(context)
 
     def _connect(self) -> None:

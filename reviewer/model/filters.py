@@ -22,7 +22,8 @@ FURTHER_NAMES = (
     *("passed", "ran", "not-run", "checked"),
 )
 AFTER_REPAIR = "after-repair"  # what the suggested repair would leave
-FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES, AFTER_REPAIR)
+SET_NAMES = ("audit", "share")  # each takes the number of one; cases are not counted by them
+FILTER_NAMES = (*CASE_NAMES, *FURTHER_NAMES, AFTER_REPAIR, *SET_NAMES)
 UNDER_A_CAUSE = ("group", "other-faults", AFTER_REPAIR)  # the window drops these with their cause
 OUTPUT_PREFIX = "output."
 FIELD_PREFIX = "record."

@@ -75,8 +75,13 @@ class Query(Struct, frozen=True, omit_defaults=True):
     @property
     def reads_decisions(self) -> bool:
         """Whether a decision or a note can change which cases it lists."""
+        return self.names_decisions or bool(self.search) or self.view not in (View.ALL, View.QUEUE)
+
+    @property
+    def names_decisions(self) -> bool:
+        """Whether it chooses cases by how they were decided."""
         is_filtered_so = any(each.name in _DECISION_NAMES for each in self.filters)
-        return is_filtered_so or bool(self.search) or self.view not in (View.ALL, View.QUEUE)
+        return is_filtered_so or self.view in (View.DECIDED, View.SETTLED, View.ESCALATED)
 
     @property
     def fields(self) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from reviewer.model.audit import Audit, SampledCase
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.progress import Progress, ProgressCallback, stages
@@ -37,6 +38,7 @@ class BackupReader:
         self.index, self._files = index, files
         self._definitions: dict[bytes, int] = {b"null": 0}
         self.standing: dict[str, StandingDecision] = {}  # those in force, by id
+        self.audits: dict[str, tuple[Audit, list[SampledCase]]] = {}  # likewise
 
     def scan(self, number: int, size: int, on_progress: ProgressCallback) -> None:
         stated: dict[str, int] = {}  # a definition holds until the next one of its name
@@ -56,6 +58,12 @@ class BackupReader:
             self.standing[standing.id] = standing
             if not line["in_force"]:
                 del self.standing[standing.id]
+            return
+        if "sample" in line:
+            audit = Audit.from_json(line["audit"])
+            self.audits[audit.id] = audit, [*map(SampledCase.from_json, line["sample"] or ())]
+            if not line["sample"]:
+                del self.audits[audit.id]
             return
         key = bytes.fromhex(line["key"])
         if "withdrawn" in line:

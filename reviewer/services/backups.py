@@ -2,8 +2,8 @@
 
 A generation is a JSON Lines file that only grows. A case is written as an item when it is first
 reviewed, and again if its result has changed. Any other line adds one event to it, withdraws
-one, or says how a standing decision stands. A new generation starts as a copy of the last, so it
-has all that the older ones have.
+one, or says how a standing decision or an audit stands. A new generation starts as a copy of the
+last, so it has all that the older ones have.
 """
 
 import shutil
@@ -20,7 +20,17 @@ from reviewer.model.jsonvalue import dumps
 from reviewer.model.progress import Progress, ProgressCallback, no_progress
 from reviewer.services import backup_folders, backup_reader
 from reviewer.services.backup_folders import FolderState, generations
-from reviewer.store import backup_index, events, files, items, location, locks, row_ids, standing
+from reviewer.store import (
+    audits,
+    backup_index,
+    events,
+    files,
+    items,
+    location,
+    locks,
+    row_ids,
+    standing,
+)
 from reviewer.store.backup_index import BackupIndex, StoredEvent
 from reviewer.store.connections import size_of
 from reviewer.store.database import Database
@@ -43,6 +53,7 @@ def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
         or events.latest(db)
         or backup_index.count_withdrawals(db)
         or standing.all_ever(db)
+        or audits.all_ever(db)
     ):
         return
     try:
@@ -64,9 +75,9 @@ def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
     is_whole = state and found and found[-1].name == state.latest
     is_whole = is_whole and state and size_of(found[-1]) >= state.size
     listed = _standing_lines(db)
-    hashed = xxh3_64_hexdigest(b"".join(listed)) if listed else ""
-    if state and is_whole and state.standing == hashed:
-        listed = []
+    stated = listed + [dumps([audit.id, in_force]) for audit, in_force in audits.all_ever(db)]
+    hashed = xxh3_64_hexdigest(b"".join(stated)) if stated else ""
+    listed = [] if state and is_whole and state.standing == hashed else listed + _audit_lines(db)
     with ExitStack() as resources:
         if state and is_whole and state.withdrawals == withdrawals and follows_on(db, state):
             if reached == state.reached and not listed:
@@ -113,6 +124,14 @@ def _standing_lines(db: Database) -> list[bytes]:
         dumps({"standing": each.standing.to_json(), "in_force": each.is_in_force}) + b"\n"
         for each in standing.all_ever(db)
     ]
+
+
+def _audit_lines(db: Database) -> list[bytes]:
+    lines = []
+    for audit, in_force in audits.all_ever(db):
+        sample = [case.to_json() for case in audits.sample_of(db, audit)] if in_force else None
+        lines.append(dumps({"audit": audit.to_json(), "sample": sample}) + b"\n")
+    return lines
 
 
 def _withdrawal_lines(db: Database, index: BackupIndex) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ A row is an opaque number from the store. It lasts until its file is read again.
 from array import array
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,14 +14,23 @@ from msgspec.structs import replace
 from reviewer.evaluators import Evaluator, rebuild
 from reviewer.model.changes import CaseKey
 from reviewer.model.errors import RefusedError, ReviewerError, StorageError
-from reviewer.model.history import DecisionHistory, State
+from reviewer.model.history import Decision, DecisionHistory, State
 from reviewer.model.item import Item, TableRow
 from reviewer.model.progress import Progress, ProgressCallback, in_parts, no_progress
 from reviewer.model.query import Counts, Query, View
 from reviewer.model.run import Run
 from reviewer.services import fields
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, files, items, queries, review_queue, row_ids, rule_uses
+from reviewer.store import (
+    audits,
+    case_keys,
+    files,
+    items,
+    queries,
+    review_queue,
+    row_ids,
+    rule_uses,
+)
 
 _WITHOUT_A_FIRST_OPEN = (View.ALL, View.DECIDED, View.SETTLED, View.ESCALATED)
 
@@ -62,6 +72,13 @@ class RelatedCases(NamedTuple):
     earlier_version: Item | None = None  # the same id, decided when its input was different
     precedent: Item | None = None  # the same input and result, decided under another id
     copies: int = 0  # other queued cases with the same key, which share its decision
+    audit: int | None = None  # the number of the latest that has drawn it
+    audited: Decision | None = None  # the decision which that audit tests
+
+    @property
+    def offered(self) -> Decision | None:
+        """The decision that one key repeats."""
+        return self.audited or (self.precedent.decision if self.precedent else None)
 
 
 def overview(ws: OpenWorkspace) -> tuple[list[Run], Counts]:
@@ -87,6 +104,9 @@ def related_cases(ws: OpenWorkspace, case: CaseDetails) -> RelatedCases:
     db, row = ws.db, case.row
     with db.reading():
         copies = max(0, len(rows_with_key(ws, case.key.key)) - 1)
+        if found := audits.latest_with(db, case.key.key, case.key.result_hash):
+            number, event = found  # a precedent is left out, since each is judged by itself
+            return RelatedCases(None, None, copies, number, event.decision if event else None)
         return RelatedCases(items.earlier_version(db, row), items.same_input(db, row), copies)
 
 
@@ -172,6 +192,13 @@ def next_open(ws: OpenWorkspace, rows: Sequence[int], index: int) -> int | None:
                 return start + some.index(waiting[0])
             start, size = start + size, min(size * 8, 10_000)
     return None
+
+
+def next_escalated(ws: OpenWorkspace, rows: Sequence[int], index: int) -> int | None:
+    """Likewise, for the next row that waits for an answer."""
+    waiting = set(queries.select(ws.db, Query(View.ESCALATED)))
+    later = chain(range(index + 1, len(rows)), range(index))
+    return next((at for at in later if rows[at] in waiting), None)
 
 
 def row_after_reload(ws: OpenWorkspace, case: CaseDetails) -> int | None:

@@ -140,7 +140,7 @@ def export(
             write(target, ids, None)
             target.flush()  # a full disk must show before anyone is told "exported"
             return ExportResult(whole, left_out, [], notices)
-        shares = _shares(db, ids, parts)
+        shares = split(db, ids, parts)
         paths = part_paths(target, parts)
         for path in paths:
             refuse_to_overwrite(ws, path)
@@ -151,13 +151,26 @@ def export(
     return ExportResult(whole, left_out, paths, notices)
 
 
+def write_part(
+    db: Database,
+    query: Query,
+    ids: Sequence[int],
+    part: JsonObject,
+    file: BinaryIO,
+    on_progress: ProgressCallback,
+) -> None:
+    """Some of a query's rows, as a JSON export that a colleague can merge."""
+    heading = _heading(db, query, ids, _contents(db, ids), part)
+    WRITERS["json"](file, heading, _items_with_definitions(db, heading, ids, on_progress))
+
+
 def part_paths(path: Path, parts: int) -> list[Path]:
     if parts == 1:
         return [path]
     return [path.with_stem(f"{path.stem}-{n}-of-{parts}") for n in range(1, parts + 1)]
 
 
-def _shares(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]:
+def split(db: Database, ids: Sequence[int], parts: int) -> list[Sequence[int]]:
     """Consecutive parts of equal size. Cases that share a decision go to the same person."""
     if parts == 1:
         return [ids]

@@ -14,6 +14,7 @@ from reviewer.model.filters import (
     FIELD_PREFIX,
     FURTHER_NAMES,
     OUTPUT_PREFIX,
+    SET_NAMES,
     Filter,
     Operator,
     field_of,
@@ -28,7 +29,7 @@ from reviewer.model.turns import value_at
 from reviewer.model.words import listed
 from reviewer.services import browse, fields
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import files, queries
+from reviewer.store import audits, files, queries, shares
 from reviewer.store.field_index import FieldIndex
 from reviewer.store.sorting import SORT_NAMES
 
@@ -102,7 +103,8 @@ def resolve_field(
 
 
 def resolve_filter(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallback) -> Filter:
-    name, value = resolve_name(ws, typed.name, on_progress), typed.value
+    name = resolve_name(ws, typed.name, on_progress, further=(*FURTHER_NAMES, *SET_NAMES))
+    value = _set_numbered(ws, typed) if name in SET_NAMES else typed.value
     if typed.operator in (Operator.EQUALS, Operator.DIFFERS) and isinstance(value, str):
         if name == "file":
             value = _file_named(ws, value)
@@ -111,6 +113,17 @@ def resolve_filter(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallba
         elif name in _CHOICES and value not in ("", *_CHOICES[name]):
             raise RefusedError(f"Expected {listed(_CHOICES[name], 'or')} in “{typed}”.")
     return Filter(name, typed.operator, value)
+
+
+def _set_numbered(ws: OpenWorkspace, typed: Filter) -> int:
+    found = audits.in_force(ws.db) if typed.name == "audit" else shares.listed(ws.db)
+    numbers = [str(each.number) for each in found]
+    if typed.operator not in (Operator.EQUALS, Operator.DIFFERS):
+        raise RefusedError(f"Expected = or != in “{typed}”.")
+    if str(typed.value) not in numbers:
+        advice = f" Choose {listed(numbers, 'or')}." if numbers else ""
+        raise RefusedError(f"{ws.path.name} has no {typed.name} “{typed.value}”.{advice}")
+    return int(typed.value)
 
 
 def by_value_at(ws: OpenWorkspace, row: int, name: str) -> list[Filter]:

@@ -1,5 +1,6 @@
 """The spans of an input to highlight: its fault, its evidence, search hits and changes."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -65,6 +66,11 @@ def found_spans(input: JsonObject, search: str) -> list[Span]:
         if isinstance(value, str)
         for match in islice(pattern.finditer(value), _MAX_SEARCH_HITS)
     ]
+
+
+def differing_spans(input: JsonObject, others: Sequence[JsonObject]) -> list[Span]:
+    """Where an input differs from any of the others."""
+    return list(dict.fromkeys(span for each in others for span in changed_spans(each, input)[1]))
 
 
 def changed_spans(old: JsonObject, new: JsonObject) -> tuple[list[Span], list[Span]]:

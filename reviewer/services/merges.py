@@ -19,7 +19,9 @@ from reviewer.model.history import (
 )
 from reviewer.model.jsonvalue import JsonObject, dumps, loads_own
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
+from reviewer.model.share import ShareProgress
 from reviewer.model.words import count, listed
+from reviewer.services import shares
 from reviewer.services.export_edits import ContradictionError, fuller
 from reviewer.services.export_reader import ExportedItem, edited, parse_items, read_export
 from reviewer.services.workspaces import OpenWorkspace
@@ -37,6 +39,7 @@ class MergeResult(NamedTuple):
     comments: int
     conflicts: int  # among the merged cases, afterwards
     agreements: list[Agreement]
+    shares: Sequence[ShareProgress] = ()  # those that it brought something for
 
     @property
     def lines(self) -> list[str]:
@@ -44,7 +47,7 @@ class MergeResult(NamedTuple):
         others = {"comment": self.comments, "other change": changes, "new case": self.cases}
         added = [count(self.decisions, "decision"), *(count(n, w) for w, n in others.items() if n)]
         merged = f"Merged {listed(added)} from {self.name}; {count(self.conflicts, 'conflict')}."
-        return [merged, *(f"{agreement}." for agreement in self.agreements)]
+        return [merged, *(f"{each}." for each in (*self.shares, *self.agreements))]
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
@@ -65,7 +68,7 @@ def merge(
     name = listed((path.name for path in paths), most=3)
     merged = _merge(ws, sources, name, f"Merged {name}", merging)
     ws.after_step(merged.events, on_progress)
-    return merged
+    return merged._replace(shares=shares.just_back(ws)) if merged.events else merged
 
 
 def merge_backup(

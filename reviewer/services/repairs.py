@@ -133,7 +133,7 @@ def preview(
     found, held, edits = RepairPreview(repair), Counter[str](), Counter[str]()
     kinds = defaultdict[object, list[tuple[OpenInput, RepairAttempt]]](list)
     with ws.db.reading():
-        for tried in attempts(ws, rows, repair, on_progress):
+        for tried in attempts(ws, selection.unsampled(ws, rows), repair, on_progress):
             found.cases += len(tried)
             found.fixes += _fixes_among(ws, tried)
             for case, attempt in tried:

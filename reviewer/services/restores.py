@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reviewer.model.errors import RefusedError, StorageError
 from reviewer.model.progress import ProgressCallback, no_progress, stages
-from reviewer.model.words import count
-from reviewer.services import backup_folders, backup_reader, backups, merges, standing
+from reviewer.model.words import count, listed
+from reviewer.services import audits, backup_folders, backup_reader, backups, merges, standing
 from reviewer.services.backup_folders import Folder
 from reviewer.services.backup_reader import BackupReader
 from reviewer.services.export_reader import parse_items
@@ -84,10 +84,12 @@ def restore(
             advice = " Open their files again to see the other cases." * bool(merged.cases)
         if decisions := standing.restore(ws, reader.standing.values()):
             restored.append(count(decisions, "standing decision"))
+        if drawn := audits.restore(ws, reader.audits.values()):
+            restored.append(count(drawn, "audit"))
     if not restored:
         rest = " else" * bool(left_out)
         return f"{ws.path.name} already has everything{rest} in this backup.{but}"
-    return f"Restored {' and '.join(restored)}.{advice}{but}"
+    return f"Restored {listed(restored)}.{advice}{but}"
 
 
 def _files(folders: Sequence[Folder], identity: str | None, *, undone: bool = False) -> list[Path]:

@@ -17,7 +17,7 @@ from reviewer.pipeline.evaluation import agreement
 from reviewer.services import browse, selection
 from reviewer.services.selection import Selector
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, events
+from reviewer.store import audits, case_keys, events
 from reviewer.store.review_queue import StepRecorder
 
 Changes = Sequence[tuple[CaseKey, Change]]
@@ -55,6 +55,9 @@ def apply(
             newer = len(changes) - unacceptable - len(allowed)
             if newer and not allowed:
                 raise RefusedError("Nothing was changed: someone has decided these meanwhile.")
+        sampled = len(allowed)
+        allowed = _without_sampled(ws, allowed)
+        sampled -= len(allowed)
         queued = case_keys.queued(db, {case.key for case, _ in allowed})
         step = events.begin_step(db, author.reviewer, "")
         recorder = StepRecorder(db, step)
@@ -81,6 +84,8 @@ def apply(
         summary += f"; left {unacceptable:,} whose answer key needs repair"
     if newer:
         summary += f"; left {newer:,} that someone has decided meanwhile"
+    if sampled:
+        summary += f"; left {sampled:,} that an audit has drawn"
     return StepResult(summary, len(changed), changed[0][0].key)
 
 
@@ -121,6 +126,26 @@ def _without_unacceptable(ws: OpenWorkspace, changes: Changes) -> Changes:
         raise RefusedError(
             "An empty term cannot be accepted: the answer key needs repair. "
             "Fix, reject or escalate it."
+        )
+    return allowed
+
+
+def _without_sampled(ws: OpenWorkspace, changes: Changes) -> Changes:
+    """The cases of an audit stay in the queue, and a person decides each by itself."""
+    if not (sampled := audits.sampled_cases(ws.db)):
+        return changes
+    allowed = [
+        (case, change)
+        for case, change in changes
+        if (case.key, case.result_hash) not in sampled
+        or not (
+            change.origin is Origin.BULK if isinstance(change, Decide) else change == Flag(False)
+        )
+    ]
+    if changes and not allowed:
+        raise RefusedError(
+            f"An audit has drawn {_named(changes)}. "
+            "Its cases stay in the queue, and are decided one at a time."
         )
     return allowed
 
@@ -166,6 +191,23 @@ def decide(
     origin = Origin.BULK if selector.is_bulk else Origin.SINGLE
     change = Decide(verdict, note, fix, selector.is_bulk, origin=origin)
     return apply_to_all(ws, cases, change, on_progress)
+
+
+def settle(ws: OpenWorkspace, selector: Selector, use: str) -> StepResult:
+    """End a conflict with the verdict and fix of one of its reviewers, signed by this one."""
+    with ws.db.reading():
+        case = browse.case_at(ws, selection.rows(ws, selector)[0])
+    if case is None or not case.item.conflict:
+        raise RefusedError("That case is not in conflict.")
+    item = case.item
+    own = [each for each in item.conflict if each.reviewer == use]
+    if not own:
+        names = listed(dict.fromkeys(f"“{each.reviewer}”" for each in item.conflict), "or")
+        raise RefusedError(f"“{use}” has no decision in that conflict. Choose {names}.")
+    if len(own) > 1:
+        raise RefusedError(f"“{use}” has several decisions in that conflict. Decide it anew.")
+    seen = {event.id for event in item.history}
+    return apply(ws, [(case.key, Decide(own[0].verdict, None, own[0].fix, seen=seen))])
 
 
 def correction(

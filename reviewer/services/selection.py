@@ -16,7 +16,7 @@ from reviewer.services import bulk_examples, filters
 from reviewer.services.bulk_examples import BulkExamples
 from reviewer.services.counts import groups_by_cause
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, events, items, queries
+from reviewer.store import audits, case_keys, events, items, queries
 from reviewer.store.database import Database
 
 IS_OPEN = Filter("state", Operator.EQUALS, State.OPEN)
@@ -116,14 +116,22 @@ def _open_rows(ws: OpenWorkspace, selector: Selector) -> Sequence[int]:
     raise RefusedError(f"No open case fits {listed(f'“{each}”' for each in selector.filters)}.")
 
 
+def unsampled(ws: OpenWorkspace, rows: Sequence[int]) -> Sequence[int]:
+    """Without those that an audit has drawn, which nothing decides in bulk."""
+    sampled = audits.sampled_rows(ws.db)
+    return [row for row in rows if row not in sampled] if sampled else rows
+
+
 def open_in(
     ws: OpenWorkspace, query: Query, on_progress: ProgressCallback = no_progress
 ) -> BulkSelection:
-    """The open cases that a query lists."""
+    """The open cases that a query lists, and that can be decided in bulk."""
     query = replace(query, sort=None).narrowed(IS_OPEN)
     queries.index_fields(ws.db, query, on_progress=on_progress)
     with ws.db.reading():
-        rows = queries.select(ws.db, query)
+        found = queries.select(ws.db, query)
+        if not (rows := unsampled(ws, found)) and found:
+            raise RefusedError("An audit has drawn these cases, so they are decided one at a time.")
         return BulkSelection(
             keys_of(ws, rows, on_progress), 0, bulk_examples.of_rows(ws, rows, on_progress)
         )

@@ -24,7 +24,7 @@ from reviewer.model.standing import (
 )
 from reviewer.services import browse, review
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import case_keys, events, files, open_inputs, queries
+from reviewer.store import audits, case_keys, events, files, open_inputs, queries
 from reviewer.store import standing as stored
 from reviewer.store.encoding import chunks
 from reviewer.store.review_queue import StepRecorder
@@ -106,9 +106,10 @@ def store(
     """Inside the caller's transaction. Those that no longer apply are left out."""
     db, at = ws.db, utc_now()
     steps = {each.standing.id: each.step for each in stored.all_ever(db) if each.is_in_force}
-    by_step = defaultdict(list)
+    by_step, sampled = defaultdict(list), audits.sampled_cases(db)
     for ruling in rulings:
-        if ruling.standing.id in steps:
+        is_sampled = sampled and (ruling.case.key, ruling.case.result_hash) in sampled
+        if ruling.standing.id in steps and not is_sampled:
             by_step[in_step or steps[ruling.standing.id]].append(ruling)
     writing, updating = stages(on_progress, 3, 2, doing=_DOING)
     recorder = StepRecorder(db, 0)

@@ -14,16 +14,27 @@ from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query
 from reviewer.model.summary import Summary, SummaryRow, SummaryTable
 from reviewer.model.words import listed
-from reviewer.services import browse, counts, exports, summary
+from reviewer.services import audits, browse, counts, exports, summary
 from reviewer.services.workspaces import SUFFIX, OpenWorkspace
 from reviewer.store import files, queries
 from reviewer.writers.atomic import replacing
-from reviewer.writers.report import CauseExamples, ReportContents, Rule, Source, write_report
+from reviewer.writers.report import (
+    CauseExamples,
+    ReportContents,
+    Rule,
+    Section,
+    Source,
+    write_report,
+)
 from reviewer.writers.tables import TABLE_WRITERS, Table, write_workbook
 
 FORMATS = ("html", "xlsx", "csv", "jsonl")
 _EXAMPLES_OF_A_CAUSE, _CANDIDATES, _MOST_CAUSES = 3, 40, 100
 _DIGITS = 4
+_ABOUT_AUDITS = (
+    "Each sample was drawn at random, and speaks only for the cases that it was drawn from, "
+    "whatever the rest of this report shows. The bound is Clopper and Pearson’s, one-sided."
+)
 
 
 def format_for(format: str | None, path: Path | None, default: str = "html") -> str:
@@ -142,6 +153,7 @@ def _contents(
         kind += ", a run that did not finish" * bool(report and report.is_unfinished)
         left_out = report.left_out if report else 0
         sources.append(Source(labels[run.file], kind, run.total, left_out, evaluators))
+    audited = audits.paragraphs(ws, may_quote=examples)
     is_named = ws.path.suffix == SUFFIX
     return ReportContents(
         ws.path.stem if is_named else listed((each.name for each in sources), most=3),
@@ -151,6 +163,7 @@ def _contents(
         [Rule(each.title, each.rule, each.caveat) for each in used.values()],
         sources,
         list(_examples(ws, found.query, on_progress)) if examples else None,
+        [Section("Audits", [*audited, _ABOUT_AUDITS])] if audited else [],
     )
 
 

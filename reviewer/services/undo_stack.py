@@ -9,7 +9,7 @@ from reviewer.model.words import count
 from reviewer.services import merges, standing_rulings
 from reviewer.services.review import StepResult
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import events, standing
+from reviewer.store import audits, events, standing
 from reviewer.store.events import StepState, UndoStep
 from reviewer.store.review_queue import StepRecorder
 
@@ -34,6 +34,7 @@ def _reverse_step(ws: OpenWorkspace, action: Action, on_progress: ProgressCallba
         if step is None:
             raise RefusedError(f"{ws.reviewer} has nothing to {action}.")
         stood = standing.in_force(db) if standing.is_about_one(db, step.id) else None
+        is_more_than_events = stood is not None or audits.is_about_one(db, step.id)
         events.mark_step(db, step, StepState.UNDONE if is_undo else StepState.DONE)
         if not step.is_merge:
             keys, skipped = _reverse_events(ws, step, action, on_progress)
@@ -45,9 +46,9 @@ def _reverse_step(ws: OpenWorkspace, action: Action, on_progress: ProgressCallba
             back = {each.cause for each in standing.in_force(db) if each not in stood}
             standing_rulings.apply(ws, back, lambda _: on_progress(Progress("Saving", 0, 1.0)))
         on_progress(Progress("Saving", 0, 1.0))  # the last chance to cancel
-    ws.after_step(len(keys) or int(stood is not None), on_progress)
+    ws.after_step(len(keys) or int(is_more_than_events), on_progress)
     verb = "Undid" if is_undo else "Redid"
-    if stood is not None and not keys:
+    if is_more_than_events and not keys:
         return StepResult(f"{verb} “{step.summary}”", 0)
     return _result(verb, step, keys, skipped)
 

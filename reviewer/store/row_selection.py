@@ -43,6 +43,10 @@ _VIEWS = {
     View.ESCALATED: "q.verdict = 'escalate'",
     View.DIFFERS: "q.differs",
 }
+_IS_IN_SET = {
+    "audit": "(q.key, q.track) IN (SELECT key, track FROM sampled WHERE audit = ?)",
+    "share": "q.key IN (SELECT key FROM shared WHERE share = ?)",
+}
 
 
 class Selection:
@@ -130,6 +134,11 @@ class Selection:
             column, outside = QUEUE_COLUMNS[name]
             self.is_queued |= not filter.holds(outside)
             self._compare(filter, column, outside)
+            return
+        if name in _IS_IN_SET:
+            is_wanted = filter.operator is Operator.EQUALS
+            self.is_queued |= is_wanted
+            self._add(f"iif({_IS_IN_SET[name]}, 1, 0) = ?", filter.value, is_wanted)
             return
         self.reads_results = True
         if name in patterns.VALUES:

@@ -129,6 +129,20 @@ CREATE TABLE standing (
     number INTEGER PRIMARY KEY, body BLOB NOT NULL, step INTEGER NOT NULL, withdrawal INTEGER
 );
 
+-- An audit is in force in the same way. `audited` is the decision that a sampled case tests.
+CREATE TABLE audits (
+    number INTEGER PRIMARY KEY, body BLOB NOT NULL, step INTEGER NOT NULL, withdrawal INTEGER
+);
+CREATE TABLE sampled (audit INTEGER NOT NULL, key BLOB NOT NULL, track BLOB NOT NULL, audited BLOB);
+CREATE INDEX sampled_by_audit ON sampled (audit, key);
+
+-- `seq` is the latest event when it was handed out.
+CREATE TABLE shares (
+    number INTEGER PRIMARY KEY, name BLOB NOT NULL, file BLOB NOT NULL, at TEXT NOT NULL,
+    seq INTEGER NOT NULL
+);
+CREATE TABLE shared (share INTEGER, key BLOB, PRIMARY KEY (share, key)) WITHOUT ROWID;
+
 -- The evaluators that were run here and did not only come with a merge, the latest last.
 CREATE TABLE rule_uses (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, evaluator INTEGER NOT NULL UNIQUE, path BLOB

@@ -19,6 +19,7 @@ COMMANDS, EXPORTS, STANDING = (
     (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports", "standing")
 )
 SUMMARY = (ROOT / "docs/summary.md").read_text("utf-8")
+TEAM = (ROOT / "docs/team.md").read_text("utf-8")
 READING = {"-e", "--map", "--set", "--encoding", "--sheet", "--read-as"}
 READING |= {"--each", "--join", "--on", "--where"}
 
@@ -31,8 +32,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "page",
-    [COMMANDS, EXPORTS, STANDING, SUMMARY],
-    ids=["command-line", "exports", "standing", "summary"],
+    [COMMANDS, EXPORTS, STANDING, SUMMARY, TEAM],
+    ids=["command-line", "exports", "standing", "summary", "team"],
 )
 def test_the_commands_print_what_is_shown(page):
     shutil.copy(WORKED, "cases.jsonl")

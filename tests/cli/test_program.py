@@ -51,6 +51,13 @@ def import_a_ticket_under_two_versions_of_a_rule():
         cli("import", tickets, "-e", rule, "-w", "week.review")
 
 
+def merge_a_conflict():
+    cli("import", "monday.jsonl", "-w", "bo.review")
+    cli("decide", "accept", "-w", "bo.review", "--id", "case-1040", "--reviewer", "Bo")
+    cli("export", "-w", "bo.review", "-o", "bo.json")
+    cli("merge", "bo.json", "-w", "week.review")
+
+
 @pytest.mark.parametrize("command", ["", *commands.commands])
 def test_help_has_examples_that_work(command, files_of_the_examples):
     lines = cli(*command.split(), "--help").out.splitlines()
@@ -58,6 +65,8 @@ def test_help_has_examples_that_work(command, files_of_the_examples):
     assert examples
     if any("Agent" in each or "house-style" in each for each in examples):
         import_a_ticket_under_two_versions_of_a_rule()
+    if command == "settle":
+        merge_a_conflict()
     for example in examples:
         cli(*shlex.split(example)[1:])
 

@@ -58,13 +58,15 @@ class ReviewController(Controller):
         self._bind(Command.FIX, self._fix, self._can_decide)
         self._bind(Command.REPAIR, self._repair, self._can_decide)
         actions.bind(Command.NOTE, self._note.begin, lambda: state.current)
-        self._bind(Command.PRECEDENT, self._follow_precedent, lambda: detail.related.precedent)
+        self._bind(Command.PRECEDENT, self._follow_precedent, lambda: detail.related.offered)
         self._bind(Command.REOPEN, self._reopen, self._can_reopen)
         self._bind(Command.FLAG, self._flag, lambda: state.current)
         undo = partial(self._reverse, undo_stack.undo, Command.REDO)
         redo = partial(self._reverse, undo_stack.redo, Command.UNDO)
         actions.bind(Command.UNDO, undo, lambda: state.is_open)
         actions.bind(Command.REDO, redo, lambda: state.is_open)
+        use_side = actions.guarded(lambda at: self._unless_outdated(partial(self._use_side, at)))
+        detail.output.conflict.chosen.connect(use_side)
         self._note.finished.connect(actions.guarded(self.save_note))
         state.current_changed.connect(self._announce_swap)
         state.swap_accepted.connect(self._dismiss_swap)
@@ -88,24 +90,23 @@ class ReviewController(Controller):
         self._messages.dismiss(_SWAP_TOPIC)
 
     def _bind(self, command: Command, act: Handler, when: Handler) -> None:
+        self._actions.bind(command, partial(self._unless_outdated, act), when)
+
+    def _unless_outdated(self, act: Handler) -> None:
         """Ignores the key while a slow search or sort is replacing the rows on screen.
 
         So is the first key after a reload has swapped the case: it was meant for the other.
         """
-
-        def unless_outdated() -> None:
-            if self._row_loader.is_outdated:
-                self._messages.show_status("Nothing was changed: the new list is not ready yet.")
-            elif self._state.swapped_out:
-                self._state.accept_current()
-                self._messages.show_status(
-                    "Nothing was changed: a reload has put another case on screen. "
-                    "Read it, then press the key again."
-                )
-            else:
-                act()
-
-        self._actions.bind(command, unless_outdated, when)
+        if self._row_loader.is_outdated:
+            self._messages.show_status("Nothing was changed: the new list is not ready yet.")
+        elif self._state.swapped_out:
+            self._state.accept_current()
+            self._messages.show_status(
+                "Nothing was changed: a reload has put another case on screen. "
+                "Read it, then press the key again."
+            )
+        else:
+            act()
 
     def _can_decide(self) -> bool:
         return self._is_queued() or self._table.selected_count() > 1
@@ -115,11 +116,12 @@ class ReviewController(Controller):
 
     def _save(self, step: Operation[StepResult], move_on: bool) -> None:
         session, table = self._session, self._table
-        ids, row = table.cases.ids, table.row
+        ids, row, view = table.cases.ids, table.row, self._state.query.view
 
         def work(ws: OpenWorkspace, on_progress: ProgressCallback) -> tuple[StepResult, int | None]:
             done = step(ws, on_progress)
-            return done, browse.next_open(ws, ids, row) if move_on else None
+            find = browse.next_escalated if view is View.ESCALATED else browse.next_open
+            return done, find(ws, ids, row) if move_on else None
 
         done, next_row = session.write("Saving", work)
         if move_on:
@@ -176,7 +178,7 @@ class ReviewController(Controller):
         seen = {event.id for event in on.item.history}
         self.apply([on.key], Decide(verdict, note, fix, seen=seen), move_on=True)
         self._note.drop_draft(on)
-        if on.item.reason and fix is None:
+        if on.item.reason and fix is None and not self._state.query.value("audit"):
             self._standing.offer_after_last(on.item.reason, on.item.reason_title, verdict)
         if self._note.hasFocus():
             self._table.setFocus()
@@ -243,11 +245,18 @@ class ReviewController(Controller):
             self._state.update_query(cause=left[0], stay=False)
 
     def _follow_precedent(self) -> None:
-        precedent, current = self._detail.related.precedent, self._state.current
-        if current and precedent and (decision := precedent.decision):
+        decision, current = self._detail.related.offered, self._state.current
+        if current and decision:
             is_own = decision.reviewer == self._state.reviewer
             note = self._note.draft_of(current) or (decision.note if is_own else "") or None
             self._decide(current, decision.verdict, note, decision.fix)
+
+    def _use_side(self, at: int) -> None:
+        """Settle the conflict on screen. The note stays its author's, as their comment."""
+        if (current := self._state.current) and at < len(current.item.conflict):
+            side = current.item.conflict[at]
+            self._table.setFocus()
+            self._decide(current, side.verdict, self._note.draft_of(current), side.fix)
 
     def _fix(self) -> None:
         if self._table.selected_count() > 1:
@@ -299,5 +308,6 @@ class ReviewController(Controller):
         if is_last:
             left = state.totals.of(View.OPEN)
             rest = f"{left:,} still open outside that list"
-            parts.append(rest if left else "the whole queue is decided")
+            waiting = f", {state.totals.escalated:,} escalated" * bool(state.totals.escalated)
+            parts.append(rest if left else f"the whole queue is decided{waiting}")
         self._messages.show_status("  ·  ".join(parts))

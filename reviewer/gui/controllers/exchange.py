@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
+from reviewer.gui.controllers.sharing import SharingController
 from reviewer.gui.dialogs.export import ExportDialog, ExportSource
 from reviewer.gui.dialogs.restore import RestoreDialog
 from reviewer.gui.messages import ERROR_TOPIC
@@ -27,6 +28,7 @@ class ExchangeController(Controller):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         actions, state = context.actions, context.state
+        self._sharing = SharingController(context)
         actions.bind(Command.EXPORT, self._export, lambda: state.has_cases)
         actions.bind(Command.MERGE, self._choose_exports)
         actions.bind(Command.RESTORE, self.choose_backup)
@@ -35,6 +37,9 @@ class ExchangeController(Controller):
         context.session.closing.connect(self._comparing.stop)
 
     def merge(self, paths: Sequence[Path]) -> None:
+        self._sharing.signed(partial(self._start_merge, paths))
+
+    def _start_merge(self, paths: Sequence[Path]) -> None:
         session = self._session
         if not session.is_open:
             session.open(workspaces.default_for([], paths[0].stem), create=True)
@@ -74,7 +79,11 @@ class ExchangeController(Controller):
 
         def start() -> None:
             recent.note_folder(dialog.target.parent)
-            session.start_job("Exporting", dialog.export_job(), exported)
+            run = partial(session.start_job, "Exporting", dialog.export_job(), exported)
+            if dialog.is_for_a_colleague:
+                self._sharing.signed(run)
+            else:
+                run()
 
         questions.show(dialog, start)
 
@@ -84,10 +93,14 @@ class ExchangeController(Controller):
 
     def _merged(self, merge: MergeResult) -> None:
         state, conflicts = self._state, Query(View.OPEN).where(state=State.CONFLICT)
-        offer = "Show conflicts", partial(state.set_query, conflicts, stay=False)
+        show, totals = partial(state.set_query, stay=False), state.totals
+        offers = [
+            *[("Show conflicts", partial(show, conflicts))] * bool(totals.conflicts),
+            *[("Show escalations", partial(show, Query(View.ESCALATED)))] * bool(totals.escalated),
+        ]
         gone = merge.conflicts - state.totals.conflicts
         text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
-        self._messages.notify("merge", text, "plain", [offer] if state.totals.conflicts else [])
+        self._messages.notify("merge", text, "plain", offers)
         self._messages.show_status(
             f"Merged  ·  saved  ·  {self._actions.key(Command.UNDO)} to undo" * bool(merge.events)
         )

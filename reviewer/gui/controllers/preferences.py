@@ -10,7 +10,6 @@ from reviewer.gui.dialogs.info import AboutDialog
 from reviewer.gui.dialogs.preferences import KeysDialog, NameDialog
 from reviewer.gui.theme import Style
 from reviewer.gui.widgets import questions
-from reviewer.services.user_data import settings
 
 _TEXT_STEPS = {Command.LARGER: 1, Command.SMALLER: -1, Command.USUAL_SIZE: 0}
 _THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
@@ -39,8 +38,7 @@ class PreferencesController(Controller):
         dialog = NameDialog(self._window, self._session.reviewer)
 
         def rename() -> None:
-            settings.put(reviewer=dialog.name)
-            self._session.reviewer = settings.reviewer_name()
+            self._session.sign_as(dialog.name)
             self._messages.show_status(f"Decisions are now signed {self._session.reviewer}")
 
         questions.show(dialog, rename)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from reviewer.gui.case_text import VIEW_TITLES
 from reviewer.gui.widgets import questions
@@ -17,7 +17,7 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import RefusedError
 from reviewer.model.progress import ProgressCallback
 from reviewer.model.query import Query, View
-from reviewer.model.words import count, listed
+from reviewer.model.words import count
 from reviewer.services import exports
 from reviewer.services.source_exports import ReturnableFile
 from reviewer.services.user_data import recent
@@ -74,7 +74,7 @@ class ExportDialog(Dialog):
         super().__init__(parent, "Export")
         self._source, query = source, source.query
         self._filter = "; ".join([VIEW_TITLES[query.view], *source.filter_labels])
-        is_filtered = source.filter_labels or query.view in (View.DECIDED, View.DIFFERS)
+        is_filtered = source.filter_labels or query.view.value not in exports.SCOPES
         scopes = [
             ("The whole queue, decided or not", Query(View.QUEUE)),
             *([("What the current filter shows", query)] if is_filtered else []),
@@ -87,7 +87,6 @@ class ExportDialog(Dialog):
         shown = [each for each in source.files if each.file == query.value("file")]
         self._file.choose(next(iter(shown or source.files[-1:]), None))
         self._format = ComboBox(self, self._format_choices())
-        self._parts = QSpinBox(self, minimum=1, maximum=99)
         self._path = QLineEdit(self)
         self._proposed_name = ""
         self._is_scope_chosen = False
@@ -97,13 +96,11 @@ class ExportDialog(Dialog):
         form.addRow(label_for(self._format, "For&mat"), self._format)
         form.addRow(label_for(self._file, "&Source"), self._file)
         form.addRow(label_for(self._scope, "&Cases"), self._scope)
-        share = plain_label(self, "More than one shares the cases out among colleagues.", "dim")
-        form.addRow(label_for(self._parts, "&Parts"), row(self._parts, (share, 1)))
         browse = button(self, "&Browse…", self._browse)
         form.addRow(label_for(self._path, "&File"), row(self._path, browse))
         self.setTabOrder(self._format, self._file)
         self.setTabOrder(self._file, self._scope)
-        self.setTabOrder(self._scope, self._parts)
+        self.setTabOrder(self._scope, self._path)
         self.counting = LatestRequest(self, self._show_contents, self.show_error)
         self._scope.currentIndexChanged.connect(self._count)
         self._scope.activated.connect(self._keep_scope)
@@ -141,26 +138,28 @@ class ExportDialog(Dialog):
     def target(self) -> Path:
         return recent.folder() / os.path.expanduser(self._path.text())  # noqa: PTH111
 
+    @property
+    def is_for_a_colleague(self) -> bool:
+        return self._chosen_format in ("json", "jsonl")
+
     def export_job(self) -> Callable[..., exports.ExportResult]:
-        query, format, parts = self._query, self._chosen_format, self._parts.value()
-        return partial(exports.export, query=query, format=format, target=self.target, parts=parts)
+        query, format = self._query, self._chosen_format
+        return partial(exports.export, query=query, format=format, target=self.target)
 
     def accept(self) -> None:
-        target, parts = self.target, self._parts.value()
+        target = self.target
         try:
             if not self._path.text().strip() or os.path.isdir(target):  # noqa: PTH112
                 raise RefusedError("Give the export a file name.")
             if not os.path.isdir(target.parent):  # noqa: PTH112
                 raise RefusedError(f"There is no folder {target.parent}.")
             exports.format_and_kind(self._chosen_format, target)
-            paths = exports.part_paths(target, parts)
-            for path in paths:
-                self._source.check_target(path)
+            self._source.check_target(target)
         except RefusedError as error:
             self.show_error(error)
             return
-        if there := [path.name for path in paths if os.path.lexists(path)]:
-            question = f"Replace {listed(there, most=3)} in {target.parent}?"
+        if os.path.lexists(target):
+            question = f"Replace {target.name} in {target.parent}?"
             questions.confirm(self, "Replace?", question, "&Replace", super().accept)
         else:
             super().accept()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import GO, MENUS, REVIEW, Command
-from reviewer.gui.widgets.controls import button, row, short_table
+from reviewer.gui.widgets.controls import LayoutItem, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label
 from reviewer.services.user_data import folders
@@ -15,6 +15,9 @@ _Key = Qt.Key
 _KEYS_HINT = "Single keys work in the table, the panes and the sidebar, and never while you type."
 _OTHER_KEYS = "Backspace leaves it with none, and Esc keeps the old one."
 _NAME_HINT = "Decisions are signed with it, and undo takes back only the steps made under it."
+_FIRST_NAME_HINT = (
+    "Which name should colleagues see on your decisions from now on? You can change it under Edit."
+)
 _MODIFIERS = _Key.Key_Shift, _Key.Key_Control, _Key.Key_Alt, _Key.Key_Meta, _Key.Key_AltGr
 _NAVIGATION_KEYS = {
     *(_Key.Key_Up, _Key.Key_Down, _Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End),
@@ -89,15 +92,20 @@ class KeysDialog(Dialog):
 
 
 class NameDialog(Dialog):
-    def __init__(self, parent: QWidget, name: str) -> None:
+    def __init__(self, parent: QWidget, name: str, *, is_first: bool = False) -> None:
         super().__init__(parent, "Your name")
-        self._name = QLineEdit(name, self, placeholderText=folders.account_name())
+        self._name = QLineEdit(
+            "" if is_first else name, self, placeholderText=folders.account_name()
+        )
         self._name.selectAll()
-        parts = (
+        parts: tuple[LayoutItem, ...] = (
+            *([plain_label(self, _FIRST_NAME_HINT, name="why")] if is_first else []),
             row(label_for(self._name, "&Name"), self._name),
             plain_label(self, _NAME_HINT, "dim"),
         )
-        self.arrange(*parts, buttons=self.ok_cancel("Save"), size=(56, 8))
+        self.arrange(
+            *parts, buttons=self.ok_cancel("Continue" if is_first else "Save"), size=(56, 8)
+        )
 
     @property
     def name(self) -> str:

@@ -10,7 +10,9 @@ from reviewer.gui import case_text
 from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import Command
+from reviewer.gui.dialogs.bulk import VERDICT_COMMANDS
 from reviewer.gui.panels.checklist import Checklist
+from reviewer.gui.panels.conflict import ConflictPanel
 from reviewer.gui.panels.context import ContextPanel, needs_a_pane
 from reviewer.gui.panels.decision_bar import DecisionBar
 from reviewer.gui.panels.repair_hint import RepairHint
@@ -21,7 +23,7 @@ from reviewer.gui.widgets.labels import LineLabel, sentence
 from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.checklist import ChecklistLine, checklist
 from reviewer.model.display import one_line
-from reviewer.model.history import Comment
+from reviewer.model.history import Comment, Decision, State, Verdict
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject, as_text
 from reviewer.model.result import Outcome, Span
@@ -33,6 +35,7 @@ from reviewer.services.user_data import settings
 
 INPUT, RECORD, EARLIER = "Input", "Record", "Earlier"
 CHECKS, JSON, OUTPUT, FIX, HISTORY = "Checks", "JSON", "Output", "Fix", "History"
+CONFLICT, AUDITED = "Conflict", "Audited fix"
 _AGREEMENT = {None: "", True: "  ·  agrees with expected", False: "  ·  differs from expected"}
 
 
@@ -147,21 +150,31 @@ def _is_unreadable(item: Item) -> bool:
 
 
 class OutputPanel(_TabbedPane):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Interpreted output", (CHECKS, JSON, OUTPUT, FIX, HISTORY))
-        self.checklist = Checklist(self)
+    def __init__(self, parent: QWidget, actions: Actions) -> None:
+        tabs = CONFLICT, AUDITED, CHECKS, JSON, OUTPUT, FIX, HISTORY
+        super().__init__(parent, "Interpreted output", tabs)
+        self.checklist, self.conflict = Checklist(self), ConflictPanel(self, actions)
         self._body.addWidget(self.checklist, 1)
+        self._body.addWidget(self.conflict, 1)
 
-    def show_case(self, item: Item | None) -> None:
-        decisions = [item.decision, *item.conflict] if item else []
-        fixes = [decision.fix for decision in decisions if decision and decision.fix]
+    def show_case(self, item: Item | None, audited: Decision | None) -> None:
+        fixes = {
+            FIX: item and item.decision and item.decision.fix,
+            AUDITED: audited and audited.fix,
+        }
         # Where the output differs from the expected one, the two are what there is to compare.
         lines = checklist(item) if item and item.agrees is not False else []
-        self._show_tabs({CHECKS: not lines, JSON: not lines, OUTPUT: bool(lines), FIX: not fixes})
-        self._show_either(self.checklist if self.tab == CHECKS else self.pane)
+        hidden = {CHECKS: not lines, JSON: not lines, OUTPUT: bool(lines)}
+        hidden[CONFLICT] = not (item and item.conflict)
+        self._show_tabs(hidden | {tab: not fix for tab, fix in fixes.items()})
+        self._show_only({CHECKS: self.checklist, CONFLICT: self.conflict}.get(self.tab, self.pane))
         if item is None:
             self._title("INTERPRETED OUTPUT")
             self.pane.show_message("")
+        elif self.tab == CONFLICT:
+            has_fixes = any(decision.fix for decision in item.conflict)
+            self._title("CONFLICT" + "  ·  differences are marked" * has_fixes)
+            self.conflict.show_conflict(item)
         elif self.tab == CHECKS:
             self._title(f"INTERPRETED OUTPUT{_AGREEMENT[item.agrees]}")
             self.checklist.show_lines(lines)
@@ -170,8 +183,7 @@ class OutputPanel(_TabbedPane):
             self.pane.show_message(
                 case_text.describe_history(item) or "Nobody has reviewed this case yet."
             )
-        elif self.tab == FIX:
-            fix = fixes[-1]
+        elif fix := fixes.get(self.tab):
             self._title(f"FIX  ·  {fix['outcome']}; the original stands beside it")
             results = {"output of the fix": fix["output"], "new expected value": fix["expected"]}
             fields = fix["input"] | {name: v for name, v in results.items() if v is not None}
@@ -185,14 +197,14 @@ class OutputPanel(_TabbedPane):
             else:
                 self.pane.show_output(item.output, item.expected)
 
-    def _show_either(self, wanted: QWidget) -> None:
+    def _show_only(self, wanted: QWidget) -> None:
         """The focus goes along, or it would fall to the note, where keys are typed text."""
-        other = self.pane if wanted is self.checklist else self.checklist
-        if not other.isHidden():
-            wanted.show()
-            if other.hasFocus():
-                wanted.setFocus()
-            other.hide()
+        for other in (self.pane, self.checklist, self.conflict):
+            if other is not wanted and not other.isHidden():
+                wanted.show()
+                if other.isAncestorOf(self.window().focusWidget() or self):
+                    wanted.setFocus()
+                other.hide()
 
 
 _MOST_HINTS, _MOST_COMMENTS = 7, 3
@@ -219,10 +231,10 @@ class DetailPanel(QWidget):
         self.repair_hint = RepairHint(self, actions)
         self.context = ContextPanel(self)
         self._has_context, self._wants_context = False, settings.get("prompt_pane", bool, True)
-        self.input, self.output = InputPanel(self, state), OutputPanel(self)
+        self.input, self.output = InputPanel(self, state), OutputPanel(self, actions)
         self.bar = DecisionBar(self, state, actions)
         top = column(self.banner, self.repair_hint, *self._hints, spacing=4)
-        both = row((self.context, 3), (self.input, 4), (self.output, 4), spacing=12)
+        both = self._panes = row((self.context, 3), (self.input, 4), (self.output, 4), spacing=12)
         self.setLayout(column(top, (both, 1), self.bar, margins=(16, 4, 16, 12)))
         self.restyle()
         actions.add_shortcuts_to(self.context, self.input, self.output)
@@ -264,6 +276,7 @@ class DetailPanel(QWidget):
         current, hints = self._state.current, []
         self.related, context = self._state.related_cases(), self._state.context()
         has_pane = self._show_context(context)
+        self.output.show_case(current.item if current else None, self.related.audited)
         if current is None:
             self.banner.set_message("plain", "", "No case is selected.")
         else:
@@ -277,7 +290,8 @@ class DetailPanel(QWidget):
                 hint.set_hint(*hints[number])
         self.input.show_case(current, self.related.earlier_version, context)
         self.repair_hint.show_case(current)
-        self.output.show_case(current.item if current else None)
+        sides = len(current.item.conflict) if current and self.output.tab == CONFLICT else 1
+        self._panes.setStretchFactor(self.output, 4 * sides)
         self._actions.update()
 
     def _remarks(self, current: CaseDetails) -> list[str]:
@@ -296,12 +310,15 @@ class DetailPanel(QWidget):
 
     def _hints_for(self, current: CaseDetails) -> list[tuple[str, str]]:
         """Pairs of icon name and text, most important first."""
-        item, (version, precedent, copies) = current.item, self.related
+        item, (version, precedent, copies, audit, _) = current.item, self.related
         hints = [
-            ("conflict", f"Conflict: {case_text.describe_decision(each)}") for each in item.conflict
+            ("conflict", f"Conflict: {case_text.describe_decision(each)}")
+            for each in (item.conflict if self.output.tab != CONFLICT else ())
         ]
         if item.decision:
             hints.append((item.decision.verdict.value, case_text.describe_decision(item.decision)))
+        if audit:
+            hints.append(("info", self._audit_hint(item)))
         hints += [("note", text) for text in self._remarks(current)]
         if item.earlier:
             was = case_text.describe_decision(item.earlier)
@@ -320,15 +337,31 @@ class DetailPanel(QWidget):
                     f"Precedent: {same}. {apply}{case_text.describe_decision(precedent.decision)}",
                 )
             )
+        is_escalated = item.decision and item.decision.verdict is Verdict.ESCALATE
+        if is_escalated and current.own_note(self._state.reviewer) is None:
+            hints.append(("info", "To answer, type a comment and give a new verdict."))
         if item.gone:
             hints.append(("file", f"{item.source.file} no longer has this case as it is here."))
-        if item.flagged:
+        if item.flagged and not audit:
             hints.append(("flag", "Flagged for review."))
         if copies:
             shared = "input" if item.id is None else "id and input"
             same = f"{count(copies, 'other case')} with the same {shared}"
             hints.append(("info", f"Shares its decision with {same}."))
         return hints
+
+    def _audit_hint(self, item: Item) -> str:
+        audit, audited = self.related.audit, self.related.audited
+        if audited is None:
+            return f"Drawn for audit {audit}: Accept if it is right. Any other verdict means wrong."
+        command = {v: c for c, v in VERDICT_COMMANDS.items()}.get(
+            audited.verdict, Command.PRECEDENT
+        )
+        key = self._actions.key(command) or f"“{command.words}”"
+        how = f"{key} confirms it, and any other verdict overturns it. " * (
+            item.state is State.OPEN
+        )
+        return f"Audit {audit} tests this decision. {how}{case_text.describe_decision(audited)}"
 
     def _context_line(self, context: CaseContext, has_pane: bool) -> str:
         """The prompt last, since it is the one to be cut off."""

@@ -12,15 +12,18 @@ from reviewer.gui.field_state import CONFLICTS
 from reviewer.gui.widgets.controls import button, column, row
 from reviewer.gui.widgets.count_list import INSET, CountEntry, CountList
 from reviewer.gui.widgets.labels import LineLabel, sentence
+from reviewer.model.audit import Audit
 from reviewer.model.display import one_line
 from reviewer.model.filter_text import name_title, value_title
 from reviewer.model.filters import UNDER_A_CAUSE, Filter
 from reviewer.model.history import State
 from reviewer.model.query import View
+from reviewer.services import audits
 from reviewer.services.user_data.field_choices import FieldUse
 
 _MOST_LISTED = 8  # causes, and branches of one, until the rest are asked for
 _MOST_LINES = 4
+_MOST_AUDITS = 3
 
 
 def _heading(parent: QWidget, text: str, role: str = "section") -> LineLabel:
@@ -89,6 +92,8 @@ class Sidebar(QScrollArea):
         return {name: section.values for name, section in self._sections.items()}
 
     def show_view(self, view: str) -> None:
+        if view == View.DECIDED and self._state.counts.escalated:
+            view = View.SETTLED
         self._state.set_query(self._fields.query_of_view(view), stay=False)
 
     def step_cause(self, step: int) -> None:
@@ -123,16 +128,8 @@ class Sidebar(QScrollArea):
             self.ensureVisible(0, place.y(), 0, 2 * entries.line_height())
 
     def _show(self) -> None:
-        query, counts, sizes = self._state.query, self._state.counts, self._fields.view_counts
-        on_conflicts = query.view is View.OPEN and query.value("state") == State.CONFLICT
-        views = [
-            CountEntry(view, title, sizes[view], query.view is view and not on_conflicts)
-            for view, title in VIEW_TITLES.items()
-            if view is not View.GONE or counts.gone or query.view is view
-        ]
-        if counts.conflicts or on_conflicts:
-            views.append(CountEntry(CONFLICTS, "In conflict", sizes[CONFLICTS], on_conflicts))
-        self.views.show_entries(views)
+        query, counts = self._state.query, self._state.counts
+        self.views.show_entries(self._view_entries())
         self.causes.show_entries(self._cause_entries())
         self._no_causes.setText("None under this filter." if counts.open else "Nothing is open.")
         self._no_causes.setVisible(not self.causes.entries)
@@ -141,6 +138,24 @@ class Sidebar(QScrollArea):
             CountEntry(r.file, one_line(labels.get(r.file, r.name)), r.total, r.file == file_shown)
             for r in self._state.runs
         )
+
+    def _view_entries(self) -> Iterator[CountEntry]:
+        """With escalations, what is decided is listed as settled or escalated."""
+        query, counts, sizes = self._state.query, self._state.counts, self._fields.view_counts
+        audit = query.value("audit")
+        on_conflicts = query.view is View.OPEN and query.value("state") == State.CONFLICT
+        shown = None if on_conflicts or audit else query.view
+        is_split = counts.escalated or shown in (View.SETTLED, View.ESCALATED)
+        is_listed = {View.DECIDED: not is_split, View.SETTLED: is_split}
+        is_listed |= {view: counts.of(view) for view in (View.ESCALATED, View.DIFFERS, View.GONE)}
+        for view, title in VIEW_TITLES.items():
+            if is_listed.get(view, True) or view is shown:
+                yield CountEntry(view, title, sizes[view], view is shown)
+        if counts.conflicts or on_conflicts:
+            yield CountEntry(CONFLICTS, "In conflict", sizes[CONFLICTS], on_conflicts)
+        for each in self._state.audits:
+            if each.number == audit or each in self._state.audits[-_MOST_AUDITS:]:
+                yield CountEntry(each, f"Audit {each.number}", each.sampled, each.number == audit)
 
     def _cause_entries(self) -> Iterator[CountEntry]:
         """An entry's value is its cause and its further filters; a link has None for those."""
@@ -199,7 +214,10 @@ class Sidebar(QScrollArea):
                 yield CountEntry(None, f"{facet.other_values:,} more…", None)
 
     def _choose_view(self, entry: CountEntry) -> None:
-        self.show_view(entry.value)
+        if isinstance(entry.value, Audit):
+            self._state.set_query(audits.view_of(entry.value.number), stay=False)
+        else:
+            self.show_view(entry.value)
 
     def _choose_cause(self, entry: CountEntry) -> None:
         """A second click on a branch goes back to its cause, and on a cause to all of them."""

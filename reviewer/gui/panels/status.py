@@ -53,7 +53,7 @@ class StatusBar(QWidget):
         self.list_progress, self.job_progress = ProgressIndicator(self), ProgressIndicator(self)
         self.count_progress = ProgressIndicator(self)
         self._decided = plain_label(self, role="dim", wraps=False)
-        self._bar = _bar(self, "Share of the queue that is decided")
+        self._bar = _bar(self, "Share of the queue that is settled")
         self._bar.setObjectName("decided")
         progress = self.list_progress, self.count_progress, self.job_progress
         parts = (self.message, 1), *progress, self._decided, self._bar
@@ -71,8 +71,9 @@ class StatusBar(QWidget):
 
     def _show_counts(self) -> None:
         counts = self._state.counts
-        self._decided.setText(f"{counts.decided:,} of {counts.queued:,} decided")
-        self._bar.setValue(_STEPS * counts.decided // max(1, counts.queued))
+        done = f"settled, {counts.escalated:,} escalated" if counts.escalated else "decided"
+        self._decided.setText(f"{counts.settled:,} of {counts.queued:,} {done}")
+        self._bar.setValue(_STEPS * counts.settled // max(1, counts.queued))
         for part in (self._decided, self._bar):
             part.setVisible(counts.queued > 0)
 

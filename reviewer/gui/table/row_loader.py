@@ -26,6 +26,8 @@ _EMPTY_MESSAGES = {
     View.QUEUE: "The queue is empty: every case is clear, and none differs from expected.",
     View.OPEN: "Nothing is left to decide.",
     View.DECIDED: "Nothing has been decided yet.",
+    View.SETTLED: "Nothing has been settled yet.",
+    View.ESCALATED: "No escalation is waiting for an answer.",
     View.DIFFERS: "No case differs from its expected value.",
     View.GONE: "No case has gone from its file.",
 }

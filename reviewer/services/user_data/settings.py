@@ -36,6 +36,18 @@ def reviewer_name() -> str:
     return get("reviewer", str, "") or folders.account_name()
 
 
+def is_chosen_name(name: str) -> bool:
+    """False for the account's name, until the user has confirmed it."""
+    return bool(get("reviewer", str, "")) or name != folders.account_name()
+
+
+def keep_name(name: str) -> str:
+    """An empty one stands for the account's."""
+    name = name or folders.account_name()
+    put(reviewer=name)
+    return name
+
+
 def _read() -> JsonObject:
     try:
         settings = loads((folders.settings_folder() / "settings.json").read_bytes())

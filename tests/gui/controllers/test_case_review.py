@@ -52,7 +52,7 @@ def test_decisions_are_on_disk_and_rows_stay_where_they_are(user):
     user.press("2", "R", "A", "E")
     assert user.verdicts() == {"v1": "reject", "n1": "accept", "v2": "escalate"}
     assert user.column("Decision") == ["Rejected", "Accepted", "Escalated", "", ""]
-    assert (user.case, user.counts()["Still open"], user.counts()["Decided"]) == ("n2", 2, 3)
+    assert (user.case, user.counts()["Still open"], user.counts()["Settled"]) == ("n2", 2, 2)
     assert user.status.startswith("Escalated v2  ·  saved")
 
 

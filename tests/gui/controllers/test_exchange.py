@@ -38,7 +38,7 @@ def test_a_table_is_handed_back_by_default(launch, tmp_path):
     _, clear, held = (tmp_path / "calls-reviewed.csv").read_text().splitlines()
     assert clear.startswith(f'"007","{CLEAR}","mine","clear"')
     assert held.endswith('"reject","","","ada"')
-    assert "ours is “Note (2)”" in user.notices
+    assert "the added one “Note (2)”" in user.notices
 
 
 def test_a_name_that_ends_in_xlsx_gives_a_workbook(user, tmp_path):
@@ -66,12 +66,6 @@ def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
     assert user.column("Decision") == ["Rejected", "Accepted", "Escalated"]
 
 
-def test_a_queue_is_shared_out_in_parts(user, tmp_path):
-    user.press("Ctrl+E", "Alt+P", "Up", "Return")
-    names = sorted(path.name for path in tmp_path.glob("*.json"))
-    assert names == ["monday-queue-1-of-2.json", "monday-queue-2-of-2.json"]
-
-
 def colleagues_export(monday, folder):
     with reviewer.Workspace(folder / "bo.review", create=True, reviewer="bo") as workspace:
         workspace.load(monday)
@@ -88,8 +82,8 @@ def test_a_merge_shows_both_sides_of_a_conflict_until_it_is_settled(user, monday
     assert "ada and bo agree on 1 of 2 cases" in user.notices
     user.click("Show conflicts")
     assert user.column("Decision") == ["Conflict"]
-    sides = sorted(hint.split(",")[0] for hint in user.detail.hints)
-    assert sides == ["Conflict: Accepted by ada", "Conflict: Rejected by bo"]
+    sides = sorted(side.heading.text() for side in user.detail.output.conflict.sides)
+    assert sides == ["Accepted by ada", "Rejected by bo"]
     user.press("E")
     assert user.verdicts() == {"v1": "reject", "n1": "escalate"}
 

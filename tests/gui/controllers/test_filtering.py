@@ -198,7 +198,7 @@ def test_each_view_counts_what_a_click_on_it_lists(launch, sheet):
     user.press("]", "R")
     user.rest()
     counted = user.counts()
-    assert list(counted.values()) == [3, 2, 1, 0, 4]
+    assert list(counted.values()) == [3, 2, 1, 4]
     for title, cases in counted.items():
         user.click_entry(user.window.sidebar.views, title)
         assert len(user.column("Case")) == cases

@@ -18,10 +18,10 @@ from tests.support import CLEAR, write_records
 
 def test_views_list_what_they_count(user):
     user.press("R")
-    for key, (title, cases) in zip("12345", user.counts().items(), strict=True):
+    for key, (title, cases) in zip("1235", user.counts().items(), strict=True):
         user.press(key)
         assert len(user.column("Case")) == cases, title
-    assert list(user.counts().values()) == [5, 4, 1, 0, 7]
+    assert list(user.counts().values()) == [5, 4, 1, 7]
 
 
 def test_a_header_sorts_up_down_and_back(user):

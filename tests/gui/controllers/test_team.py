@@ -1,0 +1,180 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import reviewer
+from reviewer.services.user_data import folders, settings
+from tests.support import write_held, write_lines
+
+BY_BO, BY_CY = "Ada reports [Bo: go 0]", "Ada reports [Bo: stop 0]"
+
+
+def share_out(user, names):
+    user.menu("F", "Share out")
+    user.type(names)
+    user.press("Return")
+
+
+def comes_back(name, shares, *decisions):
+    back = shares[0].with_name(f"{name}-back.json")
+    with reviewer.Workspace(back.with_suffix(".review"), reviewer=name) as own:
+        own.merge(*shares)
+        for verdict, details in decisions:
+            own.decide(verdict, **details)
+        own.export(back)
+    return back
+
+
+def three_shares_come_back(user, folder):
+    share_out(user, "Bo, Cy, Di")
+    bo, cy, di = (folder / f"week-for-{name}.json" for name in ("Bo", "Cy", "Di"))
+    rejecting = [("reject", {"id": f"c{n}"}) for n in range(6)]
+    user.drop(
+        comes_back("Bo", [bo], ("fix", {"id": "c0", "input": {"line": BY_BO}}), rejecting[1]),
+        comes_back(  # who helps out with the first share
+            "Cy",
+            [cy, bo],
+            ("fix", {"id": "c0", "input": {"line": BY_CY}, "note": "It means stop"}),
+            *rejecting[2:4],
+        ),
+        comes_back(
+            "Di", [di], ("escalate", {"id": "c4", "note": "Is says allowed?"}), rejecting[5]
+        ),
+    )
+
+
+def listed(user, name):
+    tree = user.control(name)
+    lines = map(tree.topLevelItem, range(tree.topLevelItemCount()))
+    return [[line.text(at) for at in range(tree.columnCount())] for line in lines]
+
+
+def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settled(launch, tmp_path):
+    user = launch(write_held(tmp_path / "week.jsonl", 6))
+    assert list(user.counts()) == ["Review queue", "Still open", "Decided", "All cases"]
+    three_shares_come_back(user, tmp_path)
+    assert "Bo: 1 of 2 cases settled, 1 in conflict." in user.notices
+    assert "Di: 1 of 2 cases settled, 1 escalated." in user.notices
+    counts = user.counts()
+    assert (counts["Settled"], counts["Escalated"], counts["In conflict"]) == (4, 1, 1)
+
+    user.click("Show conflicts")
+    sides = {side.heading.text(): side.pane for side in user.detail.output.conflict.sides}
+    assert BY_BO in sides["Fixed by Bo"].toPlainText()
+    assert BY_CY in sides["Fixed by Cy"].toPlainText()
+    assert "It means stop" in sides["Fixed by Cy"].toPlainText()
+    user.click("Use the decision of Cy")
+    settled = user.stored()["c0"].decision
+    assert (settled.fix["input"]["line"], settled.reviewer) == (BY_CY, "ada")
+
+    user.click_entry(user.window.sidebar.views, "Escalated")
+    assert user.case == "c4"
+    assert any("Is says allowed?" in hint for hint in user.detail.hints)
+    user.press("N")
+    user.type("No, only reports")
+    user.press("Return", "R", "1")
+    answered = user.stored()["c4"]
+    assert answered.decision.verdict == "reject"
+    assert {(each.reviewer, each.text) for each in answered.comments} == {
+        ("Di", "Is says allowed?"),
+        ("ada", "No, only reports"),
+    }
+    assert user.counts() == {"Review queue": 6, "Still open": 0, "Decided": 6, "All cases": 6}
+
+    user.menu("F", "Shares and their progress")
+    assert [(line[0], line[2], line[4]) for line in listed(user, "Shares")] == [
+        (name, "Yes", "2  (100%)") for name in ("Bo", "Cy", "Di")
+    ]
+    user.press("Down", "Return")
+    assert user.column("Case") == ["c2", "c3"]
+
+
+def test_every_side_of_a_conflict_is_shown_and_a_double_click_settles_one_case(launch, tmp_path):
+    user = launch(write_held(tmp_path / "week.jsonl", 2))
+    share_out(user, "All")
+    backs = [
+        comes_back(name, [tmp_path / "week-for-All.json"], (verdict, {"filter": "state=open"}))
+        for name, verdict in (("Bo", "accept"), ("Cy", "reject"), ("Di", "escalate"))
+    ]
+    user.drop(*backs)
+    user.click("Show conflicts")
+    shown = {side.heading.text() for side in user.detail.output.conflict.sides}
+    assert shown == {"Accepted by Bo", "Rejected by Cy", "Escalated by Di"}
+    use = user.control("Use the decision of Cy")
+    user.click("Use the decision of Cy")
+    QTest.mouseDClick(use, Qt.LeftButton)
+    user.wait()
+    assert user.verdicts() == {"c0": "reject"}
+
+
+def test_an_answer_moves_on_to_the_next_escalation(user):
+    user.press("E", "E", "E")
+    user.click_entry(user.window.sidebar.views, "Escalated")
+    user.press("A", "R")
+    assert user.column("Decision") == ["Accepted", "Rejected", "Escalated"]
+    user.press("3")
+    assert user.column("Decision") == ["Accepted", "Rejected"]
+
+
+def test_the_name_is_asked_for_once_when_work_is_first_shared(launch, monday, tmp_path):
+    user = launch(monday, name=folders.account_name())
+    user.press("Ctrl+E", "Return")
+    assert user.dialog.windowTitle() == "Your name"
+    user.press("Esc")
+    assert not list(tmp_path.glob("*.json"))
+    user.menu("F", "Share out")
+    user.type("Ada Lane")
+    user.press("Return")
+    user.type("Bo, bo")
+    user.press("Return")
+    assert "named twice" in user.reads("problem")
+    user.press("Esc", "A", "Ctrl+E", "Return")
+    assert "Ada Lane" in (tmp_path / "monday-queue.json").read_text()
+    assert settings.reviewer_name() == "Ada Lane"
+
+
+def test_a_first_merge_asks_for_the_name(launch, monday, tmp_path):
+    with reviewer.Workspace(tmp_path / "lead.review", reviewer="ada") as lead:
+        lead.load(monday)
+        [share] = lead.share("Bo", tmp_path)
+    user = launch(share, name=folders.account_name())
+    user.type("Bo")
+    user.press("Return")
+    user.press("R")
+    assert user.stored()["v1"].decision.reviewer == "Bo"
+
+
+def test_clear_cases_are_audited_by_key(launch, tmp_path):
+    lines = {f"c{n}": f"Ada reports [Bo: go {n}]" for n in range(100)}
+    user = launch(write_lines(tmp_path / "clear.jsonl", **lines))
+    user.menu("R", "Draw an audit")
+    assert user.control("Size").value() == 59
+    user.fill("Wanted bound", "50")
+    assert "0 wrong in 5;" in user.reads("outlook")
+    user.press("Return", *"AAAR")
+    assert "4 of 5 reviewed, 1 wrong; there is no bound" in user.window.audit_bar.text
+    user.press("A", "5")
+    assert user.window.audit_bar.isHidden()
+    user.menu("R", "Audits")
+    result = "1 wrong in 5; with 95% confidence at most 66% are wrong"
+    assert listed(user, "Audits")[0][4] == result
+    user.press("Return")
+    assert len(user.column("Case")) == 5
+    user.press(*["Ctrl+Z"] * 6)
+    assert user.window.audit_bar.isHidden()
+    assert "Audit 1" not in user.counts()
+
+
+def test_a_bulk_repair_is_confirmed_by_key(launch, tmp_path):
+    with reviewer.Workspace(tmp_path / "week.review", reviewer="ada") as workspace:
+        workspace.load(write_held(tmp_path / "week.jsonl", 3))
+        workspace.repair(replace="says", with_="reports")
+    user = launch(tmp_path / "week.review")
+    user.menu("R", "Draw an audit")
+    user.choose("Draw from", "3 bulk decisions")
+    user.press("Return")
+    assert "P confirms it" in " ".join(user.detail.hints)
+    assert BY_BO in user.detail.output.pane.toPlainText()
+    user.press("Shift+R")
+    assert "one at a time" in user.notices
+    user.press("P", "P", "R")
+    assert "1 wrong in 3;" in user.window.audit_bar.text

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from reviewer import ReviewerError
+from tests.support import EXPORT, Site, cli, verdicts, write_held
+
+
+@pytest.fixture
+def lead(tmp_path):
+    with Site(tmp_path / "week.review", "ada") as lead:
+        lead.load(write_held(tmp_path / "cases.jsonl", 6))
+        yield lead
+
+
+def returned(share, name, **verdicts):
+    with Site(share.with_suffix(".review"), name) as own:
+        own.merge(share)
+        for id, verdict in verdicts.items():
+            own.decide(verdict, id=id)
+        own.export(share)
+    return share
+
+
+def test_each_name_gets_a_part_in_a_file_of_its_own(lead, tmp_path):
+    (tmp_path / "week-for-Bo.json").write_text("came back")
+    names = ["Bo", "../Cy", "..:Cy"]
+    paths = lead.share(names, tmp_path)
+    assert [path.relative_to(tmp_path).stem[9:] for path in paths] == ["Bo-2", "Cy", "Cy-2"]
+    assert (tmp_path / "week-for-Bo.json").read_text() == "came back"
+    exports = [json.loads(path.read_bytes()) for path in paths]
+    for export in exports:
+        EXPORT.validate(export)
+    assert [each["part"]["name"] for each in exports] == names
+    assert [item["id"] for each in exports for item in each["items"]] == list(verdicts(lead))
+
+
+def test_the_lead_sees_how_far_a_share_is_once_it_is_back(lead, tmp_path):
+    bo, _ = lead.share(["Bo", "Cy"], tmp_path)
+    lead.decide("accept", id="c5")
+    said = lead.merge(returned(bo, "bo", c0="reject", c1="escalate"))
+    assert said.splitlines()[1:] == ["Bo: 1 of 3 cases settled, 1 escalated."]
+    rows = cli("share", "-w", lead.path, "--format", "jsonl").lines
+    assert [(row["back"], row["settled"], row["open"]) for row in rows] == [
+        (True, 1, 1),
+        (False, 1, 2),
+    ]
+    assert [item.id for item in lead.items(filter="share=2")] == ["c3", "c4", "c5"]
+    lead.undo()
+    lead.load(write_held(tmp_path / "cases.jsonl", 4))
+    assert [(each.is_back, each.gone) for each in lead.shares()] == [(False, 0), (False, 2)]
+
+
+@pytest.mark.parametrize(
+    ("names", "folder", "cause"),
+    [
+        ([" "], "", "at least one"),
+        (["Bo", "bo"], "", "twice"),
+        (list("abcdefg"), "", "6 cases cannot be shared among 7"),
+        (["Bo"], "nowhere", "no folder"),
+    ],
+)
+def test_a_refusal_leaves_no_file_and_no_share(lead, tmp_path, names, folder, cause):
+    with pytest.raises(ReviewerError, match=cause):
+        lead.share(names, tmp_path / folder)
+    assert (list(tmp_path.glob("*-for-*")), lead.shares()) == ([], [])
+
+
+def test_a_script_settles_a_conflict_by_name(lead, tmp_path):
+    [bo] = lead.share("Bo", tmp_path)
+    lead.decide("accept", id="c0")
+    lead.merge(returned(bo, "bo", c0="reject"))
+    with pytest.raises(ReviewerError, match="“cy” has no decision"):
+        lead.settle("cy", id="c0")
+    lead.settle("bo", id="c0")
+    assert verdicts(lead)["c0"] == "reject"
+    with pytest.raises(ReviewerError, match="not in conflict"):
+        lead.settle("bo", id="c0")
