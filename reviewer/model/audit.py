@@ -105,9 +105,11 @@ class AuditResult(NamedTuple):
 
 
 def describe_bound(wrong: int, sampled: int, upper: float) -> str:
-    """The bound is rounded up, so that the sentence never claims more than the sample shows."""
+    bound = f"with {CONFIDENCE:.0%} confidence at most {rounded_up(upper)} are wrong"
+    return f"{wrong:,} wrong in {sampled:,}; {bound}"
+
+
+def rounded_up(upper: float) -> str:
+    """As a percentage that never claims more than the sample shows."""
     percent = Context(prec=2, rounding=ROUND_CEILING).create_decimal_from_float(100 * upper)
-    return (
-        f"{wrong:,} wrong in {sampled:,}; "
-        f"with {CONFIDENCE:.0%} confidence at most {percent.normalize():f}% are wrong"
-    )
+    return f"{percent.normalize():f}%"

@@ -100,6 +100,7 @@ class ExchangeController(Controller):
         ]
         gone = merge.conflicts - state.totals.conflicts
         text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
+        self._messages.dismiss("share")
         self._messages.notify("merge", text, "plain", offers)
         self._messages.show_status(
             f"Merged  ·  saved  ·  {self._actions.key(Command.UNDO)} to undo" * bool(merge.events)

@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDoubleSpinBox,
+    QFormLayout,
+    QHeaderView,
+    QSpinBox,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from reviewer.gui import case_text
 from reviewer.gui.widgets.controls import ComboBox, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
-from reviewer.model.audit import AuditResult, describe_bound
+from reviewer.model.audit import AuditResult, describe_bound, rounded_up
 from reviewer.model.errors import ReviewerError
 from reviewer.model.query import Query
 from reviewer.model.statistics import upper_bound
@@ -83,18 +90,21 @@ class AuditsDialog(Dialog):
         super().__init__(parent, "Audits")
         self._results, self._discard = results, discard
         self._shown: Sequence[AuditResult] = ()
-        columns = {"No.": 5, "Drawn from": 28, "By": 11, "Drawn": 19, "Result": 50}
+        columns = {"No.": 5, "Drawn from": 24, "By": 10, "Drawn": 19, "Reviewed": 12}
+        columns |= {"Wrong": 8, "At most": 9}
         self._list = short_table(self, "Audits", columns)
+        self._list.header().setStretchLastSection(False)
+        self._list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self._list.itemDoubleClicked.connect(self.accept)
         self._list.currentItemChanged.connect(self._follow_current)
-        self._how = plain_label(self, name="how")
-        self._details = plain_label(self, role="dim", name="details")
+        self._how = plain_label(self, role="dim", name="how")
+        self._details = plain_label(self, name="details")
         self._details.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._end = button(self, "&Discard", self._discard_current)
         self._end.setToolTip("Its cases stay in the queue as they are.")
         self._open = self.main_button("&Show its cases")
         buttons = [self._end, self.cancel_button("Close"), self._open]
-        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(128, 20))
+        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(108, 20))
         self._fill()
 
     @property
@@ -108,9 +118,11 @@ class AuditsDialog(Dialog):
         for each in self._shown:
             audit = each.audit
             signed = audit.reviewer, case_text.format_time(audit.at)
-            texts = [*map(sentence, (str(audit.number), audit.subject, *signed, each.sentence))]
+            texts = [*map(sentence, (str(audit.number), audit.subject, *signed))]
+            texts += [f"{each.reviewed:,} of {each.sampled:,}", f"{each.wrong:,}"]
+            texts.append("–" if each.upper is None else rounded_up(each.upper))
             line = QTreeWidgetItem(self._list, texts)
-            for at in (1, 2, 4):
+            for at in (1, 2):
                 line.setToolTip(at, as_html(texts[at]))
         self._how.setText(_LISTED if self._shown else _NONE)
         if first := self._list.topLevelItem(0):
@@ -122,7 +134,7 @@ class AuditsDialog(Dialog):
         current = self.current
         self._open.setEnabled(current is not None)
         self._end.setEnabled(bool(current and self._discard))
-        self._details.setText(sentence(f"{current} Seed: {current.audit.seed}.") if current else "")
+        self._details.setText(sentence(str(current or "")))
 
     def _discard_current(self) -> None:
         self.show_error()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from reviewer.gui import case_text
 from reviewer.gui.widgets import questions
@@ -45,7 +45,7 @@ class ShareDialog(Dialog):
         self._names.textChanged.connect(self._show_outlook)
         self._scope.currentIndexChanged.connect(self._show_outlook)
         parts = form, self._outlook, plain_label(self, _HOW, "dim")
-        self.arrange(*parts, buttons=self.ok_cancel("Share out"), size=(78, 12))
+        self.arrange(*parts, buttons=self.ok_cancel("Share out"), size=(78, 16))
         self._show_outlook()
         self._names.setFocus()
 
@@ -91,10 +91,12 @@ class SharesDialog(Dialog):
     def __init__(self, parent: QWidget, found: Sequence[ShareProgress]) -> None:
         super().__init__(parent, "Shares")
         self._shown = sorted(found, key=lambda each: each.share.at, reverse=True)
-        columns = {"For": 18, "Shared out": 19, "Back": 9, "Cases": 9, "Settled": 15}
-        columns |= {"Escalated": 11, "In conflict": 12, "Open": 9, "Gone": 7}
+        columns = {"For": 10, "Shared out": 19, "Back": 8, "Cases": 8, "Settled": 14}
+        columns |= {"Escalated": 11, "In conflict": 12, "Open": 8, "Gone": 7}
         self._list = short_table(self, "Shares", columns)
         self._list.setColumnHidden(len(columns) - 1, not any(each.gone for each in found))
+        self._list.header().setStretchLastSection(False)
+        self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._list.itemDoubleClicked.connect(self.accept)
         for each in self._shown:
             texts = [sentence(each.name, 60), case_text.format_time(each.share.at)]
@@ -108,7 +110,7 @@ class SharesDialog(Dialog):
         show.setEnabled(bool(found))
         how = plain_label(self, _LISTED if found else _NONE, name="how")
         buttons = [self.cancel_button("Close"), show]
-        self.arrange(how, (self._list, 1), buttons=buttons, size=(116, 18))
+        self.arrange(how, (self._list, 1), buttons=buttons, size=(108, 18))
 
     @property
     def current(self) -> ShareProgress:

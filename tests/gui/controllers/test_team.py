@@ -156,7 +156,8 @@ def test_clear_cases_are_audited_by_key(launch, tmp_path):
     assert user.window.audit_bar.isHidden()
     user.menu("R", "Audits")
     result = "1 wrong in 5; with 95% confidence at most 66% are wrong"
-    assert listed(user, "Audits")[0][4] == result
+    assert user.reads("details") == f"Audit 1, of 100 clear cases: {result}."
+    assert listed(user, "Audits")[0][4:] == ["5 of 5", "1", "66%"]
     user.press("Return")
     assert len(user.column("Case")) == 5
     user.press(*["Ctrl+Z"] * 6)
