@@ -118,13 +118,11 @@ class StandingReport(Struct, frozen=True):
             for code, title, cases in self.new_causes
         ]
 
-    @property
-    def overview(self) -> str:
+    def overview(self, file: str) -> str:
         """For a notice: a line on what is left to do, and one on what each decision did."""
         new = [f"{one_line(each.title, 60)} ({each.cases:,})" for each in self.new_causes]
-        left = (
-            f"{count(self.open, 'case')} left to decide" if self.open else "Nothing left to decide"
-        )
+        cases = count(self.open, "case") if self.open else "nothing"
+        left = f"Reading {file} left {cases} to decide"
         left += f". New: {listed(new, most=4)}." if new else ", and no new cause."
         if self.disputed:
             left += f" Standing decisions disagree on {self.disputed:,}."

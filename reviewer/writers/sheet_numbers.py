@@ -49,6 +49,8 @@ def of_cell(stored: StoredValue, text: str) -> SheetNumber | bool | str:
     spelled, code = stored
     if isinstance(spelled, bool):
         return spelled
+    if (spelled, text) in (("1", "TRUE"), ("0", "FALSE")):  # as LibreOffice may save a boolean
+        return text == "TRUE"
     if spelled.isdigit() and len(spelled) > _KEPT_DIGITS:
         return text
     with suppress(ValueError, ArithmeticError):

@@ -81,6 +81,10 @@ def test_a_format_is_found_from_the_text_where_the_file_has_no_code(spelled, tex
     assert of_cell((spelled, None), text).format == code
 
 
+def test_a_number_that_shows_as_a_boolean_is_one():
+    assert of_cell(("0", None), "FALSE") is False
+
+
 def test_a_cell_stays_text_where_a_number_would_differ():
     assert of_cell(("2026-03-04", None), "4 mars") == "4 mars"
     assert of_cell(("1" * 19, "General"), "1" * 19) == "1" * 19

@@ -182,9 +182,9 @@ class ImportController(Controller):
         text = " ".join([f"{replace(report, standing=None)}.", *remarks]) if is_told else ""
         buttons = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
         self._messages.notify(f"read {report.file}", text, "plain", buttons)
-        text = f"{report.file}: {report.standing.overview}" if report.standing else ""
+        text = report.standing.overview(report.file) if report.standing else ""
         details = "Details…", partial(self._report, file)
-        self._messages.notify("standing decisions applied", text, "plain", [details])
+        self._messages.notify(f"standing in {report.file}", text, "plain", [details])
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):

@@ -64,7 +64,7 @@ class BulkDialog(Dialog):
         self._stands = standing.box
         self._stands.toggled.connect(partial(self._follow_standing, buttons[1:], len(found.cases)))
         parts = title, message, others, caption, (examples, 1), note, standing
-        self.arrange(*parts, buttons=buttons, size=(112, 26))
+        self.arrange(*parts, buttons=buttons, size=(112, 30 if others.isVisibleTo(self) else 26))
         examples.setFocus()
 
     def _follow_standing(self, buttons: list[QPushButton], cases: int, stands: bool) -> None:

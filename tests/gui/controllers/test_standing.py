@@ -16,7 +16,7 @@ def test_a_bulk_verdict_stands_is_reported_listed_and_withdrawn(user, tmp_path):
     user.press("B", "Alt+M", "R")
     assert "it stands as decision 1" in user.status
     user.drop(tuesday(tmp_path))
-    assert "2 cases left to decide. New: Bracket never closed (1)." in user.notices
+    assert "left 2 cases to decide. New: Bracket never closed (1)." in user.notices
     assert "Standing decisions rejected 2 “Another verb than “reports””." in user.notices
     assert user.column(user.titles[0]) == ["v4", "v5", "u1", "n3"]
     assert user.stored()["v4"].decision.origin == "standing"
@@ -49,7 +49,7 @@ def test_a_verdict_after_a_standing_repair_stands_for_what_the_repair_leaves(use
     user.press("B", "Alt+M", "R")
     user.drop(write_lines(tmp_path / "tuesday.jsonl", v4=OTHER_VERB, v5="Cy adds [Di: go]"))
     assert (user.verdicts()["v4"], user.verdicts()["v5"]) == ("fix", "reject")
-    assert "Nothing left to decide, and no new cause." in user.notices
+    assert "left nothing to decide, and no new cause." in user.notices
 
 
 def test_the_bulk_dialog_counts_the_cases_that_a_standing_accept_leaves_open(launch, tmp_path):
