@@ -91,3 +91,13 @@ def test_cancel_and_an_unusable_file_leave_nothing_behind(launch, monday, tmp_pa
     assert "empty.jsonl" in user.dialog.verdict.text
     user.press("Esc")
     assert not list(temporary.glob("reviewer-compare-*"))
+
+
+def test_two_files_on_disk_need_no_workspace(launch, monday, tmp_path):
+    user = launch()
+    user.press("Ctrl+D")
+    for side, path in (("Old", monday), ("New", write_lines(tmp_path / "new.jsonl", v1=CLEAR))):
+        user.choose(side, "A file on disk")
+        user.pick_file(path)
+    assert answers(user) == [OTHER_VERB, CLEAR]
+    assert not user.session.is_open
