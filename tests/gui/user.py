@@ -155,6 +155,7 @@ class User:
     def choose(self, name, start):
         """From a drop-down list, the first entry that starts so."""
         box = self.control(name)
+        self.until(lambda: box.findText(start, Qt.MatchStartsWith) >= 0)  # plug-ins come later
         wanted = next(n for n in range(box.count()) if box.itemText(n).startswith(start))
         box.setFocus()
         self.press("Space", "Home", *["Down"] * wanted, "Return", wait=False)

@@ -7,10 +7,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
+from tests.gui.thread_worker import ThreadWorker
 from tests.support import CLEAR, OTHER_VERB, SAMPLES, write_records
 
 SHEET = 'Ticket,Agent,Question,Reply\n7,Ann,Is it open?,Yes it is\n8,Bo,When?,"Well, at six"\n'
 SHEET += '9,Ann,Where?,"Here, sir"\n'
+
+
+@pytest.fixture(autouse=True)
+def _without_waiting(monkeypatch, request):
+    """The test on real files keeps the real worker process and pauses."""
+    if "shared" not in request.fixturenames:
+        monkeypatch.setattr("reviewer.gui.work.jobs.JobWorker", ThreadWorker)
+        monkeypatch.setattr("reviewer.gui.dialogs.opening.dialog._TYPING_MS", 0)
+        monkeypatch.setattr("reviewer.gui.controllers.file_import._POLL_MS", 100)
+        monkeypatch.setattr("reviewer.gui.controllers.evaluation._AFTER_START_MS", 0)
 
 
 @pytest.fixture
