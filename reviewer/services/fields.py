@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reviewer.evaluators import rebuild
 from reviewer.model import fields
 from reviewer.model.fields import ABSENT, key_for, quoted
 from reviewer.model.filters import sort_key
@@ -97,8 +98,11 @@ def own_columns(ws: OpenWorkspace, file: int | None = None) -> list[str]:
         if 0 < len(headers) <= SMALL_SPREADSHEET_COLUMNS:
             plan = files.plan_of(db, run.id)
             paths = plan.reading.paths if plan else {}
-            names = ("id", "expected", "evaluator", *files.field_names(db, run.evaluators))
-            read = [paths.get(name, name) for name in names]
+            inputs = list(files.field_names(db, run.evaluators))
+            if plan and plan.evaluator.get("options") and not plan.per_record:
+                # What a rule only compares with, such as a ticket, is still worth sorting by.
+                inputs = [each.name for each in rebuild(plan.evaluator).fields if each.is_text]
+            read = [paths.get(name, name) for name in ("id", "expected", "evaluator", *inputs)]
             used = {key_for(path, headers) for path in read}
             columns |= {h: None for h in headers if h not in used and quoted(h) not in read}
     return list(columns)[:SMALL_SPREADSHEET_COLUMNS]

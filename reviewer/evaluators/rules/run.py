@@ -225,7 +225,10 @@ class CheckRun:
             findings.append(replace(finding, group="no check applies"))
         cause = findings[0].as_cause()
         if len(findings) > 1:
-            also = listed(f"“{other.check}”" for other in findings[1:])
+            # Where a record brings several checks of one name, no one title is that name's.
+            names = [each.name for each in checks]
+            titles = {each.name: each.title for each in checks if names.count(each.name) == 1}
+            also = listed(f"“{titles.get(each.check) or each.check}”" for each in findings[1:])
             cause = replace(cause, message=f"{cause.message} Also held by {also}.")
         return Result(output, Outcome.HELD, cause, tuple(checks), tuple(findings))
 

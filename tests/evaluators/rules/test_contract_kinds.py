@@ -277,3 +277,8 @@ def test_prose_is_not_called_a_csv_header(prose, rest):
     cause = find("csv-answer").evaluate({"text": prose + rest}).cause
     assert cause.message.startswith(f"Expected a header; found what reads as prose, “{prose}”")
     assert (cause.start, cause.end) == (0, len(prose))
+
+
+def test_further_faults_are_named_by_their_titles(rule):
+    cause = rule(XML, count("words", max=0, title="Silent")).evaluate({"text": "a"}).cause
+    assert cause.message.endswith("Also held by “Silent”.")

@@ -100,6 +100,8 @@ def test_a_contract_is_written_without_a_pattern_and_offered_elsewhere(launch, t
         "long": "Must have under 120 words",
         "promise": "Must not contain “guarantee”",
     }
+    assert user.column("Ticket") == ["T-1"] * 3
+    assert "Reply" not in user.titles
     user.leave()
 
     (tmp_path / "b.csv").write_text("id,Ticket,Sent out,Reply\na,T-2,yes,T-2\nb,T-2,yes,Hello")

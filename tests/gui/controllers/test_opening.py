@@ -63,7 +63,7 @@ def test_a_clicked_column_stays_the_answer_under_every_check(launch, sheet):
     user.choose("Source of model", "Agent")
     user.press("Return")
     item = user.stored()["8"]
-    assert (item.input, item.context) == ({"text": "When?"}, {"model": "Bo"})
+    assert (item.input, item.context["model"]) == ({"text": "When?"}, "Bo")
     user.choose("Evaluator", "no-comma")
     assert inputs(user)[0] == {"response": "Is it open?"}
 
