@@ -179,7 +179,7 @@ def test_renaming_moving_and_removing_keep_the_chain_sound(qtbot):
     user.select("What is checked", "The result of “xml”")
     assert user.apply()["options"]["check"] == [
         {"name": "xml", "kind": "xml", "title": "Must be valid XML", "field": "response"},
-        {"name": "payload", "kind": "json", "after": "xml"},
+        {"name": "payload", "kind": "json", "title": "Valid JSON", "after": "xml"},
     ]
 
 
