@@ -27,7 +27,7 @@ from reviewer.store import standing as stored
 from reviewer.store.encoding import chunks
 from reviewer.store.review_queue import StepRecorder
 
-_OF_A_REVIEW = ("state", "verdict", "reviewer", "origin")
+_OF_A_REVIEW = ("state", "verdict", "reviewer", "origin", "audit", "share")
 
 
 class ListedStanding(NamedTuple):

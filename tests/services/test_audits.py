@@ -120,6 +120,8 @@ def test_only_a_person_confirms_or_overturns_a_decision(site, cases, origin):
 
 def test_a_later_standing_decision_leaves_an_open_sample_alone(site):
     site.audit(4, filter="outcome=held")
+    with pytest.raises(ReviewerError, match="cannot keep"):
+        site.decide("reject", cause=held_cause(site), filter="audit=1", standing=True)
     site.decide("reject", cause=held_cause(site), standing=True)
     assert [item.id for item in site.items("open")] == sample(site)
 

@@ -45,7 +45,7 @@ class ShareDialog(Dialog):
         self._names.textChanged.connect(self._show_outlook)
         self._scope.currentIndexChanged.connect(self._show_outlook)
         parts = form, self._outlook, plain_label(self, _HOW, "dim")
-        self.arrange(*parts, buttons=self.ok_cancel("Share out"), size=(78, 16))
+        self.arrange(*parts, None, buttons=self.ok_cancel("Share out"), size=(78, 19))
         self._show_outlook()
         self._names.setFocus()
 
