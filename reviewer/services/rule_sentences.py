@@ -126,7 +126,7 @@ MENU: tuple[tuple[Sentence, ...], ...] = (
     (
         *(_valid("json"), _valid("yaml", "yml"), _valid("xml")),
         # Without these limits, any sentence would be a table.
-        replace(_valid("csv"), usual={"min-columns": 2, "min-rows": 1}),
+        replace(_valid("csv"), usual={"min-columns": 2, "min-rows": 1, "no-prose": True}),
         Sentence("tool-call", "calls", "must call a tool from the column {tools-from}"),
         Sentence("tool-call", "calls", "must call a tool from the file {tools}"),
     ),

@@ -41,6 +41,7 @@ class CsvText(Check[_Table]):
         Option("delimiter", Type.TEXT, "Delimiter", "One character. Empty is a comma."),
         Option("min-columns", Type.COUNT, "Fewest columns"),
         Option("min-rows", Type.COUNT, "Fewest rows", "Not counting the header."),
+        Option("no-prose", Type.SWITCH, "Hold it if every row reads as a sentence"),
     )
     outputs = ("rows", "row")
 
@@ -112,6 +113,12 @@ class CsvText(Check[_Table]):
             end = len(subject.text)
             finding = subject.finding("too-few-rows", "Too few rows", message, end, end)
             raise FailedError(replace(finding, group="one line only" if number == 1 else None))
+        if self.values.get("no-prose") and all(
+            map(_is_sentence, _rows(subject, self._cell, self._delimiter))
+        ):
+            end = header[-1].end()
+            finding = subject.expected("prose", "Sentences, not a table", "a header", 0, end)
+            raise FailedError(replace(finding, group=groups.PROSE_ALONE), row=1)
         return header, number - 1
 
     def _other_delimiter(self, header: _Row) -> str | None:

@@ -50,6 +50,14 @@ def test_what_is_not_csv_is_held():
     assert find("csv-answer").evaluate({"text": "Sorry, I cannot."}).outcome == "held"
 
 
+def test_sentences_with_a_comma_each_are_no_table():
+    rule = find("csv-answer")
+    refusal = rule.evaluate({"text": "Sorry, I cannot do that.\nHowever, I can explain it."})
+    assert (refusal.outcome, refusal.cause.group) == ("held", "prose alone")
+    assert rule.evaluate({"text": "id,remark\n1,It came late."}).outcome == "clear"
+    assert rule.evaluate({"text": "name,Order no.\nAda,7"}).outcome == "clear"
+
+
 def test_forbidden_words_are_found_in_unspaced_scripts_and_as_look_alikes():
     assert all(groups(FAULTS / "unspaced-scripts.jsonl", "forbidden-words").values())
     [check] = find("forbidden-words").definition()["options"]["check"]
