@@ -66,6 +66,13 @@ def test_the_bundle_holds_what_the_window_needs(script, name, folder, wanted):
     assert script("contents").is_wanted(name, f"{folder}/{name}") is wanted
 
 
+def test_what_the_recipe_imports_of_reviewer_exists():
+    recipe = (PACKAGING / "reviewer.spec").read_text("utf-8")
+    imports = re.findall(r"(?m)^from reviewer\b.*", recipe)
+    assert imports
+    assert python("\n".join(imports)).stderr == ""
+
+
 def test_notices_are_those_of_what_is_shipped(script, tmp_path):
     script("notices").write([msgspec.__file__], tmp_path)
     assert "Redistribution" in (tmp_path / "msgspec.txt").read_text("utf-8")
