@@ -95,7 +95,7 @@ class Smoke:
         cells = [row[0] for row in openpyxl.load_workbook("reviewed.xlsx").worksheets[0].values]
         expect(cells, ["line", CLEAR, HELD], "a workbook is written")
         self._run("summary", *workspace, "-o", "report.html")
-        expect("Zoë" in _text(Path("report.html")), True, "a report is written")
+        expect("says [Bo: go]" in _text(Path("report.html")), True, "a report is written")
         expect("Zoë" in self._run("list", *workspace), True, "piped text is UTF-8")
 
     def papers(self) -> None:
