@@ -36,7 +36,7 @@ OLDER_PINS = {
 _WINDOWS_ONLY = ["colorama", "pefile", "pywin32-ctypes"]
 _TARGET = "amd64-unicode"  # without its 32-bit half, Wine cannot start NSIS's usual program
 _FONTS = "/usr/share/fonts/truetype/dejavu"
-_LINTERS = re.compile("import-linter|mypy|ruff|types-")
+_LINTERS = re.compile("mypy|ruff|types-")
 _VARIABLES = {
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": r"C:\wheels",

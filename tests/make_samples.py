@@ -50,7 +50,7 @@ def _review(workspace, cases, work):
     workspace.load(write_lines(work / "again.jsonl", came=NESTED))
     replies = write_records(work / "replies.jsonl", _REPLIES)
     rule = Path(shutil.copy(NEWEST / "rule.toml", work))
-    rule.write_text(rule.read_text().replace('"greets"', '"hello"'))
+    rule.write_text(rule.read_text("utf-8").replace('"greets"', '"hello"'))
     workspace.load(replies, rule)
     workspace.decide("accept", id="one-fault", note="Fine in a chat")
     workspace.load(replies, shutil.copy(NEWEST / "rule.toml", work))  # carries that decision

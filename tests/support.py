@@ -79,7 +79,8 @@ class Ran(NamedTuple):
 
 def cli(*arguments, status=0):
     """Run the command line in this process. `status=None` takes any exit status."""
-    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    how = {"encoding": "utf-8", "newline": "", "write_through": True}  # no CRLF on Windows
+    out, err = (io.TextIOWrapper(io.BytesIO(), **how) for _ in range(2))
     launches, threshold = [], gc.get_threshold()
     with redirect_stdout(out), redirect_stderr(err):
         code = run(list(map(str, arguments)), lambda launch: launches.append(launch) or 0)

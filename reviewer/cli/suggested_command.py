@@ -1,7 +1,7 @@
 """The running command, spelled out again with other options on how to read its file."""
 
+import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 
@@ -23,9 +23,7 @@ def suggested_command(context: click.Context, file: str, reading: ReadOptions) -
     words = ["reviewer", context.info_name or ""]
     for parameter in context.command.params:
         words += _spelled(parameter, values.get(parameter.name or ""))
-    return (
-        subprocess.list2cmdline(words) if sys.platform == "win32" else " ".join(map(_quoted, words))
-    )
+    return " ".join(map(quoted_for_windows if sys.platform == "win32" else _quoted, words))
 
 
 def _spelled(parameter: click.Parameter, value: object) -> Iterator[str]:
@@ -44,3 +42,11 @@ def _quoted(word: str) -> str:
     """Double quotes where they are enough, since a filter has single ones inside."""
     is_plain = "'" in word and not any(special in word for special in '"$`\\!')
     return f'"{word}"' if is_plain else shlex.quote(word)
+
+
+def quoted_for_windows(word: str) -> str:
+    """Spaces are not all: PowerShell acts on a bare ' or @, and the command prompt on & or |."""
+    if re.fullmatch(r"[\w.:=/\\-]+", word):
+        return word
+    escaped = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', r"\"")
+    return f'"{escaped}"'

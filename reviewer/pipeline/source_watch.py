@@ -1,5 +1,6 @@
 """Noticing that a file was rewritten or cut while it was read. One that only grew is fine."""
 
+import sys
 from pathlib import Path
 from stat import S_ISREG
 from types import TracebackType
@@ -11,10 +12,12 @@ from reviewer.model.errors import UnusableFileError
 from reviewer.model.read_options import Source
 
 _BLOCK_BYTES = 256 << 10
+# Windows has no time of last change, and may put off the time of writing until the writer closes.
+_TIMES_TELL = sys.platform != "win32"
 
 
 class SourceWatch:
-    """Hashes the file before it is read, and again afterwards if it has been written to.
+    """Hashes the file before it is read, and again afterwards if it may have been written to.
 
     That covers every reader and worker process alike, wherever in the file they read.
     """
@@ -25,7 +28,9 @@ class SourceWatch:
         self._hash = self._path and self._status and _hash(self._path, self._status[0])
 
     def verify(self) -> None:
-        if self._path is None or self._status is None or _status(self._path) == self._status:
+        if self._path is None or self._status is None:
+            return
+        if _TIMES_TELL and _status(self._path) == self._status:
             return
         if _hash(self._path, self._status[0]) != self._hash:
             cause = "the file changed while it was being read. Try again once it is written"

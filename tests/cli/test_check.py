@@ -26,7 +26,7 @@ def test_the_worked_cases_agree_and_five_are_held():
     assert [item["id"] for item in items if item["state"]] == [
         *("nested-unrecognised", "case-variant", "synonym-only", "trailing-note", "no-status")
     ]
-    assert [item["raw"] for item in items] == WORKED.read_text().splitlines()
+    assert [item["raw"] for item in items] == WORKED.read_text("utf-8").splitlines()
     for item in items:
         ITEM.validate(item)
 

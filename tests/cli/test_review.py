@@ -169,7 +169,7 @@ def test_export_goes_to_standard_output_and_says_what_it_holds(week):
     ran = cli("export", *week, "--scope", "open", "-o", "open.jsonl")
     assert ran.out == ""
     assert "to open.jsonl. It leaves out 1 decision on other cases." in ran.err
-    assert len(Path("open.jsonl").read_text().splitlines()) == 4
+    assert len(Path("open.jsonl").read_text("utf-8").splitlines()) == 4
     assert "needs a file name" in cli("export", *week, "--parts", 2, status=2).err
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from reviewer.cli import wildcards
 from reviewer.cli.main import run
+from reviewer.cli.suggested_command import quoted_for_windows
 from tests.support import CLEAR, OTHER_VERB, PROGRAM, ROOT, cli, write_lines
 
 
@@ -96,3 +97,17 @@ def test_exporting_over_a_file_in_use_says_what_to_do(week, tmp_path, monkeypatc
         said = cli("export", *week, "-o", target, status=2).err
     assert "queue.csv was not written: another program probably has it open. Close it" in said
     assert (list(folder.iterdir()), target.read_bytes()) == ([target], b"earlier")
+
+
+@pytest.mark.parametrize(
+    ("word", "typed"),
+    [
+        (r"C:\runs\a-1.jsonl", r"C:\runs\a-1.jsonl"),
+        ("type=='sampling'", "\"type=='sampling'\""),
+        ("R&D.csv", '"R&D.csv"'),
+        ('text="My Reply"', r'"text=\"My Reply\""'),
+        ("my runs\\", r'"my runs\\"'),
+    ],
+)
+def test_a_suggested_command_is_quoted_for_windows_shells(word, typed):
+    assert quoted_for_windows(word) == typed

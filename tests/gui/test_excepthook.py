@@ -15,6 +15,6 @@ def test_an_unexpected_error_is_shown_and_logged_and_nothing_says_saved(user, mo
     user.press("A")
     user.until(lambda: user.dialog)
     assert f"The details are in {folders.log_file()}" in user.dialog.text()
-    assert "ZeroDivisionError" in folders.log_file().read_text()
+    assert "ZeroDivisionError" in folders.log_file().read_text("utf-8")
     assert (user.status, user.case) == ("", "n1")
     logging.getLogger("reviewer").handlers[0].close()

@@ -195,7 +195,11 @@ class User:
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
         how = Qt.CopyAction, mime, Qt.LeftButton, Qt.NoModifier
         place = QPointF(400, 200)
-        for event in (QDragEnterEvent(place, *how), QDropEvent(place, *how)):
+        try:
+            entering = QDragEnterEvent(place, *how)
+        except TypeError:  # an older Qt takes only a QPoint, which a newer one warns of
+            entering = QDragEnterEvent(place.toPoint(), *how)
+        for event in (entering, QDropEvent(place, *how)):
             QApplication.sendEvent(self.window, event)
         self.wait()
 

@@ -35,15 +35,15 @@ def bundle(tmp_path):
 
 
 def test_pins_are_names_and_versions_only():
-    for line in (PACKAGING / "pins.txt").read_text().splitlines():
+    for line in (PACKAGING / "pins.txt").read_text("utf-8").splitlines():
         assert re.fullmatch(r"#.*|[\w.-]+==[\d.]+", line)
 
 
 def test_every_dependency_and_tool_is_pinned(script):
     build = script("build")
-    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     names = [re.match(r"[\w.-]+", need)[0] for need in needs]
-    assert build.unpinned([*names, *build.TOOLS, "numpy"]) == ["numpy"]
+    assert build.unpinned([*names, *build.TOOLS, "pandas"]) == ["pandas"]
 
 
 @on_linux
@@ -83,7 +83,9 @@ def test_notices_are_those_of_what_is_shipped(script, tmp_path):
 
 def test_qts_notices_are_for_the_pinned_qt_and_have_their_licences():
     notices = (PACKAGING / "licences/Qt-third-party.txt").read_text("utf-8")
-    pinned = re.search(r"PySide6_Essentials==(\d+\.\d+)", (PACKAGING / "pins.txt").read_text())[1]
+    pinned = re.search(
+        r"PySide6_Essentials==(\d+\.\d+)", (PACKAGING / "pins.txt").read_text("utf-8")
+    )[1]
     assert notices.startswith(f"Work by others inside Qt {pinned}\n")
     named = " ".join(re.findall(r"(?m)^[a-z][\w-]+: (.+)\n  ", notices)).split()
     texts = (PACKAGING / "licences/Common-licences.txt").read_text("utf-8").splitlines()

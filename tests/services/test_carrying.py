@@ -59,7 +59,7 @@ def fixtures_pass(desk):
     path = desk.path.with_name("fixtures.jsonl")
     desk.export(path, format="cases")
     cli("check", path, "-e", desk.rule)
-    return [json.loads(line)["id"] for line in path.read_text().splitlines()]
+    return [json.loads(line)["id"] for line in path.read_text("utf-8").splitlines()]
 
 
 @pytest.mark.parametrize("checks", [[RENAMED], [PASSING, COMMA], [RENAMED, OTHER_FIELD]])
@@ -131,7 +131,7 @@ def test_a_fix_reopens_although_its_case_has_the_same_result(ada):
 def test_another_fault_or_text_carries_nothing(ada):
     ada.edit({**RENAMED, "phrases": ["e"]})
     assert set(verdicts(ada).values()) == {"open"}
-    ada.source.write_text(ada.source.read_text().replace("two", "too"))
+    ada.source.write_text(ada.source.read_text("utf-8").replace("two", "too"))
     ada.edit(RENAMED)
     assert verdicts(ada) == {**DECIDED, "a": "open"}
 

@@ -27,7 +27,7 @@ def test_each_name_gets_a_part_in_a_file_of_its_own(lead, tmp_path):
     names = ["Bo", "../Cy", "..:Cy"]
     paths = lead.share(names, tmp_path)
     assert [path.relative_to(tmp_path).stem[9:] for path in paths] == ["Bo-2", "Cy", "Cy-2"]
-    assert (tmp_path / "week-for-Bo.json").read_text() == "came back"
+    assert (tmp_path / "week-for-Bo.json").read_text("utf-8") == "came back"
     exports = [json.loads(path.read_bytes()) for path in paths]
     for export in exports:
         EXPORT.validate(export)

@@ -108,7 +108,9 @@ def test_an_export_named_xlsx_is_a_workbook(reviewed, tmp_path):
 
 def test_own_columns_are_never_overwritten_and_broken_records_stay(workspace, tmp_path):
     path = write_records(tmp_path / "a.jsonl", [{"line": CLEAR, "Note": "mine", "n": None}])
-    path.write_text(path.read_text() + '{"line": "cut\n' + json.dumps({"line": CLEAR, "x": [1]}))
+    path.write_text(
+        path.read_text("utf-8") + '{"line": "cut\n' + json.dumps({"line": CLEAR, "x": [1]})
+    )
     ada = workspace()
     ada.load(path)
     said = ada.export(tmp_path / "b.jsonl", format="source")

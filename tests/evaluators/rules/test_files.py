@@ -167,7 +167,10 @@ def test_any_text_survives_saving(text, earlier):
 
 def test_a_schema_is_still_found_from_where_the_rule_is_saved(tmp_path):
     sample = find(str(SAMPLES / "rule.toml"))
-    opened, stored = tomllib.loads((SAMPLES / "rule.toml").read_text()), nearest_table(sample)
+    opened, stored = (
+        tomllib.loads((SAMPLES / "rule.toml").read_text("utf-8")),
+        nearest_table(sample),
+    )
     for table in (opened, stored):
         (tmp_path / "r.toml").write_text(to_toml(relocated(table, SAMPLES, tmp_path)))
         assert find(str(tmp_path / "r.toml")).definition() == sample.definition()

@@ -24,9 +24,9 @@ def test_replacing_another_file_is_asked_first(user, tmp_path):
     target = tmp_path / "old.json"
     target.write_text("mine")
     export_to(user, target)
-    assert target.read_text() == "mine"
+    assert target.read_text("utf-8") == "mine"
     user.click("Replace")
-    assert "reviewer-export" in target.read_text()
+    assert "reviewer-export" in target.read_text("utf-8")
 
 
 def test_a_table_is_handed_back_by_default(launch, tmp_path):
@@ -35,7 +35,7 @@ def test_a_table_is_handed_back_by_default(launch, tmp_path):
     user.press("R", "Ctrl+E")
     assert user.control("Format").currentText() == "My spreadsheet, with verdicts"
     user.press("Return")
-    _, clear, held = (tmp_path / "calls-reviewed.csv").read_text().splitlines()
+    _, clear, held = (tmp_path / "calls-reviewed.csv").read_text("utf-8").splitlines()
     assert clear.startswith(f'"007","{CLEAR}","mine","clear"')
     assert held.endswith('"reject","","","ada"')
     assert "the added one “Note (2)”" in user.notices
@@ -51,7 +51,7 @@ def test_quitting_waits_for_an_export(user, tmp_path):
     user.press("Return", wait=False)
     assert not user.window.close()
     user.until(user.window.isHidden)
-    assert "reviewer-export" in (tmp_path / "monday-queue.json").read_text()
+    assert "reviewer-export" in (tmp_path / "monday-queue.json").read_text("utf-8")
 
 
 def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):

@@ -61,7 +61,7 @@ def test_filters_combine_and_the_export_follows_them(user, tmp_path):
     user.choose("Cases", "What the current filter shows")
     assert 'All cases; reporter = "Ed"' in user.reads("holds")
     user.press("Return")
-    export = json.loads((tmp_path / "monday-queue.json").read_text())
+    export = json.loads((tmp_path / "monday-queue.json").read_text("utf-8"))
     assert [item["id"] for item in export["items"]] == ["ok2"]
     assert export["filter"] == {"outputs": {"reporter": '"Ed"'}}
     user.press("Ctrl+L")
@@ -75,7 +75,7 @@ def test_filters_combine_and_the_export_follows_them(user, tmp_path):
 def test_record_and_history_are_one_step_away(user, monday):
     user.press("R", "K", "O", "H")
     user.click("Record")
-    assert user.detail.input.pane.toPlainText() == monday.read_text().splitlines()[0]
+    assert user.detail.input.pane.toPlainText() == monday.read_text("utf-8").splitlines()[0]
     history = user.detail.output.pane.toPlainText().splitlines()
     assert [line.split(",")[0] for line in history] == ["Reopened by ada", "Rejected by ada"]
 

@@ -128,7 +128,7 @@ def test_the_name_is_asked_for_once_when_work_is_first_shared(launch, monday, tm
     user.press("Return")
     assert "named twice" in user.reads("problem")
     user.press("Esc", "A", "Ctrl+E", "Return")
-    assert "Ada Lane" in (tmp_path / "monday-queue.json").read_text()
+    assert "Ada Lane" in (tmp_path / "monday-queue.json").read_text("utf-8")
     assert settings.reviewer_name() == "Ada Lane"
 
 

@@ -233,7 +233,7 @@ def test_an_opened_file_keeps_its_comments_and_a_failed_save_loses_nothing(qtbot
     assert "must end in .toml" in user.reads("problem")
     user.click("Save…")
     user.pick_file(tmp_path / "copy.toml")
-    assert (tmp_path / "copy.toml").read_text() == text.replace('"("', r"'\d'")
+    assert (tmp_path / "copy.toml").read_text("utf-8") == text.replace('"("', r"'\d'")
 
 
 def test_edits_are_not_discarded_or_applied_by_a_stray_key(qtbot):
