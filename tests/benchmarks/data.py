@@ -90,3 +90,27 @@ def write(path, kind, count):
         else:
             file.writelines(json.dumps(case) + "\n" for case in cases)
     return path
+
+
+def write_held_answers(path, count):
+    """Answers of 20 KB to a prompt. Each is JSON in a fence, after a sentence that a repair cuts."""
+    chance = random.Random(1)
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(count):
+            errands = [{"who": chance.choice(_NAMES), "what": _errand(chance)} for _ in range(320)]
+            answer = f"Here they are:\n```json\n{json.dumps(errands, indent=2)}\n```"
+            prompt = " ".join(f"Somebody must {_errand(chance)}." for _ in range(20))
+            file.write(json.dumps({"id": number, "prompt": prompt, "response": answer}) + "\n")
+    return path
+
+
+def write_held_sheet(path, count):
+    """One-line cases, in a spreadsheet with four columns of its own."""
+    chance = random.Random(1)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["id", "line", "desk", "clerk", "day", "errand"])
+        for number in range(count):
+            own = chance.choice(_DESKS), chance.choice(_NAMES), f"2026-03-{number % 28 + 1:02}"
+            table.writerow([number, _report(chance, True)["line"], *own, _errand(chance)])
+    return path

@@ -12,9 +12,15 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from tests.benchmarks import data
+
 ROOT = Path(__file__).resolve().parents[2]
 DECISIONS = 300
 BULK = 15_000
+HELD_CASES = {
+    "20 KB answers": (data.write_held_answers, "answers.jsonl", "json-answer"),
+    "a spreadsheet with its own columns": (data.write_held_sheet, "sheet.csv", "reported-speech"),
+}
 SUMMARIES = {
     "by file and cause": ("file", "cause"),
     "by an indexed field": ("record.input.desk",),
@@ -35,8 +41,11 @@ def measure(case_file: Path, folder: Path) -> dict[str, float]:
         )
     with _display(folder) as environment:
         figures = _run(environment, "work", case_file, folder / "many.review")
-        program = [sys.executable, "-m", "reviewer", "import", "three.jsonl", "-w", "three.review"]
-        subprocess.run(program, cwd=folder, env=environment, check=True, capture_output=True)
+        for label, (write, name, evaluator) in HELD_CASES.items():
+            file = write(folder / name, DECISIONS + 30)
+            slow = _run(environment, "keys", _imported(environment, file, "-e", evaluator))["s"]
+            figures[f"Key until saved and drawn, {label}, 99th percentile (s)"] = slow
+        _imported(environment, folder / "three.jsonl")
         launches = [
             [
                 _run(environment, "launch", folder / f"{name}.review")["s"]
@@ -72,6 +81,13 @@ def _display(folder):
             }
         finally:
             server.terminate()
+
+
+def _imported(environment, file, *options):
+    workspace = file.with_suffix(".review")
+    program = [sys.executable, "-m", "reviewer", "import", file, "-w", workspace, *options]
+    subprocess.run(program, cwd=file.parent, env=environment, check=True, capture_output=True)
+    return workspace
 
 
 def _run(environment, *arguments):
@@ -227,6 +243,15 @@ def _work(case_file, workspace):
     return driver.figures
 
 
+def _press_keys(workspace):
+    driver = Driver(workspace)
+    driver.until(lambda: driver.state.current)
+    driver.rest(0.5)
+    slow = driver.decide(lambda done: done < DECISIONS)
+    driver.window.close()
+    return {"s": slow}
+
+
 def _summarise(workspace):
     driver = Driver(workspace)
     driver.until(lambda: driver.state.current)
@@ -256,5 +281,6 @@ def _launch(started, workspace):
 
 if __name__ == "__main__":
     _, started, job, *paths = sys.argv
-    jobs = {"work": _work, "summary": _summarise, "launch": partial(_launch, float(started))}
+    jobs = {"work": _work, "keys": _press_keys, "summary": _summarise}
+    jobs["launch"] = partial(_launch, float(started))
     print(json.dumps(jobs[job](*paths)))
