@@ -23,9 +23,10 @@ from reviewer.model.query import Counts, Query, View
 from reviewer.model.read_options import Plan
 from reviewer.model.run import Run
 from reviewer.model.share import Share
-from reviewer.services import audits, browse, imports, shares
+from reviewer.services import audits, browse, case_sizes, imports, shares
 from reviewer.services.browse import CaseDetails, RelatedCases
 from reviewer.services.case_context import CaseContext, context_at
+from reviewer.services.case_sizes import CaseSize
 
 _POLL_MS = 400  # for changes by other programs
 
@@ -200,6 +201,18 @@ class BrowseState(QObject):
         with self._messages.showing_errors():
             return browse.table_rows(self._session.ws, rows, paths)
         return {}
+
+    def revisions(self, rows: Sequence[int]) -> dict[int, object]:
+        with self._messages.showing_errors():
+            if self.is_open:
+                return browse.revisions(self._session.ws, rows)
+        return {}
+
+    def usual_size(self, runs: Sequence[Run]) -> CaseSize:
+        with suppress(ReviewerError):  # a damaged case is reported when it is shown
+            if runs:
+                return case_sizes.usual_size(self._session.ws, runs)
+        return CaseSize()
 
     def output_fields(self) -> list[str]:
         return browse.output_fields(self._session.ws) if self.is_open else []

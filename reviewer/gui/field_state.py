@@ -15,7 +15,7 @@ from reviewer.model.filters import FIELD_PREFIX, field_of
 from reviewer.model.history import State
 from reviewer.model.progress import Progress
 from reviewer.model.query import CauseCount, Query, View
-from reviewer.services import fields, outline
+from reviewer.services import browse, fields, outline
 from reviewer.services.counts import Facet
 from reviewer.services.outline import Outline
 from reviewer.services.user_data import field_choices
@@ -59,6 +59,7 @@ class FieldState(QObject):
         self.outline = Outline()
         self.check_titles: dict[str, str] = {}
         self.file_labels: dict[int, str] = {}
+        self.has_expected = False
         self._choices = field_choices.of_workspace("")
         self._own_columns: list[str] = []
         self._opened: dict[str, bool] = {}  # the causes that were opened or closed by hand
@@ -168,6 +169,7 @@ class FieldState(QObject):
         self._runs_read = runs
         with self._messages.showing_errors():
             self._own_columns = [FIELD_PREFIX + path for path in fields.own_columns(ws)]
+            self.has_expected = browse.has_expected(ws, self._state.runs)
             self.check_titles, self.file_labels = outline.check_titles(ws), fields.file_labels(ws)
         return True
 

@@ -141,6 +141,7 @@ class TableRow(Struct, frozen=True, gc=False):
     origin: Origin | None = None
     has_other_faults: bool = False
     corrected: JsonObject | None = None  # the input of its fix
+    has_comments: bool = False
     fields: dict[str, str] = {}  # by path, those that were asked for
 
 

@@ -33,6 +33,7 @@ from reviewer.store import (
 )
 
 _WITHOUT_A_FIRST_OPEN = (View.ALL, View.DECIDED, View.SETTLED, View.ESCALATED)
+_LOOKED_AT = 5000  # cases
 
 ListedSoFar = dict[int, int]
 """How many positions of each run a listing has covered."""
@@ -118,6 +119,17 @@ def table_rows(
     for row, texts in fields.field_values(ws, list(found), paths).items() if paths else ():
         found[row] = replace(found[row], fields=dict(zip(paths, texts, strict=True)))
     return found
+
+
+def revisions(ws: OpenWorkspace, rows: Sequence[int]) -> dict[int, object]:
+    """Much quicker than `table_rows`, and tells which of those must be read again."""
+    return items.revisions(ws.db, rows)
+
+
+def has_expected(ws: OpenWorkspace, runs: Sequence[Run]) -> bool:
+    """By the first cases of each file, since reading a million would hold up the window."""
+    first = max(_LOOKED_AT // max(1, len(runs)), 1)
+    return any(items.has_expected(ws.db, run, first) for run in runs)
 
 
 def rows_with_key(ws: OpenWorkspace, key: bytes) -> list[int]:

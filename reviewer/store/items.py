@@ -28,11 +28,13 @@ from reviewer.model.run import Run, RunState
 from reviewer.store import case_pairs, events, patterns, records
 from reviewer.store.database import Database, decoding, marks
 from reviewer.store.encoding import (
+    IDS,
     IN_ANY_ZONE,
     chunks,
     decode_cause,
     decode_findings,
     decode_json,
+    id_list,
     next_size,
     text,
 )
@@ -165,16 +167,17 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
     rows = db.rows(
         "SELECT r.id, r.case_id, runs.file, e.name, input,"
         f" iif(length(input) > 2, NULL, {_RECORD_ID}), output, r.outcome, cause, reason,"
-        f" agrees, q.state, verdict, note, reviewer, origin, p.body, q.key, q.track"
+        f" agrees, q.state, verdict, note, reviewer, origin, p.body, r.key, q.track"
         f" FROM {_JOINED}"
         f" LEFT JOIN patterns p ON p.id = pattern WHERE r.id IN ({marks(len(ids))})",
         *ids,
     )
     without_input = records.read(db, filter(None, (row[5] for row in rows)), parse=False)
     found, file_labels = {}, labels(db)
+    histories = events.histories(db, (row[-2] for row in rows))
     for id, case_id, file, evaluator, input, record, output, outcome, stored_cause, *rest in rows:
         reason, agrees, state, verdict, note, reviewer, origin, pattern, key, result_hash = rest
-        cause = decode_cause(stored_cause)
+        cause, history = decode_cause(stored_cause), histories.get(key, [])
         found[id] = TableRow(
             label_of(case_id and text(case_id), position_of(id)),
             file_labels.get(file, ""),
@@ -192,14 +195,44 @@ def table_rows(db: Database, ids: Sequence[int]) -> dict[int, TableRow]:
             text(reviewer or b""),
             Origin(origin) if origin in list(Origin) else None,
             patterns.decode(pattern).has_other_faults,
-            _corrected(db, key, result_hash) if verdict == Verdict.FIX else None,
+            _corrected(history, result_hash) if verdict == Verdict.FIX else None,
+            bool(history and comments_on(history, result_hash or FLAG_HASH)),
         )
     return found
 
 
-def _corrected(db: Database, key: bytes, result_hash: bytes) -> JsonObject | None:
-    history = DecisionHistory(events.histories(db, [key]).get(key, ()), result_hash)
-    return next((event.fix["input"] for event in history.in_force[::-1] if event.fix), None)
+def _corrected(history: Sequence[Event], result_hash: bytes) -> JsonObject | None:
+    in_force = DecisionHistory(history, result_hash).in_force
+    return next((event.fix["input"] for event in in_force[::-1] if event.fix), None)
+
+
+def revisions(db: Database, ids: Sequence[int]) -> dict[int, object]:
+    """For each row that exists, a value that changes whenever its review does."""
+    rows = db.rows(
+        "SELECT r.id, r.key, q.track, q.reason, q.state, q.verdict, q.reviewer, q.origin,"
+        " (SELECT count(*) || ' ' || max(seq) FROM events WHERE key = r.key)"
+        f" FROM results r LEFT JOIN queue q USING (id) WHERE r.id IN {IDS}",
+        id_list(ids),
+    )
+    return {row[0]: row for row in rows}
+
+
+def spread_rows(db: Database, runs: Sequence[Run], most: int) -> list[int]:
+    """Rows at even steps through these runs."""
+    total, before, found = sum(run.span for run in runs), 0, {}
+    places = {total * step // most for step in range(most)}
+    for run in runs:
+        for place in sorted(at - before for at in places if 0 <= at - before < run.span):
+            sql = "SELECT id FROM results WHERE id > ? AND id <= ? LIMIT 1"
+            found[db.value(sql, row_id(run.id, place), row_id(run.id, run.span))] = None
+        before += run.span
+    return [*filter(None, found)]
+
+
+def has_expected(db: Database, run: Run, first: int) -> bool:
+    """Whether any of a run's first cases was compared with an expected value."""
+    sql = "SELECT 1 FROM results WHERE id > ?1 AND id <= ?1 + ?2 AND agrees IS NOT NULL LIMIT 1"
+    return bool(db.value(sql, row_id(run.id, 0), first))
 
 
 def outcomes(db: Database, run: Run) -> Iterator[Outcome]:

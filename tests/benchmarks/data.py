@@ -93,7 +93,7 @@ def write(path, kind, count):
 
 
 def write_held_answers(path, count):
-    """Answers of 20 KB to a prompt. Each is JSON in a fence, after a sentence that a repair cuts."""
+    """Answers of 20 KB to a prompt. Each is fenced JSON, after a sentence that a repair cuts."""
     chance = random.Random(1)
     with path.open("w", encoding="utf-8") as file:
         for number in range(count):

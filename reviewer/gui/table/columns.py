@@ -22,6 +22,7 @@ class Cell(NamedTuple):
     text: str = ""
     icon: str = ""
     colour: str = ""  # the icon's colour, as the theme names it
+    is_noted: bool = False  # the row has a note or comments
 
 
 class InputFit(NamedTuple):

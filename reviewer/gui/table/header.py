@@ -18,6 +18,8 @@ from reviewer.services.user_data.field_choices import FieldUse
 
 _INPUT = "input"
 _PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
+_NARROW = {"id": 8, "file": 10, _INPUT: 15, "cause": 14}  # least widths beside the panes
+_GIVING_WAY = ("outcome", "agrees", _INPUT)
 
 
 class ColumnController(QObject):
@@ -32,7 +34,7 @@ class ColumnController(QObject):
         )
         self._widths = settings.get("column_widths", dict[str, int], {})
         self._widths.pop(_INPUT, None)
-        self._is_arranging = False
+        self._is_arranging = self._is_narrow = False
         header = self._header
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionsClickable(True)
@@ -53,6 +55,11 @@ class ColumnController(QObject):
 
     def save(self) -> None:
         settings.put(columns=self._shown, column_widths=self._widths)
+
+    def set_narrow(self, is_narrow: bool) -> None:
+        """Beside the panes, columns that the panes repeat give way to the others."""
+        self._is_narrow = is_narrow
+        self._arrange()
 
     def fill_columns(self, menu: QMenu) -> None:
         shown = [each.name for each in self._table.cases.columns]
@@ -86,6 +93,8 @@ class ColumnController(QObject):
         fields = self._state.fields
         names = dict.fromkeys([*fields.unasked(FieldUse.COLUMN), *fields.names(FieldUse.COLUMN)])
         case, outcome, input, *results = columns.DEFAULT_COLUMNS
+        if not (fields.has_expected or self._state.totals.differs):
+            results = [each for each in results if each.name != "agrees"]
         return [
             *(case, columns.FILE_COLUMN, outcome, input, *results),
             *(each for each in columns.DECIDER_COLUMNS if each.name in names),
@@ -153,21 +162,32 @@ class ColumnController(QObject):
     def _arrange(self) -> None:
         table, character = self._table, self._character()
         room = table.viewport().width()
-        spans = {
-            column.name: (own, own) if (own := self._widths.get(column.name)) else column.widths
-            for column in table.cases.columns
-        }
+        spans = self._spans(room / character)
         least, most = (sum(span[end] for span in spans.values()) for end in (0, 1))
-        share = max(0.0, min(1.0, (room / character - least) / (most - least)))
+        share = max(0.0, min(1.0, (room / character - least) / max(1, most - least)))
         widths = {
             name: max(4 * character, round(character * (low + share * (high - low))))
             for name, (low, high) in spans.items()
         }
-        others = sum(widths.values()) - widths[_INPUT]
-        widths[_INPUT] = max(spans[_INPUT][0] * character, room - others)
+        filler = next(name for name in (_INPUT, "cause", *spans) if name in spans)
+        others = sum(widths.values()) - widths[filler]
+        widths[filler] = max(spans[filler][0] * character, room - others)
         self._is_arranging = True
-        for section, width in enumerate(widths.values()):
-            self._header.resizeSection(section, width)
+        for section, column in enumerate(table.cases.columns):
+            self._header.setSectionHidden(section, column.name not in widths)
+            if column.name in widths:
+                self._header.resizeSection(section, widths[column.name])
         self._is_arranging = False
-        table.cases.set_input_width(table.characters_in(list(widths).index(_INPUT)))
+        table.cases.set_input_width(table.characters_in(widths.get(_INPUT, 0)))
         self._show_sort()
+
+    def _spans(self, room: float) -> dict[str, tuple[int, int]]:
+        """The least and the most width of each column that shows, in characters."""
+        spans = {column.name: column.widths for column in self._table.cases.columns}
+        if self._is_narrow:
+            spans |= {name: (_NARROW[name], spans[name][1]) for name in _NARROW.keys() & spans}
+        spans |= {name: (own, own) for name, own in self._widths.items() if own and name in spans}
+        for name in _GIVING_WAY if self._is_narrow else ():
+            if len(spans) > 1 and sum(least for least, _ in spans.values()) > room:
+                spans.pop(name, None)
+        return spans

@@ -3,7 +3,7 @@
 from array import array
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
@@ -11,14 +11,20 @@ from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.table.columns import DEFAULT_COLUMNS, Cell, Column, InputFit
 from reviewer.gui.widgets.labels import as_html
 from reviewer.model.filters import field_of
+from reviewer.model.item import TableRow
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 
-PAGE_ROWS = 4  # small, since each decision fetches what is in view again
+PAGE_ROWS = 4  # small, since a decision fetches its page again
 MOST_PAGES = 256
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROOT = QModelIndex()
+
+
+class _Page(NamedTuple):
+    rows: list[tuple[Cell, ...]]
+    revisions: list[object]
 
 
 class CaseModel(QAbstractTableModel):
@@ -28,7 +34,7 @@ class CaseModel(QAbstractTableModel):
         self.ids = array("q")
         self.columns: Sequence[Column] = DEFAULT_COLUMNS
         self._input_width = 60
-        self._pages: OrderedDict[int, list[list[Cell]]] = OrderedDict()
+        self._pages: OrderedDict[int, _Page] = OrderedDict()
 
     def replace(self, ids: "array[int]") -> None:
         self.beginResetModel()
@@ -61,30 +67,49 @@ class CaseModel(QAbstractTableModel):
         """The view then repaints. A signal for every row would make Qt walk them all."""
         self._pages.clear()
 
+    def drop_changed(self, in_view: range) -> None:
+        """Keep only the pages in view whose cases have not been reviewed since they were read."""
+        numbers = range(in_view.start // PAGE_ROWS, (in_view.stop - 1) // PAGE_ROWS + 1)
+        now = self._state.revisions(self.ids[numbers.start * PAGE_ROWS : numbers.stop * PAGE_ROWS])
+        self._pages = OrderedDict(
+            (number, page)
+            for number in numbers
+            if (page := self._pages.get(number))
+            and page.revisions == [now.get(id) for id in self._ids_of(number)]
+        )
+
     def set_input_width(self, characters: int) -> None:
         """How much of an input fits, so that it can be cut with its fault in view."""
         if characters != self._input_width:
             self._input_width = characters
             self.clear_cache()
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cells(self, row: int) -> tuple[Cell, ...]:
         number, place = divmod(row, PAGE_ROWS)
         if number not in self._pages:
             self._pages[number] = self._fetch(number)
             if len(self._pages) > MOST_PAGES:
                 self._pages.popitem(last=False)
-        return self._pages[number][place][column]
+        return self._pages[number].rows[place]
 
-    def _fetch(self, number: int) -> list[list[Cell]]:
-        ids = self.ids[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
-        rows = self._state.table_rows(
-            ids, [*filter(None, (field_of(c.name) for c in self.columns))]
+    def _ids_of(self, page: int) -> "array[int]":
+        return self.ids[page * PAGE_ROWS : (page + 1) * PAGE_ROWS]
+
+    def _fetch(self, number: int) -> _Page:
+        ids, paths = self._ids_of(number), [*filter(None, (field_of(c.name) for c in self.columns))]
+        revisions = self._state.revisions(ids)  # first, so that a change meanwhile is noticed
+        rows = self._state.table_rows(ids, paths)
+        return _Page(
+            [self._cells_of(rows.get(id)) for id in ids],
+            [revisions.get(id) if id in rows else None for id in ids],
         )
+
+    def _cells_of(self, row: TableRow | None) -> tuple[Cell, ...]:
+        if row is None:
+            return (Cell(),) * len(self.columns)
         fit = InputFit(self._input_width, self._state.query.search)
-        return [
-            [column.cell(rows[id], fit) if id in rows else Cell() for column in self.columns]
-            for id in ids
-        ]
+        first, *rest = (column.cell(row, fit) for column in self.columns)
+        return first._replace(is_noted=bool(row.note or row.has_comments)), *rest
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
@@ -98,9 +123,11 @@ class CaseModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role not in (_Role.DisplayRole, _Role.ToolTipRole) or not index.isValid():
             return None
-        cell = self.cell(index.row(), index.column())
+        cell = self.cells(index.row())[index.column()]
         if role == _Role.DisplayRole:
             return cell.text
+        if cell.is_noted:
+            return as_html(f"{cell.text}\nIt has a note or comments.")
         return as_html(cell.text) if cell.text and not cell.icon else None
 
     def headerData(

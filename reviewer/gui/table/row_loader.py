@@ -65,6 +65,7 @@ class RowLoader(QObject):
         self.has_moved = False
         table.moved.connect(self._moved)
         state.query_changed.connect(self.start)
+        state.runs_changed.connect(table.cases.clear_cache)
         state.runs_changed.connect(self._update_for_runs)
         state.refreshed.connect(self._repaint)
         session.closing.connect(self._clear)
@@ -217,7 +218,7 @@ class RowLoader(QObject):
             message = "No case in this view matches the search and filters."
         if self._session.jobs.is_busy:
             message = "Reading…"
-        self._table.cases.clear_cache()
+        self._table.cases.drop_changed(self._table.rows_in_view())
         self._table.show_message(message)
 
     def _clear(self) -> None:

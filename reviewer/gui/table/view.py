@@ -1,10 +1,10 @@
 """The table on screen. Nothing here may walk all rows or the whole selection."""
 
 from array import array
-from functools import lru_cache
-from typing import NamedTuple
+from bisect import bisect_right
+from operator import itemgetter
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -12,23 +12,17 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
-    QPixmap,
 )
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QApplication,
     QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
 
 from reviewer.gui.table.model import CaseModel, Index
-from reviewer.gui.theme import colours, icon_pixmap, icon_size, mono_font
-from reviewer.gui.widgets.labels import elide_mode
-from reviewer.model.display import MARKER
+from reviewer.gui.table.row_painter import PADDING, ColumnPlace, RowGeometry, RowLook, RowPainter
+from reviewer.gui.theme import colours, mono_font
 
 _Select = QItemSelectionModel.SelectionFlag
 _ROWS_AHEAD = 2
@@ -43,10 +37,8 @@ class CaseTable(QTableView):
         super().__init__(parent)
         self.cases = model
         self._message = ""
-        self._delegate = CellDelegate(self, model)
         self.setAccessibleName("Cases")
         self.setModel(model)
-        self.setItemDelegate(self._delegate)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -70,9 +62,9 @@ class CaseTable(QTableView):
         selection.select(selection.selection(), _Select.Select | _Select.Rows)
 
     def restyle(self) -> None:
-        self._delegate.restyle()
+        self._painter = RowPainter()
         height = max(self.fontMetrics().height(), QFontMetrics(mono_font()).height())
-        self.verticalHeader().setDefaultSectionSize(round(height * 1.85))
+        self.verticalHeader().setDefaultSectionSize(round(height * 1.7))
 
     @property
     def row(self) -> int:
@@ -113,9 +105,9 @@ class CaseTable(QTableView):
                 reached = bottom + 1
         return ranges
 
-    def characters_in(self, column: int) -> int:
+    def characters_in(self, pixels: int) -> int:
         width = QFontMetrics(mono_font()).horizontalAdvance("0" * 100) / 100
-        return max(12, int((self.columnWidth(column) - 2 * PADDING) / width))
+        return max(12, int((pixels - 2 * PADDING) / width))
 
     def show_message(self, text: str) -> None:
         """The text that an empty table shows."""
@@ -158,83 +150,35 @@ class CaseTable(QTableView):
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._delegate.focused_row = self.row if self.hasFocus() else -1
-        super().paintEvent(event)
-        if not self.cases.ids:
-            with QPainter(self.viewport()) as painter:
+        """Qt would call into Python for every cell, and twice more for its flags and span."""
+        geometry, rows, ranges = self._row_geometry(), self.rows_in_view(), self._ranges()
+        focused = self.row if self.hasFocus() else -1
+        with QPainter(self.viewport()) as painter:
+            top = self.rowViewportPosition(rows.start)
+            for row in rows:
+                after = bisect_right(ranges, row, key=itemgetter(0))
+                is_selected = after > 0 and row < ranges[after - 1][1]
+                look = RowLook(self.cases.cells(row), is_selected, row == focused, geometry)
+                painter.drawPixmap(0, top, self._painter.picture(look, 2 * len(rows)))
+                top += geometry.height
+            if not self.cases.ids:
                 painter.setPen(QColor(colours().muted))
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
-                painter.drawText(self.viewport().rect(), flags, self._message)
-
-
-PADDING = 8
-_ALIGNMENT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_FLAGS = int(_ALIGNMENT) | int(Qt.TextFlag.TextSingleLine) | int(Qt.TextFlag.TextForceLeftToRight)
-_SELECTED = QStyle.StateFlag.State_Selected
-_TEXTS_KEPT = 1024
-
-
-class _Piece(NamedTuple):
-    text: str
-    width: int
-    is_marker: bool
-
-
-class CellDelegate(QStyledItemDelegate):
-    """Asks the model once for each cell, where Qt's own delegate asks seven times."""
-
-    def __init__(self, parent: QWidget, model: CaseModel) -> None:
-        super().__init__(parent)
-        self._model = model
-        self.focused_row = -1
-        self.restyle()
-
-    def restyle(self) -> None:
-        self._palette = {name: QColor(value) for name, value in colours()._asdict().items()}
-        self._fonts = QApplication.font(), mono_font()
-        self._metrics = [QFontMetrics(font) for font in self._fonts]
-        self._pieces = lru_cache(_TEXTS_KEPT)(self._fitted)
-        self._icon = icon_size()
-        self._icons: dict[tuple[str, str], QPixmap] = {}
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, column, rect, palette = index.row(), index.column(), option.rect, self._palette
-        left, top, width, height = rect.x(), rect.y(), rect.width(), rect.height()
-        right = left + width - PADDING // 2
-        if option.state & _SELECTED:
-            painter.fillRect(rect, palette["selection"])
-        if column == 0 and row == self.focused_row:
-            painter.fillRect(left, top, 3, height, palette["accent"])
-        painter.fillRect(left, top + height - 1, width, 1, palette["rule"])
-        text, icon, colour = self._model.cell(row, column)
-        left += PADDING
-        if icon:
-            if (icon, colour) not in self._icons:
-                self._icons[icon, colour] = icon_pixmap(icon, palette[colour].name())
-            painter.drawPixmap(left, top + (height - self._icon) // 2, self._icons[icon, colour])
-            left += self._icon + 6
-        if not text:
-            return
-        is_exact = self._model.columns[column].is_exact
-        painter.setFont(self._fonts[is_exact])
-        for piece in self._pieces(text, is_exact, right - left):
-            if piece.is_marker:
-                inset = (height - self._metrics[is_exact].height()) // 2
-                painter.fillRect(
-                    left, top + inset, piece.width, height - 2 * inset, palette["marker_fill"]
+                painter.drawText(
+                    self.viewport().rect().adjusted(16, 0, -16, 0), flags, self._message
                 )
-            painter.setPen(palette["marker" if piece.is_marker else "text"])
-            painter.drawText(QRect(left, top, max(0, right - left), height), _FLAGS, piece.text)
-            left += piece.width
 
-    def _fitted(self, text: str, is_exact: bool, room: int) -> list[_Piece]:
-        metrics = self._metrics[is_exact]
-        cut = Qt.TextElideMode.ElideRight if is_exact else elide_mode(text)
-        shown = metrics.elidedText(text, cut, room)
-        plain, markers = MARKER.split(shown), [*MARKER.findall(shown), ""]
-        return [
-            _Piece(piece, metrics.horizontalAdvance(piece), bool(is_marker))
-            for pair in zip(plain, markers, strict=True)
-            for is_marker, piece in enumerate(pair)
-            if piece
-        ]
+    def rows_in_view(self) -> range:
+        first = max(0, self.rowAt(0))
+        lines = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
+        return range(first, min(first + lines, len(self.cases.ids)))
+
+    def _row_geometry(self) -> RowGeometry:
+        width = self.viewport().width()
+        places = (
+            ColumnPlace(at, self.columnViewportPosition(at), self.columnWidth(at), each.is_exact)
+            for at, each in enumerate(self.cases.columns)
+        )
+        in_view = tuple(each for each in places if each.width and -each.width < each.left < width)
+        height = self.verticalHeader().defaultSectionSize()
+        return RowGeometry(width, height, self.devicePixelRatioF(), in_view)

@@ -282,4 +282,4 @@ def test_a_verdict_that_was_not_yet_on_screen_is_not_replaced(user):
 def test_only_a_case_that_a_flag_queued_has_the_flag_icon(user):
     user.press("5", "G", "J", "G")
     cause = user.titles.index("Cause")
-    assert [user.table.cases.cell(row, cause).icon for row in range(3)] == ["", "flag", ""]
+    assert [user.table.cases.cells(row)[cause].icon for row in range(3)] == ["", "flag", ""]

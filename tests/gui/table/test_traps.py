@@ -39,7 +39,7 @@ def calls(monkeypatch):
 
         monkeypatch.setattr(owner, name, counting)
 
-    for name in ("data", "flags", "cell", "headerData"):
+    for name in ("data", "flags", "cells", "headerData"):
         count(CaseModel, name)
     count(items, "table_rows", lambda db, ids: len(ids))
     return counted
@@ -87,12 +87,21 @@ def test_a_selection_is_read_as_ranges(user, calls):
 def test_the_cache_of_rows_is_bounded(user, calls):
     cases = user.table.cases
     for page in range(model.MOST_PAGES * 2):
-        cases.cell(page * model.PAGE_ROWS, 0)
+        cases.cells(page * model.PAGE_ROWS)
     calls.clear()
-    cases.cell((model.MOST_PAGES * 2 - 1) * model.PAGE_ROWS, 0)
+    cases.cells((model.MOST_PAGES * 2 - 1) * model.PAGE_ROWS)
     assert not calls["table_rows"]
-    cases.cell(0, 0)
+    cases.cells(0)
     assert calls["table_rows"] == model.PAGE_ROWS
+
+
+def test_a_decision_reads_only_its_own_page_again(user, calls):
+    user.window.grab()
+    calls.clear()
+    user.press("R")
+    user.window.grab()
+    assert calls["table_rows"] == model.PAGE_ROWS
+    assert user.table.cases.index(0, user.titles.index("Decision")).data() == "Rejected"
 
 
 def test_rows_have_one_height(user):
