@@ -8,7 +8,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QPushButton, QWidget
 
-from reviewer.gui.commands import ALTERNATE_KEYS, CASE_COMMANDS, CASE_MENU, MENUS, Command
+from reviewer.gui.commands import (
+    ALTERNATE_KEYS,
+    CASE_COMMANDS,
+    CASE_MENU,
+    MENUS,
+    PAGING_COMMANDS,
+    Command,
+)
 from reviewer.gui.widgets.controls import Menu, button
 from reviewer.model.errors import ReviewerError
 from reviewer.services.user_data import settings
@@ -95,7 +102,11 @@ class Actions(QObject):
     def add_shortcuts_to(self, *widgets: QWidget) -> None:
         """Single keys work only in these, where nobody is typing."""
         for widget in widgets:
-            widget.addActions(list(self._actions.values()))
+            widget.addActions([a for c, a in self._actions.items() if c not in PAGING_COMMANDS])
+
+    def add_paging_to(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            widget.addActions([self[command] for command in PAGING_COMMANDS])
 
     def button(
         self, parent: QWidget, command: Command, text: str, icon: str | None = None
@@ -116,7 +127,7 @@ class Actions(QObject):
 
     def key(self, command: Command) -> str:
         """The shortcut in this platform's notation."""
-        return self[command].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        return self._key_names[command]
 
     def with_key(self, text: str, command: Command) -> str:
         return f"{text}   {self.key(command)}".strip()
@@ -154,6 +165,8 @@ class Actions(QObject):
             is_scoped = (command in CASE_COMMANDS or is_typed) and command is not Command.TABLE
             scope = Qt.ShortcutContext.WidgetWithChildrenShortcut
             action.setShortcutContext(scope if is_scoped else Qt.ShortcutContext.WindowShortcut)
+        native = QKeySequence.SequenceFormat.NativeText
+        self._key_names = {c: a.shortcut().toString(native) for c, a in self._actions.items()}
         self.keys_changed.emit()
 
 

@@ -71,6 +71,10 @@ class Command(_CommandSpec, Enum):
     NEXT_OPEN = GO, 1, "Next &open case", "Shift+J"
     NEXT_CAUSE = GO, 1, "Next &cause", "]"
     PREVIOUS_CAUSE = GO, 1, "Previous ca&use", "["
+    PAGE_DOWN = GO, 4, "Page do&wn in the case", "Space", True
+    PAGE_UP = GO, 4, "Page up &in the case", "Shift+Space", True
+    NEXT_FINDING = GO, 4, "Next &finding or search hit", "M"
+    PREVIOUS_FINDING = GO, 4, "P&revious finding or search hit", "Shift+M"
     QUEUE = GO, 2, "Review &queue", "1"
     STILL_OPEN = GO, 2, "&Still open", "2"
     DECIDED = GO, 2, "&Decided", "3"
@@ -80,6 +84,7 @@ class Command(_CommandSpec, Enum):
     TABLE = GO, 3, "Back to the &table", "Esc"
 
     SEARCH = VIEW, 1, "&Search", "/"
+    FIND = VIEW, 1, "Fi&nd in this case", "T"
     FILTER = VIEW, 1, "&Filter…", "Ctrl+L"
     CLEAR_FILTER = VIEW, 1, "C&lear search and filters", "Ctrl+Shift+L"
     REFRESH = VIEW, 1, "Refresh the l&ist", "F5"
@@ -89,6 +94,7 @@ class Command(_CommandSpec, Enum):
     RECORD = VIEW, 2, "Show the raw &record", "W"
     CONTEXT = VIEW, 2, "Show or hide the &prompt", "X"
     HISTORY = VIEW, 2, "Show the &history", "H"
+    LAYOUT = VIEW, 3, "L&ayout"
     THEME = VIEW, 3, "&Theme"
     LARGER = VIEW, 3, "Lar&ger text", "Ctrl++"
     SMALLER = VIEW, 3, "S&maller text", "Ctrl+-"
@@ -128,3 +134,5 @@ CASE_MENU = [
 
 # These act on cases, so they must not fire in a text box whatever key they are given.
 CASE_COMMANDS = {*CASE_MENU, Command.UNDO, Command.REDO, Command.SELECT_ALL}
+# Space presses a button, and chooses an entry of the sidebar, so these are not given to those.
+PAGING_COMMANDS = Command.PAGE_DOWN, Command.PAGE_UP

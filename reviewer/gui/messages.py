@@ -1,4 +1,4 @@
-"""What the window tells the user: the status line, and notices that stay until they are read."""
+"""What the window tells the user: the status line, and notices."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +18,12 @@ class Notice(NamedTuple):
     text: str  # empty removes that one
     tone: str = "plain"
     buttons: Buttons = ()
+    asks: bool = True  # False where its buttons only lead to more on what was done
+
+    @property
+    def needs_answer(self) -> bool:
+        """A question or a problem stays. Any other notice leaves by itself."""
+        return self.tone != "plain" or bool(self.buttons and self.asks)
 
 
 class Messages(QObject):
@@ -29,6 +35,10 @@ class Messages(QObject):
 
     def notify(self, topic: str, text: str, tone: str = "plain", buttons: Buttons = ()) -> None:
         self.notified.emit(Notice(topic, text, tone, buttons))
+
+    def inform(self, topic: str, text: str, buttons: Buttons = ()) -> None:
+        """A notice that leaves by itself, although it has buttons."""
+        self.notified.emit(Notice(topic, text, "plain", buttons, asks=False))
 
     def dismiss(self, topic: str) -> None:
         self.notify(topic, "")

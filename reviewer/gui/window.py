@@ -3,11 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from reviewer.gui.actions import Actions
+from reviewer.gui.arrangement import Arrangement
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.commands import CASE_MENU, FILE_MENU, Command
 from reviewer.gui.controllers import Context
@@ -22,6 +23,7 @@ from reviewer.gui.controllers.file_open import OpenController
 from reviewer.gui.controllers.filtering import FilterController
 from reviewer.gui.controllers.navigation import NavigationController
 from reviewer.gui.controllers.preferences import PreferencesController
+from reviewer.gui.controllers.reading import ReadingController
 from reviewer.gui.controllers.summary import SummaryController
 from reviewer.gui.messages import Messages
 from reviewer.gui.panels.audit_bar import AuditBar
@@ -39,8 +41,8 @@ from reviewer.gui.table.row_loader import RowLoader
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Menu, column
+from reviewer.gui.widgets.splitter import Splitter
 from reviewer.model.display import one_line
-from reviewer.services.user_data import settings
 
 
 class Window(QMainWindow):
@@ -53,7 +55,6 @@ class Window(QMainWindow):
         self._make_panels()
         self._make_controllers()
         self._connect()
-        self._restore_layout()
         self.setAcceptDrops(True)
         self._show_page()
 
@@ -64,26 +65,27 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(self._columns, state)
         surface = QWidget(self._columns)
         surface.setObjectName("surface")
-        self._rows = QSplitter(Qt.Orientation.Vertical, surface, childrenCollapsible=False)
-        self._rows.setObjectName("cases")
-        self._rows.setHandleWidth(8)
-        upper = QWidget(self._rows)
+        self.chips = FilterChips(surface, state)
+        self._cases = Splitter(surface, 8)
+        self._cases.setObjectName("cases")
+        upper = QWidget(self._cases)
         self.welcome = WelcomePage(upper, actions)
-        self.chips = FilterChips(upper, state)
         self.audit_bar = AuditBar(upper, state)
         self.table = CaseTable(upper, CaseModel(state))
         self.header = ColumnController(self.table, state, actions[Command.FIELDS])
         self.row_loader = RowLoader(self.table, self.session, state, self.messages)
         self.summary_page = SummaryPage(upper, actions)
         self.notices = NoticePanel(upper, self.messages, actions)
-        self.detail = DetailPanel(self._rows, state, actions)
+        self.detail = DetailPanel(self._cases, state, actions)
         self.status = StatusBar(central, state, self.messages)
         pages = self.audit_bar, (self.table, 1), (self.summary_page, 1)
-        upper.setLayout(column((self.welcome, 1), self.chips, *pages, self.notices, spacing=0))
-        surface.setLayout(column(self._rows))
+        upper.setLayout(column((self.welcome, 1), *pages, self.notices, spacing=0))
+        surface.setLayout(column(self.chips, (self._cases, 1), spacing=0))
         central.setLayout(column(self.toolbar, (self._columns, 1), self.status, spacing=0))
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(central)
+        splitters = self._columns, self._cases
+        self.arrangement = Arrangement(self, state, splitters, self.detail, self.header)
 
     def _make_controllers(self) -> None:
         context = Context(self, self.commands, self.session, self.state, self.messages)
@@ -97,6 +99,7 @@ class Window(QMainWindow):
         self.review_controller = ReviewController(context, table, row_loader, self.detail)
 
         NavigationController(context, table, row_loader, self.sidebar)
+        ReadingController(context, self.detail)
         self._filters = FilterController(context, self.sidebar)
         self.summary = SummaryController(context, self.summary_page)
         AuditController(context)
@@ -107,15 +110,21 @@ class Window(QMainWindow):
         search = self.toolbar.search
         actions.refused.connect(self.exchange.show_error)
         actions.add_shortcuts_to(self.table, self.sidebar)
+        actions.add_paging_to(self.table)
         actions.bind(Command.QUIT, self.close)
         actions.bind(Command.TABLE, self._escape)
-        actions.bind(Command.SEARCH, search.begin, lambda: state.has_cases)
+        actions.bind(Command.SEARCH, self._search, lambda: state.has_cases)
         actions.bind(Command.CLEAR_FILTER, self.chips.clear, lambda: state.has_cases)
         actions.fill(Command.COLUMNS, self.header.fill_columns)
+        actions.fill(Command.LAYOUT, self.arrangement.fill_menu)
         actions.fill(Command.SORT, self.header.fill_sorts)
         for signal in (
             *(search.left, self.sidebar.chosen, self.chips.dropped, self.notices.closed),
-            *(self.toolbar.picker.activated, self.detail.bar.note.left),
+            *(
+                self.toolbar.picker.activated,
+                self.detail.bar.note.left,
+                self.detail.find_bar.closed,
+            ),
         ):
             signal.connect(self._focus_cases)
         for signal in (state.refreshed, state.query_changed, session.jobs.progressed):
@@ -179,10 +188,17 @@ class Window(QMainWindow):
             return self.summary_page.focus_home
         return self.welcome if self.table.isHidden() else self.table
 
+    def _search(self) -> None:
+        """From within the input it is that text which people expect to search."""
+        is_in_case = self.detail.input.pane.hasFocus() or self.detail.find_bar.box.hasFocus()
+        (self.detail.find_bar if is_in_case else self.toolbar.search).begin()
+
     def _escape(self) -> None:
         """Esc leaves the innermost thing: a box, selection, notice, job, figure or search."""
         if self.toolbar.search.hasFocus():
             self.toolbar.search.clear_search()
+        elif self.detail.find_bar.isVisible() and not self.detail.bar.note.hasFocus():
+            self.detail.find_bar.end()
         elif not (self._focus_home().hasFocus() or self.welcome.isVisible()):
             pass
         elif self.table.selected_count() > 1 and not self.summary.is_shown:
@@ -238,7 +254,8 @@ class Window(QMainWindow):
             event.ignore()
             self._ask_to_quit()
         else:
-            self._save_layout()
+            self.arrangement.save()
+            self.header.save()
             self.session.close()
             event.accept()
 
@@ -257,25 +274,3 @@ class Window(QMainWindow):
     def _quit_unless_failed(self) -> None:
         if not any(notice.tone == "bad" for notice in self.notices.pending.values()):
             self.close()
-
-    def _restore_layout(self) -> None:
-        room = self.screen().availableGeometry()
-        self.resize(min(1280, room.width()), min(800, room.height() - 30))
-        self._columns.setSizes([240, self.width() - 240])
-        self._rows.setSizes([self.height() // 2] * 2)
-        saved = settings.get("layout", dict[str, str], {})
-        for name, restore in (
-            ("window", self.restoreGeometry),
-            ("across", self._columns.restoreState),
-            ("down", self._rows.restoreState),
-        ):
-            if name in saved:
-                restore(QByteArray.fromBase64(saved[name].encode("ascii", "ignore")))
-
-    def _save_layout(self) -> None:
-        states = {"window": self.saveGeometry()}
-        if not self.table.isHidden():
-            states |= {"across": self._columns.saveState(), "down": self._rows.saveState()}
-        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
-        settings.put(layout=settings.get("layout", dict[str, str], {}) | layout)
-        self.header.save()

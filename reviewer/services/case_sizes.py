@@ -19,7 +19,7 @@ class CaseSize(NamedTuple):
     """In wrapped lines, which three quarters of the cases stay within."""
 
     input: int = 1
-    beside: int = 1  # the prompt or the checks
+    beside: int = 1  # the checks, the expected output, or the prompt in its narrower pane
 
     @property
     def is_long(self) -> bool:
@@ -37,7 +37,8 @@ def usual_size(ws: OpenWorkspace, runs: Sequence[Run]) -> CaseSize:
                 asked = [turn.to_json()["content"] for turn in context.turns] or [context.prompt]
             inputs.append(_lines(texts))
             checks = sum(2 if line.finding else 1 for line in checklist(item))
-            besides.append(max(checks * 4 // 3, 2 * _lines(filter(None, asked))))  # in less width
+            compared = 0 if item.expected is None else LONG_LINES
+            besides.append(max(checks * 4 // 3, compared, 2 * _lines(filter(None, asked))))
     return CaseSize(_upper_quartile(inputs), _upper_quartile(besides))
 
 

@@ -9,7 +9,7 @@ from reviewer.model.checklist import ChecklistLine
 from reviewer.model.differences import differences
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import pattern_for
-from reviewer.model.result import CheckStatus, Outcome, Result, Role, Span
+from reviewer.model.result import Cause, CheckStatus, Outcome, Result, Role, Span
 
 _MAX_SEARCH_HITS = 200
 
@@ -33,7 +33,10 @@ def absent_fields(evaluator: Evaluator, input: JsonObject) -> list[str]:
 
 
 def fault_spans(result: Result) -> list[Span]:
-    cause = result.cause
+    return spans_of(result.cause)
+
+
+def spans_of(cause: Cause | None) -> list[Span]:
     if cause and cause.field and cause.start is not None and cause.end is not None:
         return [Span(cause.field, cause.start, cause.end, Role.FAULT)]
     return []
@@ -47,7 +50,7 @@ def line_spans(evaluator: Evaluator | None, input: JsonObject, line: ChecklistLi
     """The place of one check: its fault, or what made it pass. Many have none."""
     if evaluator and line.status is CheckStatus.PASS and line.number is not None:
         return evaluator.evidence_of_check(input, line.number)
-    return fault_spans(Result(None, Outcome.HELD, line.finding))
+    return spans_of(line.finding)
 
 
 def _shows_evidence(evaluator: Evaluator, result: Result) -> bool:

@@ -219,7 +219,7 @@ def revisions(db: Database, ids: Sequence[int]) -> dict[int, object]:
 
 def spread_rows(db: Database, runs: Sequence[Run], most: int) -> list[int]:
     """Rows at even steps through these runs."""
-    total, before, found = sum(run.span for run in runs), 0, {}
+    total, before, found = sum(run.span for run in runs), 0, dict[int | None, None]()
     places = {total * step // most for step in range(most)}
     for run in runs:
         for place in sorted(at - before for at in places if 0 <= at - before < run.span):

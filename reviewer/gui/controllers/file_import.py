@@ -170,7 +170,7 @@ class ImportController(Controller):
         back = self._actions[Command.EARLIER_RULE]
         is_edit = len(rule_versions.versions(self._session.ws, plan.evaluator["name"])) > 1
         buttons = [(f"{Command.EARLIER_RULE.words}…", back.trigger)] * is_edit
-        self._messages.notify("reopened", text if reopened > 0 else "", "plain", buttons)
+        self._messages.inform("reopened", text if reopened > 0 else "", buttons)
 
     def _show_result(
         self, report: Report, file: int | None, remarks: Sequence[str], status: str
@@ -181,7 +181,7 @@ class ImportController(Controller):
         is_told = remarks or report.reload
         text = " ".join([f"{replace(report, standing=None)}.", *remarks]) if is_told else ""
         buttons = [("Fields and format…", partial(self.choose_fields, file))] if remarks else []
-        self._messages.notify(f"read {report.file}", text, "plain", buttons)
+        self._messages.inform(f"read {report.file}", text, buttons)
         text = report.standing.overview(report.file) if report.standing else ""
         details = "Details…", partial(self._report, file)
         self._messages.notify(f"standing in {report.file}", text, "plain", [details])

@@ -148,7 +148,10 @@ class SummaryController(Controller):
         def saved(notices: list[str]) -> None:
             opener = "Open it", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
             text = " ".join([f"Saved {path}.", *notices])
-            self._messages.notify("report", text, "warn" if notices else "plain", [opener])
+            if notices:
+                self._messages.notify("report", text, "warn", [opener])
+            else:
+                self._messages.inform("report", text, [opener])
 
         shown = self._page.summary
         by = shown.by if shown and self.is_shown else self._by

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -16,7 +16,7 @@ from reviewer.gui.table.model import Index
 from reviewer.gui.theme import colours, icon_pixmap, icon_size
 from reviewer.gui.widgets.labels import sentence
 from reviewer.model.checklist import ChecklistLine
-from reviewer.model.result import CheckStatus
+from reviewer.model.result import Cause, CheckStatus
 
 _PADDING = 6
 _LONGEST = 6500  # a scorer's answer, target and explanation fit
@@ -97,6 +97,11 @@ class Checklist(QListWidget):
                 ]
             )
             self.blockSignals(False)
+
+    def select(self, finding: Cause) -> None:
+        rows = (row for row, line in enumerate(self.lines) if line.finding == finding)
+        with QSignalBlocker(self):
+            self.setCurrentRow(next(rows, -1))
 
     def keyboardSearch(self, search: str) -> None:
         """Disabled: letters are review keys here."""

@@ -1,9 +1,11 @@
 """Counted filters: views, open cases by cause and group, facets and files. A click applies one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from reviewer.gui.browse_state import BrowseState
@@ -17,11 +19,13 @@ from reviewer.model.display import one_line
 from reviewer.model.filter_text import name_title, value_title
 from reviewer.model.filters import UNDER_A_CAUSE, Filter
 from reviewer.model.history import State
-from reviewer.model.query import View
+from reviewer.model.query import CauseCount, View
+from reviewer.model.words import count
 from reviewer.services import audits
 from reviewer.services.user_data.field_choices import FieldUse
 
 _MOST_LISTED = 8  # causes, and branches of one, until the rest are asked for
+_LEAST_LISTED = 3
 _MOST_LINES = 4
 _MOST_AUDITS = 3
 
@@ -162,9 +166,10 @@ class Sidebar(QScrollArea):
         query, causes = self._state.query, self._fields.open_causes
         under = {each for each in query.filters if each.name in UNDER_A_CAUSE}
         most, shown = max((cause.cases for cause in causes), default=1), query.value("cause")
-        is_far_down = shown in [cause.code for cause in causes[_MOST_LISTED:]]
-        listed = len(causes) if is_far_down else self._listed("", len(causes))
-        for code, title, cases in causes[:listed]:
+        few = self._causes_that_fit(causes)
+        is_in_full = "" in self._in_full
+        listed = [c for at, c in enumerate(causes) if is_in_full or at < few or c.code == shown]
+        for code, title, cases in listed:
             is_opened = self._fields.is_opened(code)
             is_active = code == shown and not under
             yield CountEntry(
@@ -179,8 +184,27 @@ class Sidebar(QScrollArea):
                 )
             if more := len(branches) - len(some):
                 yield CountEntry((code, None), f"{more:,} more", None, is_branch=True)
-        if more := len(causes) - listed:
-            yield CountEntry(("", None), f"{more:,} more causes", None)
+        if more := len(causes) - len(listed):
+            yield CountEntry(("", None), count(more, "more cause"), None)
+        elif is_in_full and few < len(causes):
+            yield CountEntry(("", None), "Fewer causes", None)
+
+    def _causes_that_fit(self, causes: Sequence[CauseCount]) -> int:
+        """With facets below them, the causes get half of the room that the views leave."""
+        most = _MOST_LISTED
+        if self._fields.names(FieldUse.FACET):
+            room = (self.viewport().height() - self.views.height()) / 2 - self.causes.line_height()
+            entries = (
+                CountEntry(None, sentence(title, 160), cases, share=1, is_opened=False)
+                for _, title, cases in causes[:most]
+            )
+            feet = accumulate(map(self.causes.height_for, entries))
+            most = max(_LEAST_LISTED, sum(foot <= room for foot in feet))
+        return len(causes) if len(causes) <= most + 1 else most
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show()
 
     def _listed(self, cause: str, entries: int) -> int:
         return entries if cause in self._in_full or entries <= _MOST_LISTED + 1 else _MOST_LISTED
@@ -223,7 +247,7 @@ class Sidebar(QScrollArea):
         """A second click on a branch goes back to its cause, and on a cause to all of them."""
         cause, filters = entry.value
         if filters is None:
-            self._in_full.add(cause)
+            self._in_full ^= {cause}
             self._show()
             return
         if entry.is_active:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAccessible, QAccessibleEvent
-from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAccessible, QAccessibleEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QProgressBar, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.browse_state import BrowseState
@@ -73,7 +73,10 @@ class StatusBar(QWidget):
         counts = self._state.counts
         done = f"settled, {counts.escalated:,} escalated" if counts.escalated else "decided"
         self._decided.setText(f"{counts.settled:,} of {counts.queued:,} {done}")
+        # Or the bar would at once repaint the whole window, with the case half shown.
+        self._bar.setUpdatesEnabled(False)
         self._bar.setValue(_STEPS * counts.settled // max(1, counts.queued))
+        self._bar.setUpdatesEnabled(True)
         for part in (self._decided, self._bar):
             part.setVisible(counts.queued > 0)
 
@@ -86,6 +89,9 @@ def _bar(parent: QWidget, name: str) -> QProgressBar:
 
 
 _MOST_SHOWN = 2
+_TICK_MS = 500
+_LEAST_MS, _MS_A_CHARACTER = 8000, 60  # to notice a notice, and to read it
+_WIDTH_FOR_ONE_ROW = 85  # characters
 
 
 class NoticePanel(QWidget):
@@ -95,14 +101,20 @@ class NoticePanel(QWidget):
         super().__init__(parent)
         self._actions = actions
         self.pending: dict[str, Notice] = {}
-        self._frames = column(spacing=4, margins=(16, 6, 16, 8))
+        self._ms_left: dict[str, int] = {}  # of those that leave by themselves
+        self.clock = QTimer(self, interval=_TICK_MS)
+        self.clock.timeout.connect(self._count_down)
+        self._is_narrow = False
+        self._frames = column(spacing=4, margins=(12, 6, 12, 8))
         self.setLayout(self._frames)
+        self.setMinimumWidth(200)  # its buttons must not move a divider
         messages.notified.connect(self.add)
         self.hide()
 
     def add(self, notice: Notice) -> None:
         if self.pending.pop(notice.topic, None) or notice.text:
             self.pending |= {notice.topic: notice} if notice.text else {}
+            self._ms_left[notice.topic] = _LEAST_MS + _MS_A_CHARACTER * len(notice.text)
             self._show()
 
     def close_latest(self) -> None:
@@ -112,6 +124,25 @@ class NoticePanel(QWidget):
     def clear(self) -> None:
         self.pending.clear()
         self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_narrow = self.width() < _WIDTH_FOR_ONE_ROW * self.fontMetrics().horizontalAdvance("0")
+        if is_narrow != self._is_narrow:
+            self._is_narrow = is_narrow
+            self._show()
+
+    def _count_down(self) -> None:
+        """Only while a notice can be seen, and nobody is reaching for it."""
+        is_in_use = self.underMouse() or self.isAncestorOf(
+            self.window().focusWidget() or self.window()
+        )
+        if is_in_use or not self.isActiveWindow() or QApplication.activeModalWidget():
+            return
+        for notice in self._in_order()[:_MOST_SHOWN]:
+            if not notice.needs_answer:
+                self._ms_left[notice.topic] -= _TICK_MS
+                if self._ms_left[notice.topic] <= 0:
+                    self.add(Notice(notice.topic, ""))
 
     def _in_order(self) -> list[Notice]:
         """Problems first, and then the newest."""
@@ -124,6 +155,10 @@ class NoticePanel(QWidget):
         if (more := len(self.pending) - _MOST_SHOWN) > 0:
             self._frames.addWidget(button(self, f"Close these and {more:,} more", self.clear))
         self.setVisible(bool(self.pending))
+        if all(notice.needs_answer for notice in self.pending.values()):
+            self.clock.stop()
+        else:
+            self.clock.start()
 
     def _frame(self, notice: Notice) -> QFrame:
         frame = QFrame(self)
@@ -136,7 +171,9 @@ class NoticePanel(QWidget):
         buttons = [button(frame, title, partial(answer, act)) for title, act in notice.buttons]
         close = button(frame, "", answer, icon="close", role="flat")
         close.setAccessibleName("Close this notice")
-        frame.setLayout(row(icon, (text, 1), *buttons, close, margins=(10, 5, 6, 5)))
+        beside, under = ([], buttons) if self._is_narrow else (buttons, [])
+        rows = [row(icon, (text, 1), *beside, close), *[row(None, *under)] * bool(under)]
+        frame.setLayout(column(*rows, spacing=4, margins=(10, 5, 6, 5)))
         QAccessible.updateAccessibility(QAccessibleEvent(text, QAccessible.Event.Alert))
         return frame
 

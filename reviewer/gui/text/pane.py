@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from reviewer.gui.text import line_numbers
 from reviewer.gui.text.formats import TextStyle
+from reviewer.gui.text.line_numbers import Numbering
 from reviewer.gui.text.navigation import NavigableView
 from reviewer.gui.text.part import ROLE_PRIORITY, TextPart
 from reviewer.gui.text.strips import Strip, StripEntry
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, differing_keys
-from reviewer.model.result import Span
+from reviewer.model.query import pattern_for
+from reviewer.model.result import Role, Span
 
 _MARGIN = 12
 _LEAD_IN = 100
@@ -21,8 +24,14 @@ _MOST_IN_LEGEND = 6
 
 
 class TextPane(NavigableView):
+    matches_changed = Signal()
+
     def __init__(self, parent: QWidget | None, name: str) -> None:
         super().__init__(parent, name, _MARGIN)
+        self.matches: list[tuple[TextPart, Span]] = []
+        self.match_number: int | None = None  # the one that is selected
+        self._sought = ""
+        self._numbering, self._left_margin = Numbering.NEVER, _MARGIN
         self.pinned_above = Strip(self, _MARGIN, at_top=True)
         self.pinned_below = Strip(self, _MARGIN, at_top=False)
         self.legend = Strip(self, _MARGIN, at_top=False)
@@ -77,6 +86,79 @@ class TextPane(NavigableView):
 
     def show_message(self, text: str) -> None:
         self._show_parts([TextPart(text, style=TextStyle.DIM)])
+
+    def set_numbering(self, numbering: Numbering) -> None:
+        if numbering is not self._numbering:
+            self._numbering = numbering
+            self._redraw()
+
+    def line_numbers(self) -> list[tuple[int, float]]:
+        return line_numbers.in_view(self, self._parts) if self._left_margin > _MARGIN else []
+
+    def page(self, step: int) -> None:
+        """Scroll by a screenful less two lines, also into what a long text has not yet drawn."""
+        self._drop_scroll_target()
+        bar, height, is_back = self.verticalScrollBar(), self.viewport().height(), step < 0
+        line = self.fontMetrics().lineSpacing()
+        covered = self.pinned_above.needed_height() + self.pinned_below.needed_height()
+        for part in self._parts:
+            edge = self._rect(part.first if is_back else part.last).top() - step * height
+            is_hidden = part.hidden_before if is_back else part.hidden_after
+            if is_hidden and -height * (not is_back) <= edge <= height * (1 + is_back):
+                self._slide(part, back=is_back)
+                break
+        bar.setValue(bar.value() + step * max(line, height - covered - 2 * line))
+
+    def mark_matches(self, text: str) -> None:
+        """In any letter case, here and in whatever is shown next."""
+        self._sought = text
+        self._find_matches(self._parts)
+        self._select(caret := self.textCursor().position(), caret)
+        self._redraw()
+
+    def step_match(self, step: int) -> None:
+        if self.matches:
+            now = self.match_number
+            self.match_number = (min(0, step) if now is None else now + step) % len(self.matches)
+            self._select_span(*self.matches[self.match_number])
+            self.matches_changed.emit()
+
+    def select_span(self, span: Span) -> None:
+        for part in self._parts:
+            if part.name == span.field:
+                self._select_span(part, span)
+
+    def _select_span(self, part: TextPart, span: Span) -> None:
+        if not part.shows(span.end):
+            part.centre_on(span.start)
+            self._draw()
+        self._move_caret(part, span.start)
+        self._select(part.position(span.end), part.position(span.start))
+
+    def _find_matches(self, parts: Sequence[TextPart]) -> None:
+        for part in parts:
+            found = pattern_for(self._sought).finditer(part.text) if self._sought else ()
+            part.matches = [Span(part.name, *each.span(), Role.FOUND) for each in found]
+        self.matches = [(part, span) for part in parts for span in part.matches]
+        self.match_number = None
+        self.matches_changed.emit()
+
+    def _show(self, parts: Sequence[TextPart], primary: TextPart) -> None:
+        self._find_matches(parts)
+        super()._show(parts, primary)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if numbers := self.line_numbers():
+            line_numbers.paint(self, numbers, self._left_margin)
+
+    def _prepare_document(self) -> None:
+        super()._prepare_document()
+        self._left_margin = line_numbers.margin_for(self, self._parts, self._numbering) or _MARGIN
+        frame = self.document().rootFrame()
+        if (form := frame.frameFormat()).leftMargin() != self._left_margin:
+            form.setLeftMargin(self._left_margin)
+            frame.setFrameFormat(form)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

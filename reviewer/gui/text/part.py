@@ -31,6 +31,8 @@ class TextPart:
     absent: bool = False
     unequal: Sequence[tuple[int, int]] = ()  # whole lines of JSON
 
+    matches: Sequence[Span] = ()  # of what the user is finding
+
     visible_range: tuple[int, int] = (0, 0)
     display: Display = field(default_factory=lambda: Display(""))
     # Document positions of the label, the “Show more” link, the text, and the second link:
@@ -92,7 +94,7 @@ class TextPart:
     ) -> Iterator[tuple[str, TextStyle, Role | None]]:
         """The visible range as it is drawn, cut wherever its look changes."""
         start, end = self.visible_range
-        spans = [span for span in self.spans if span.start < end and span.end > start]
+        spans = [s for s in (*self.spans, *self.matches) if s.start < end and s.end > start]
         self.display = Display(
             self.text, start, end, line_ends=self._line_ends(spans), editable=editable, typed=typed
         )

@@ -118,7 +118,7 @@ class ExactView(QTextEdit):
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scrolled)
 
-    def _draw(self) -> None:
+    def _prepare_document(self) -> None:
         # A bar that Qt adds after laying the text out makes it lay the text out again.
         cut = any(part.is_cut for part in self._parts)
         policy = Qt.ScrollBarPolicy
@@ -126,6 +126,9 @@ class ExactView(QTextEdit):
         if wanted != self.verticalScrollBarPolicy():
             self.document().clear()
             self.setVerticalScrollBarPolicy(wanted)
+
+    def _draw(self) -> None:
+        self._prepare_document()
         scrolled = self.verticalScrollBar().value()
         editable = not self.isReadOnly()
         _write_document(self.document(), self._parts, editable=editable, typed=self._typed)

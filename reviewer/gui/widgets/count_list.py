@@ -166,7 +166,7 @@ class CountList(QListView):
         else:
             row, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
             self._model.beginResetModel()
-            self._model.entries, self._heights = entries, list(map(self._height, entries))
+            self._model.entries, self._heights = entries, list(map(self.height_for, entries))
             self._model.endResetModel()
             self.restyle()
             self.setCurrentIndex(self._model.index(min(row, len(entries) - 1)))
@@ -177,18 +177,18 @@ class CountList(QListView):
 
     def restyle(self) -> None:
         self._lines.clear()
-        self._heights = list(map(self._height, self.entries))
+        self._heights = list(map(self.height_for, self.entries))
         self.doItemsLayout()
         if self._most_rows != 0:
             self.setFixedHeight(sum(self._heights[: self._most_rows]))
 
-    def _height(self, entry: CountEntry) -> int:
+    def height_for(self, entry: CountEntry) -> int:
         more_lines = len(self.lines_of(entry)) - 1 if self._most_lines > 1 else 0
         bar = 0 if entry.share is None else _BAR_ROOM
         return self.line_height() + more_lines * self.fontMetrics().height() + bar
 
     def _measure(self) -> None:
-        if self._heights != list(map(self._height, self.entries)):
+        if self._heights != list(map(self.height_for, self.entries)):
             self.restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -40,6 +40,7 @@ class LineLabel(QLabel):
 
     def __init__(self, parent: QWidget, text: str = "", role: str = "") -> None:
         super().__init__(text, parent, textFormat=Qt.TextFormat.PlainText)
+        self.brief = ""  # said instead, where the text does not fit
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -47,10 +48,10 @@ class LineLabel(QLabel):
         return QSize(0, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = self.contentsRect()
-        shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, room.width()
-        )
+        room, metrics, text = self.contentsRect(), self.fontMetrics(), self.text()
+        if self.brief and metrics.horizontalAdvance(text) > room.width():
+            text = self.brief
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment(), shown)
 

@@ -10,6 +10,8 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.progress import ProgressCallback
 
 _POLL_MS = 10
+# A pause for work on the current case, whose thread would otherwise slow the drawing of that case.
+AFTER_DRAWING_MS = 20
 
 
 class LatestRequest(QObject):

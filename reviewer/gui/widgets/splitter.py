@@ -1,0 +1,56 @@
+"""Two widgets with a divider that stays where the user drags it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from reviewer.services.user_data import settings
+
+_SAVE_MS = 300
+
+
+def dragged_shares() -> dict[str, float]:
+    """By a divider's name, the part of the room that lies before it."""
+    shares = settings.get("dividers", dict[str, float], {})
+    return {name: share for name, share in shares.items() if 0 < share < 1}
+
+
+class Splitter(QSplitter):
+    def __init__(self, parent: QWidget, handle_width: int) -> None:
+        super().__init__(parent, childrenCollapsible=False, handleWidth=handle_width)
+        self._name = ""
+        self._usual: Callable[[int], float] = lambda room: room / 2
+        self._share: float | None = None
+        self._unsaved = QTimer(self, singleShot=True, interval=_SAVE_MS)
+        self._unsaved.timeout.connect(self._store)
+        self.splitterMoved.connect(self._moved)
+
+    def arrange(self, name: str, usual: Callable[[int], float]) -> None:
+        """Each name has a place of its own. Until it is dragged, `usual` finds it from the room."""
+        self.save()
+        self._name, self._usual, self._share = name, usual, dragged_shares().get(name)
+        self.place_divider()
+
+    def save(self) -> None:
+        if self._unsaved.isActive():
+            self._store()
+
+    def place_divider(self) -> None:
+        is_across = self.orientation() is Qt.Orientation.Horizontal
+        room = (self.width() if is_across else self.height()) - self.handleWidth()
+        first = round(self._usual(room) if self._share is None else room * self._share)
+        self.setSizes([max(1, first), max(1, room - first)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.place_divider()
+
+    def _moved(self) -> None:
+        self._share = self.sizes()[0] / sum(self.sizes())
+        self._unsaved.start()
+
+    def _store(self) -> None:
+        self._unsaved.stop()
+        settings.put(dividers={**dragged_shares(), self._name: self._share})
