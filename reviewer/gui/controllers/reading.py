@@ -35,8 +35,8 @@ class ReadingController(Controller):
     def _step(self, step: int) -> None:
         if not (current := self._state.current):
             return
-        detail, findings = self._detail, current.item.findings or [current.item.cause]
-        faults, hits = list(filter(None, findings)), detail.input.hits
+        detail, item = self._detail, current.item
+        faults, hits = [*item.findings] or [*filter(None, [item.cause])], detail.input.hits
         if not (faults or hits):
             self._messages.show_status("This case has no finding and no search hit.")
             return

@@ -1,5 +1,6 @@
 """A case's checks, each with its result and what it found."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
@@ -20,6 +21,7 @@ from reviewer.model.result import Cause, CheckStatus
 
 _PADDING = 6
 _LONGEST = 6500  # a scorer's answer, target and explanation fit
+_LONG_NAME_PART = re.compile(r"[:_](?=\w)|[^\s:_]{20}(?=[a-zA-Z0-9])")  # a line may break after it
 _WRAPPED = int(Qt.TextFlag.TextWordWrap) | int(Qt.TextFlag.TextForceLeftToRight)
 # The icon, its colour, and the result in words.
 _MARKS = {
@@ -45,6 +47,7 @@ class _LineDelegate(QStyledItemDelegate):
         view, left, top = self._view, icon_size() + 2 * _PADDING, _PADDING
         width, boxes = view.viewport().width() - left - _PADDING, []
         for text in filter(None, _texts(view.lines[row])):
+            text = _LONG_NAME_PART.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
             height = view.fontMetrics().boundingRect(0, 0, width, 0, _WRAPPED, text).height()
             boxes.append((QRect(left, top, width, height), text))
             top += height + 1

@@ -131,10 +131,7 @@ class DetailPanel(QWidget):
         is_shown = self._has_context and self._wants_context
         if self.context.isAncestorOf(self.focusWidget() or self) and not is_shown:
             self.input.pane.setFocus()
-        if self.context.isHidden() == is_shown:
-            self.context.setVisible(is_shown)
-            self._before_panes.place_divider()
-            self._under_output.place_divider()
+        self.context.setVisible(is_shown)
         if context and is_shown:
             self.context.show_context(context)
         return is_shown

@@ -217,7 +217,7 @@ class Sidebar(QScrollArea):
         for name in names:
             if name not in self._sections:
                 title = "Failed checks" if name == "check" else sentence(name_title(name), 60)
-                values = self._list(title, partial(self._choose_value, name), lines=2)
+                values = self._list(title, partial(self._choose_value, name), lines=_MOST_LINES)
                 remove = partial(self._fields.choose, FieldUse.FACET, {name: False})
                 self._sections[name] = _FacetSection(values, title, remove)
                 self._facets.addWidget(self._sections[name])

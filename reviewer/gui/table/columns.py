@@ -22,6 +22,7 @@ class Cell(NamedTuple):
     text: str = ""
     icon: str = ""
     colour: str = ""  # the icon's colour, as the theme names it
+    brief: str = ""  # said instead, where the text does not fit
     is_noted: bool = False  # the row has a note or comments
 
 
@@ -81,7 +82,8 @@ def _input(row: TableRow, fit: InputFit) -> Cell:
 def _cause(row: TableRow, fit: InputFit) -> Cell:
     if row.state and row.cause is None and row.agrees is not False:  # queued only by a flag
         return Cell(row.reason_title, "flag", "accent")
-    return Cell(sentence(row.reason_title, _LONGEST))
+    title = sentence(row.reason_title, _LONGEST)
+    return Cell(title, brief=title.rpartition(": ")[2])  # the fault, without its check's name
 
 
 def _decision(row: TableRow, fit: InputFit) -> Cell:
@@ -105,7 +107,7 @@ DEFAULT_COLUMNS = [
     Column("id", "Case", (10, 20), lambda row, _: _text(row.label)),
     Column("outcome", "Outcome", (10, 11), lambda row, _: OUTCOMES[row.outcome]),
     Column("input", "Input", (22, 64), _input, is_exact=True),
-    Column("cause", "Cause", (15, 28), _cause),
+    Column("cause", "Cause", (18, 34), _cause),
     Column("agrees", "Expected", (10, 11), lambda row, _: _AGREEMENT[row.agrees]),
     Column("decision", "Decision", (12, 14), _decision),
 ]

@@ -91,7 +91,7 @@ class RowPainter:
         if not cell.text:
             return
         painter.setFont(self._fonts[place.is_exact])
-        for piece in self._pieces(cell.text, place.is_exact, right - left):
+        for piece in self._pieces(cell.text, cell.brief, place.is_exact, right - left):
             if piece.is_marker:
                 inset = (height - self._metrics[place.is_exact].height()) // 2
                 fill = palette["marker_fill"]
@@ -100,8 +100,10 @@ class RowPainter:
             painter.drawText(QRect(left, 0, max(0, right - left), height), _FLAGS, piece.text)
             left += piece.width
 
-    def _fitted(self, text: str, is_exact: bool, room: int) -> list[_Piece]:
+    def _fitted(self, text: str, brief: str, is_exact: bool, room: int) -> list[_Piece]:
         metrics = self._metrics[is_exact]
+        if brief and metrics.horizontalAdvance(text) > room:
+            text = brief
         cut = Qt.TextElideMode.ElideRight if is_exact else elide_mode(text)
         shown = metrics.elidedText(text, cut, room)
         plain, markers = MARKER.split(shown), [*MARKER.findall(shown), ""]

@@ -40,7 +40,7 @@ def in_view(view: QTextEdit, parts: Sequence[TextPart]) -> list[tuple[int, float
     """Each line's number, and how far down the viewport it starts."""
     document, scrolled = view.document(), view.verticalScrollBar().value()
     layout, first = document.documentLayout(), view.cursorForPosition(QPoint(0, 0)).position()
-    numbers, height = [], view.viewport().height()
+    numbers, height = list[tuple[int, float]](), view.viewport().height()
     for part in filter(_is_numbered, parts):
         start = document.findBlock(part.text_start).blockNumber()
         end = document.findBlock(part.text_end).blockNumber()

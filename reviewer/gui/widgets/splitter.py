@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from reviewer.services.user_data import settings
@@ -31,21 +30,24 @@ class Splitter(QSplitter):
         """Each name has a place of its own. Until it is dragged, `usual` finds it from the room."""
         self.save()
         self._name, self._usual, self._share = name, usual, dragged_shares().get(name)
-        self.place_divider()
+        self._place_divider()
 
     def save(self) -> None:
         if self._unsaved.isActive():
             self._store()
 
-    def place_divider(self) -> None:
+    def _place_divider(self) -> None:
         is_across = self.orientation() is Qt.Orientation.Horizontal
         room = (self.width() if is_across else self.height()) - self.handleWidth()
         first = round(self._usual(room) if self._share is None else room * self._share)
         self.setSizes([max(1, first), max(1, room - first)])
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.place_divider()
+    def event(self, event: QEvent) -> bool:
+        """A widget that needs more room for a while must not move the divider for good."""
+        is_handled = super().event(event)
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place_divider()
+        return is_handled
 
     def _moved(self) -> None:
         self._share = self.sizes()[0] / sum(self.sizes())
