@@ -29,8 +29,9 @@ from reviewer.gui.messages import Messages
 from reviewer.gui.panels.audit_bar import AuditBar
 from reviewer.gui.panels.chips import FilterChips
 from reviewer.gui.panels.detail import DetailPanel
+from reviewer.gui.panels.notices import NoticePanel
 from reviewer.gui.panels.sidebar import Sidebar
-from reviewer.gui.panels.status import NoticePanel, StatusBar
+from reviewer.gui.panels.status import StatusBar
 from reviewer.gui.panels.toolbar import Toolbar
 from reviewer.gui.panels.welcome import WelcomePage
 from reviewer.gui.session import Session
@@ -177,8 +178,9 @@ class Window(QMainWindow):
         self.chips.show_count(None if is_unknown else len(self.table.cases.ids))
 
     def _show_selection(self) -> None:
-        self.detail.bar.show_selection(self.table.selected_count())
-        self.commands.update()
+        if (rows := self.table.selected_count()) != self.detail.bar.selected:
+            self.detail.bar.show_selection(rows)
+            self.commands.update()
 
     def _focus_cases(self) -> None:
         self._focus_home().setFocus()

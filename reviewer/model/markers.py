@@ -74,6 +74,7 @@ _EMOJI = rf"{_FLAGS}|[0-9#*]\ufe0f\u20e3|{_PICTOGRAPH}\ufe0f?(?:\u200d{_PICTOGRA
 _TRAILING = r"(?<! ) ++(?=[\r\n]|\Z)"
 _IN_CONTEXT = re.compile(rf"[{_INVISIBLE}]+|{_TRAILING}|(?P<emoji>{_EMOJI})")
 _INVISIBLE_RUN = re.compile(rf"[{_INVISIBLE}]+")
+_LINE_ENDS = re.compile("\n")
 _SPACES = re.compile(" {0,256}")
 
 
@@ -83,7 +84,15 @@ def marker(character: str) -> str:
 
 def count_unseen(text: str) -> int:
     """About how many markers and line ends a text has."""
+    if _has_only_line_ends(text):
+        return text.count("\n")
     return sum(map(len, _INVISIBLE_RUN.findall(text))) + sum(map(len, re.findall(_TRAILING, text)))
+
+
+def _has_only_line_ends(text: str) -> bool:
+    """True of most long texts, and quicker to tell than by the patterns."""
+    is_plain = text.isascii() and text.replace("\n", "").isprintable()
+    return is_plain and " \n" not in text and not text.endswith(" ")
 
 
 def escape_unseen(json_text: str) -> str:
@@ -100,6 +109,6 @@ def unseen(text: str, start: int, end: int) -> Iterator[int]:
     """
     spaces = _SPACES.match(text, end)  # the text after `end` decides whether these trail
     window = text[start : (spaces.end() if spaces else end) + 1]
-    for match in _IN_CONTEXT.finditer(window):
+    for match in (_LINE_ENDS if _has_only_line_ends(window) else _IN_CONTEXT).finditer(window):
         if not match.lastgroup:
             yield from range(start + match.start(), min(start + match.end(), end))

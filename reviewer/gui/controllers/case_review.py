@@ -126,7 +126,8 @@ class ReviewController(Controller):
         done, next_row = session.write("Saving", work)
         if move_on:
             table.go_to(row if next_row is None else next_row)
-        self._show_result(done, Command.UNDO, is_last=move_on and next_row is None)
+        is_last, has_moved = move_on and next_row is None, table.row != row
+        self._show_result(done, Command.UNDO, is_last=is_last, has_moved=has_moved)
 
     def save_note(self) -> None:
         case, note = self._note.case, self._note.draft
@@ -299,11 +300,13 @@ class ReviewController(Controller):
             cause = case.item.reason if case and state.query.value("cause") else None
             state.update_query(cause=cause)
 
-    def _show_result(self, done: StepResult, back: Command, *, is_last: bool = False) -> None:
+    def _show_result(
+        self, done: StepResult, back: Command, *, is_last: bool = False, has_moved: bool = False
+    ) -> None:
         state, key = self._state, self._actions.key(back)
         self._messages.dismiss(ERROR_TOPIC)
         self._repairs.withdraw_offer()
-        state.refresh()
+        state.refresh(keep_current=has_moved)  # that case was read after the commit
         parts = [done.summary, "saved", *([f"{key} to {back.words.lower()}"] if key else [])]
         if is_last:
             left = state.totals.of(View.OPEN)

@@ -1,10 +1,12 @@
 """Reading a long case: paging, finding, and stepping through its findings and search hits."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.panels.detail import DetailPanel
+from reviewer.model.result import Cause
 from reviewer.services import highlights
 
 
@@ -36,7 +38,8 @@ class ReadingController(Controller):
         if not (current := self._state.current):
             return
         detail, item = self._detail, current.item
-        faults, hits = [*item.findings] or [*filter(None, [item.cause])], detail.input.hits
+        faults: Sequence[Cause] = item.findings or ([item.cause] if item.cause else [])
+        hits = detail.input.hits
         if not (faults or hits):
             self._messages.show_status("This case has no finding and no search hit.")
             return

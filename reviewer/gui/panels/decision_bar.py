@@ -108,7 +108,7 @@ def _draft_key(case: CaseDetails | None) -> bytes:
 class DecisionBar(QWidget):
     def __init__(self, parent: QWidget, state: BrowseState, actions: Actions) -> None:
         super().__init__(parent)
-        self._state, self._actions, self._selected = state, actions, 0
+        self._state, self._actions, self.selected = state, actions, 0
         self._buttons = {
             command: actions.button(self, command, text)
             for command, text in (_VERDICTS | _OTHERS).items()
@@ -120,14 +120,18 @@ class DecisionBar(QWidget):
         actions[Command.NOTE].enabledChanged.connect(self.note.setEnabled)
         for signal in (state.current_changed, state.refreshed, actions.keys_changed):
             signal.connect(self._show)
-        self._show()
+        self.restyle()
 
     def show_selection(self, rows: int) -> None:
-        self._selected = rows
+        self.selected = rows
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.restyle()
+
+    def restyle(self) -> None:
+        self._characters = self.width() // self.fontMetrics().horizontalAdvance("0")
         self._show()
 
     def _show(self) -> None:
@@ -141,21 +145,18 @@ class DecisionBar(QWidget):
         self._buttons[Command.FLAG].setVisible(bool(item and item.state is None))
         is_comment = state.current and state.current.own_note(state.reviewer) is None
         self.note.setPlaceholderText(with_key("Comment" if is_comment else "Note", Command.NOTE))
-        self._bulk.setVisible(item is None or item.state is not None or self._selected > 1)
+        self._bulk.setVisible(item is None or item.state is not None or self.selected > 1)
         self._bulk.setText(with_key(self._bulk_title(item.reason if item else None), Command.BULK))
-
-    def _characters(self) -> int:
-        return self.width() // self.fontMetrics().horizontalAdvance("0")
 
     def _with_key(self, text: str, command: Command) -> str:
         return (
-            self._actions.with_key(text, command) if self._characters() >= _WIDTH_FOR_KEYS else text
+            self._actions.with_key(text, command) if self._characters >= _WIDTH_FOR_KEYS else text
         )
 
     def _bulk_title(self, reason: str | None) -> str:
-        is_narrow = self._characters() < _WIDTH_FOR_WORDS
-        if self._selected > 1:
-            return f"All {self._selected:,}{'' if is_narrow else ' selected'}…"
+        is_narrow = self._characters < _WIDTH_FOR_WORDS
+        if self.selected > 1:
+            return f"All {self.selected:,}{'' if is_narrow else ' selected'}…"
         cases = next((c.cases for c in self._state.counts.open_causes if c.code == reason), 0)
         # A search or filter may leave fewer, which only the dialog will have counted.
         is_known = cases > 1 and self._state.query.covers_whole_causes

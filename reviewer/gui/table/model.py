@@ -16,8 +16,8 @@ from reviewer.model.item import TableRow
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 
-PAGE_ROWS = 4  # small, since a decision fetches its page again
-MOST_PAGES = 256
+PAGE_ROWS = 2  # small, since a decision fetches its page again
+MOST_PAGES = 512
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROOT = QModelIndex()
 

@@ -1,6 +1,7 @@
 """A read-only pane for a case's input or output."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
@@ -144,8 +145,12 @@ class TextPane(NavigableView):
         self.matches_changed.emit()
 
     def _show(self, parts: Sequence[TextPart], primary: TextPart) -> None:
-        self._find_matches(parts)
-        super()._show(parts, primary)
+        if all(new and old and new.looks_like(old) for new, old in zip_longest(parts, self._parts)):
+            self._find_matches(self._parts)
+            self._move_caret(self._parts[parts.index(primary)], primary.focus())
+        else:
+            self._find_matches(parts)
+            super()._show(parts, primary)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 from typing import Self
 
 from reviewer.gui.text import json_format
@@ -15,6 +16,9 @@ from reviewer.model.result import Role, Span
 ROLE_PRIORITY = (Role.FAULT, Role.FOUND, Role.EVIDENCE, Role.WRAPPER)
 _LAYERS = (None, *ROLE_PRIORITY)
 _STYLES = tuple(TextStyle)
+_content = attrgetter(
+    "text", "name", "spans", "labelled", "placeholder", "style", "is_json", "absent", "unequal"
+)
 
 
 @dataclass(eq=False)
@@ -62,6 +66,10 @@ class TextPart:
     @property
     def is_cut(self) -> bool:
         return self.visible_range != (0, len(self.text))
+
+    def looks_like(self, drawn: "TextPart") -> bool:
+        """Whether the other is already drawn as this would be. Many cases have one output."""
+        return not drawn.is_cut and _content(self) == _content(drawn)
 
     def primary_span(self) -> Span | None:
         return min(self.spans, key=lambda s: (ROLE_PRIORITY.index(s.role), s.start), default=None)

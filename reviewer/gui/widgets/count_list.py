@@ -162,7 +162,9 @@ class CountList(QListView):
             before, self._model.entries = self.entries, entries
             if list(map(_layout_of, before)) != list(map(_layout_of, entries)):
                 self._measure()
-            self.viewport().update()
+            for row, (old, new) in enumerate(zip(before, entries, strict=True)):
+                if old != new:
+                    self.update(self._model.index(row))
         else:
             row, scrolled = self.currentIndex().row(), self.verticalScrollBar().value()
             self._model.beginResetModel()

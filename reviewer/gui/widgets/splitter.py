@@ -20,6 +20,7 @@ class Splitter(QSplitter):
     def __init__(self, parent: QWidget, handle_width: int) -> None:
         super().__init__(parent, childrenCollapsible=False, handleWidth=handle_width)
         self._name = ""
+        self._needs: object = None
         self._usual: Callable[[int], float] = lambda room: room / 2
         self._share: float | None = None
         self._unsaved = QTimer(self, singleShot=True, interval=_SAVE_MS)
@@ -43,10 +44,17 @@ class Splitter(QSplitter):
         self.setSizes([max(1, first), max(1, room - first)])
 
     def event(self, event: QEvent) -> bool:
-        """A widget that needs more room for a while must not move the divider for good."""
+        """Every new text in a label asks for a layout, which Qt would pass up to the window."""
+        kind = event.type()
+        if kind is QEvent.Type.LayoutRequest:
+            widgets = filter(None, map(self.widget, range(self.count())))
+            needs = [(w.isHidden(), w.minimumSize(), w.minimumSizeHint()) for w in widgets]
+            if needs == self._needs:
+                return True
+            self._needs = needs
         is_handled = super().event(event)
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._place_divider()
+        if kind in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place_divider()  # also back again, once a widget needs less room
         return is_handled
 
     def _moved(self) -> None:
