@@ -108,8 +108,9 @@ class Command(_CommandSpec, Enum):
     OPEN_RULE = EVALUATOR, 2, "Use a rule &file…"
     EARLIER_RULE = EVALUATOR, 2, "&Bring back an earlier rule…"
 
+    MANUAL = HELP, 1, "&Manual", "F1"
     KEYS = HELP, 1, "&Keys", "?"
-    ABOUT = HELP, 1, "&About Reviewer"
+    ABOUT = HELP, 2, "&About Reviewer"
 
     @property
     def words(self) -> str:
@@ -118,7 +119,7 @@ class Command(_CommandSpec, Enum):
 
 # Second keys that people try out of habit. They yield to any command that is given them.
 ALTERNATE_KEYS = {
-    Command.KEYS: "F1",
+    Command.KEYS: "Ctrl+/",
     Command.SEARCH: "Ctrl+F",
     Command.REDO: "Ctrl+Y",
     Command.LARGER: "Ctrl+=",

@@ -1,4 +1,4 @@
-"""Theme, text size, keys and the reviewer's name."""
+"""Theme, text size, keys, the reviewer's name, and the Help menu."""
 
 from functools import partial
 
@@ -8,8 +8,10 @@ from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.dialogs.info import AboutDialog
 from reviewer.gui.dialogs.preferences import KeysDialog, NameDialog
+from reviewer.gui.manual import ManualWindow
 from reviewer.gui.theme import Style
 from reviewer.gui.widgets import questions
+from reviewer.services import manual
 
 _TEXT_STEPS = {Command.LARGER: 1, Command.SMALLER: -1, Command.USUAL_SIZE: 0}
 _THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
@@ -20,12 +22,22 @@ class PreferencesController(Controller):
         super().__init__(context)
         actions, session = context.actions, context.session
         self._style = Style.of_application()
+        self._manual: ManualWindow | None = None
         for command, step in _TEXT_STEPS.items():
             actions.bind(command, partial(self._style.step_text_size, step))
         actions.bind(Command.NAME, self._ask_name)
+        actions.bind(Command.MANUAL, self._show_manual)
         actions.bind(Command.KEYS, lambda: questions.show(KeysDialog(self._window, actions)))
         actions.bind(Command.ABOUT, lambda: questions.show(AboutDialog(self._window, session.path)))
         actions.fill(Command.THEME, self._fill_themes)
+
+    def _show_manual(self) -> None:
+        if self._manual is None:
+            self._manual = ManualWindow(manual.pages())
+            self._window.destroyed.connect(self._manual.deleteLater)
+        self._manual.showNormal()
+        self._manual.raise_()
+        self._manual.activateWindow()
 
     def _fill_themes(self, menu: QMenu) -> None:
         for theme, title in _THEMES.items():

@@ -102,7 +102,7 @@ def test_a_key_can_be_changed_and_is_kept(launch, monday):
     again.press("R")
     assert again.verdicts() == {"v1": "accept"}
     assert again.control("Accept").text().endswith("R")
-    again.press("F1", "Alt+R", "Esc", "R")
+    again.press("Ctrl+/", "Alt+R", "Esc", "R")
     assert again.verdicts()["n1"] == "reject"
 
 
