@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.panels.detail import DetailPanel
 from reviewer.gui.table.header import ColumnController
-from reviewer.gui.widgets.splitter import Splitter, dragged_shares
+from reviewer.gui.widgets.splitter import Splitter, dragged_shares, store_shares
 from reviewer.services.case_sizes import SAMPLED, CaseSize
 from reviewer.services.user_data import settings
 
@@ -88,7 +88,7 @@ class Arrangement(QObject):
 
     def _reset_dividers(self) -> None:
         self._save_dividers()
-        settings.put(dividers={})
+        store_shares({})
         self._place_sidebar()
         self._applied = None
         self._apply()
@@ -150,4 +150,4 @@ def _keep_released_divider(state: QByteArray) -> None:
         table, panes = struct.unpack_from(">12x2i", state.data())  # as QSplitter.saveState writes
         if abs((share := table / (table + panes)) - 0.5) > 0.03:
             moved = {_divider_name(False, is_long): share for is_long in (False, True)}
-            settings.put(dividers=moved | dragged_shares())
+            store_shares(moved | dragged_shares())

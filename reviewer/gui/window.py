@@ -114,7 +114,7 @@ class Window(QMainWindow):
         actions.add_paging_to(self.table)
         actions.bind(Command.QUIT, self.close)
         actions.bind(Command.TABLE, self._escape)
-        actions.bind(Command.SEARCH, self._search, lambda: state.has_cases)
+        actions.bind(Command.SEARCH, search.begin, lambda: state.has_cases)
         actions.bind(Command.CLEAR_FILTER, self.chips.clear, lambda: state.has_cases)
         actions.fill(Command.COLUMNS, self.header.fill_columns)
         actions.fill(Command.LAYOUT, self.arrangement.fill_menu)
@@ -189,11 +189,6 @@ class Window(QMainWindow):
         if self.summary.is_shown:
             return self.summary_page.focus_home
         return self.welcome if self.table.isHidden() else self.table
-
-    def _search(self) -> None:
-        """From within the input it is that text which people expect to search."""
-        is_in_case = self.detail.input.pane.hasFocus() or self.detail.find_bar.box.hasFocus()
-        (self.detail.find_bar if is_in_case else self.toolbar.search).begin()
 
     def _escape(self) -> None:
         """Esc leaves the innermost thing: a box, selection, notice, job, figure or search."""

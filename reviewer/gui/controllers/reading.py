@@ -28,7 +28,9 @@ class ReadingController(Controller):
         state.query_changed.connect(self._start_again)
 
     def _start_again(self) -> None:
-        self._stop = None
+        if self._stop is not None:
+            self._stop = None
+            self._messages.show_status("")
 
     def _page(self, step: int) -> None:
         focused = (pane for pane in self._detail.panes if pane.hasFocus())

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from reviewer.gui.text import TextPane
@@ -23,7 +23,8 @@ class FindBar(QWidget):
         self.box = QLineEdit(self, placeholderText="Find in this case")
         self.box.setAccessibleName("Find in this case")
         self.box.textEdited.connect(self._find)
-        self.box.installEventFilter(self)
+        for widget in (self.box, pane):
+            widget.installEventFilter(self)
         self.tally = plain_label(self, role="dim", wraps=False)
         buttons = []
         for icon, name, act in (
@@ -52,8 +53,15 @@ class FindBar(QWidget):
         self._pane.mark_matches("")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() is QEvent.Type.KeyRelease:
+            return False
         is_press = event.type() is QEvent.Type.KeyPress
-        if is_press and isinstance(event, QKeyEvent) and event.key() in _ENTER:
+        if event.matches(QKeySequence.StandardKey.Find):  # elsewhere it searches the cases
+            event.accept()
+            if is_press:
+                self.begin()
+            return True
+        if is_press and watched is self.box and event.key() in _ENTER:
             self._pane.step_match(-1 if event.modifiers() & _SHIFT else 1)
             return True
         return False

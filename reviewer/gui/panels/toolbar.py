@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from reviewer.evaluators import BUILT_IN, Evaluator
@@ -15,6 +15,7 @@ from reviewer.gui.widgets.labels import as_html, label_for
 from reviewer.model.read_options import Plan
 
 _TYPING_MS = 60
+_WIDTHS = 140, 118  # in characters, under which the toolbar is narrow and very narrow
 
 
 class SearchBox(QLineEdit):
@@ -96,14 +97,34 @@ class Toolbar(QWidget):
         self.search.setMaximumWidth(340)
         filter = actions.button(self, Command.FILTER, "Filter", "filter")
         export = actions.button(self, Command.EXPORT, "Export queue", "export")
-        label = label_for(self.picker, "Evaluator", "dim")
+        self.search.setMinimumWidth(90)
+        # Each button's text in a wide window, a narrow one, and a very narrow one.
+        self._texts = {
+            open: (open.text(), open.text(), ""),
+            run: (run.text(), "", ""),
+            filter: (filter.text(), filter.text(), ""),
+            export: (export.text(), " Export", ""),
+        }
+        self.setMinimumWidth(700)  # less than its full texts need
+        label = self._label = label_for(self.picker, "Evaluator", "dim")
         label.setContentsMargins(10, 0, 0, 0)
         left = open, label, self.picker, explain, run, None, self.pages
-        self.setLayout(row(*left, None, (self.search, 4), filter, export, margins=(12, 4, 12, 8)))
+        self.setLayout(row(*left, None, (self.search, 12), filter, export, margins=(12, 4, 12, 8)))
         actions[Command.SEARCH].enabledChanged.connect(self.search.setEnabled)
         actions[Command.PICK].enabledChanged.connect(self.picker.setEnabled)
         actions.keys_changed.connect(self._show_keys)
         self._show_keys()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
+
+    def restyle(self) -> None:
+        """Words give way, so that the search box stays wide enough to type in."""
+        characters = self.width() / self.fontMetrics().horizontalAdvance("0")
+        narrowness = sum(characters < least for least in _WIDTHS)
+        self._label.setVisible(not narrowness)
+        for each, texts in self._texts.items():
+            each.setText(texts[narrowness])
 
     def _show_keys(self) -> None:
         self.search.setPlaceholderText(self._actions.with_key("Search cases", Command.SEARCH))

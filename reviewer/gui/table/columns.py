@@ -94,6 +94,11 @@ def _decision(row: TableRow, fit: InputFit) -> Cell:
     return Cell("Noted", "note", "muted") if row.note else Cell()
 
 
+def _file(row: TableRow, fit: InputFit) -> Cell:
+    name = one_line(row.file, _LONGEST)
+    return Cell(name, brief=name.rpartition(".")[0])
+
+
 def _output(field: str, row: TableRow, fit: InputFit) -> Cell:
     value = row.output
     for key in field.split("."):
@@ -119,7 +124,7 @@ DECIDER_COLUMNS = [
     Column("reviewer", "Reviewer", (9, 14), lambda row, _: _text(row.reviewer)),
     Column("origin", "Origin", (10, 10), lambda row, _: Cell((row.origin or "").capitalize())),
 ]
-FILE_COLUMN = Column("file", "File", (12, 22), lambda row, _: _text(row.file))
+FILE_COLUMN = Column("file", "File", (12, 22), _file)
 
 
 def of_field(path: str) -> Column:

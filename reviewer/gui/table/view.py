@@ -47,6 +47,7 @@ class CaseTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for header in (self.horizontalHeader(), self.verticalHeader()):
@@ -154,13 +155,14 @@ class CaseTable(QTableView):
         geometry, rows, ranges = self._row_geometry(), self.rows_in_view(), self._ranges()
         focused = self.row if self.hasFocus() else -1
         with QPainter(self.viewport()) as painter:
-            top = self.rowViewportPosition(rows.start)
+            top = self.rowViewportPosition(rows.start) if rows else 0
             for row in rows:
                 after = bisect_right(ranges, row, key=itemgetter(0))
                 is_selected = after > 0 and row < ranges[after - 1][1]
                 look = RowLook(self.cases.cells(row), is_selected, row == focused, geometry)
                 painter.drawPixmap(0, top, self._painter.picture(look, 2 * len(rows)))
                 top += geometry.height
+            painter.fillRect(0, top, geometry.width, self.height(), QColor(colours().surface))
             if not self.cases.ids:
                 painter.setPen(QColor(colours().muted))
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)

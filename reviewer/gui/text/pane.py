@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from reviewer.gui.text import line_numbers
@@ -13,12 +13,13 @@ from reviewer.gui.text.line_numbers import Numbering
 from reviewer.gui.text.navigation import NavigableView
 from reviewer.gui.text.part import ROLE_PRIORITY, TextPart
 from reviewer.gui.text.strips import Strip, StripEntry
+from reviewer.gui.theme import colours
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import Json, differing_keys
 from reviewer.model.query import pattern_for
 from reviewer.model.result import Role, Span
 
-_MARGIN = 12
+_MARGIN = 10
 _LEAD_IN = 100
 _MOST_PINNED = 3
 _MOST_IN_LEGEND = 6
@@ -40,6 +41,8 @@ class TextPane(NavigableView):
             strip.chosen.connect(self._go_to_entry)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setReadOnly(True)
+        # Or each new text would repaint the rounded frame, and all that lies behind it.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse
             | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -97,18 +100,27 @@ class TextPane(NavigableView):
         return line_numbers.in_view(self, self._parts) if self._left_margin > _MARGIN else []
 
     def page(self, step: int) -> None:
-        """Scroll by a screenful less two lines, also into what a long text has not yet drawn."""
+        """Scroll by nearly a screenful, also into what a long text has not yet drawn."""
         self._drop_scroll_target()
         bar, height, is_back = self.verticalScrollBar(), self.viewport().height(), step < 0
         line = self.fontMetrics().lineSpacing()
-        covered = self.pinned_above.needed_height() + self.pinned_below.needed_height()
-        for part in self._parts:
-            edge = self._rect(part.first if is_back else part.last).top() - step * height
-            is_hidden = part.hidden_before if is_back else part.hidden_after
-            if is_hidden and -height * (not is_back) <= edge <= height * (1 + is_back):
-                self._slide(part, back=is_back)
+        top = self.pinned_above.needed_height() + line
+        foot = max(top + line, height - self.pinned_below.needed_height() - line)
+        start, end = (top, foot) if is_back else (foot, top)  # what is at one goes to the other
+        position = self.cursorForPosition(QPoint(0, start)).position()
+        for part in self._parts[::step]:
+            edge = self._rect(part.first if is_back else part.last).top()
+            if is_back:
+                runs_out = part.hidden_before and -height < edge < height and position <= part.last
+            else:
+                runs_out = part.hidden_after and 0 < edge < 2 * height and position >= part.first
+            if runs_out:
+                offset = part.offset(max(part.text_start, min(position, part.text_end)))
+                part.centre_on(offset, 0.1 if is_back else 0.9)
+                self._redraw()
+                start = self._rect(part.position(offset)).center().y()
                 break
-        bar.setValue(bar.value() + step * max(line, height - covered - 2 * line))
+        bar.setValue(bar.value() + start - end)
 
     def mark_matches(self, text: str) -> None:
         """In any letter case, here and in whatever is shown next."""
@@ -153,6 +165,8 @@ class TextPane(NavigableView):
             super()._show(parts, primary)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(colours().surface))
         super().paintEvent(event)
         if numbers := self.line_numbers():
             line_numbers.paint(self, numbers, self._left_margin)

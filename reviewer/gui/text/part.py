@@ -80,8 +80,8 @@ class TextPart:
             return max(0, min(span.start, len(self.text)))
         return self.unequal[0][0] if self.unequal else 0
 
-    def centre_on(self, offset: int) -> None:
-        self.visible_range = _visible_range(self.text, offset)
+    def centre_on(self, offset: int, share_after: float = 0.5) -> None:
+        self.visible_range = _visible_range(self.text, offset, share_after)
 
     def shows(self, offset: int) -> bool:
         return self.visible_range[0] <= offset <= self.visible_range[1]
@@ -157,12 +157,12 @@ _LINE_COST = 24
 _CUT_SLACK = 120  # how far a cut may move to fall between lines or words
 
 
-def _visible_range(text: str, focus: int) -> tuple[int, int]:
+def _visible_range(text: str, focus: int, share_after: float) -> tuple[int, int]:
     """As much of `text` around `focus` as can be laid out quickly."""
     if len(text) <= _BUDGET * 3 // 2 and _cost(text) <= _BUDGET * 3 // 2:
         return 0, len(text)
     focus = max(0, min(focus, len(text)))
-    after = _reach(text, focus, _BUDGET // 2, forward=True)
+    after = _reach(text, focus, round(_BUDGET * share_after), forward=True)
     before = _reach(text, focus, _BUDGET - _cost(text[focus : focus + after]), forward=False)
     if before == focus:
         after = _reach(text, focus, _BUDGET - _cost(text[:focus]), forward=True)

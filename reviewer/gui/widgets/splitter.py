@@ -1,6 +1,6 @@
 """Two widgets with a divider that stays where the user drags it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -8,12 +8,17 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from reviewer.services.user_data import settings
 
 _SAVE_MS = 300
+_PARTS = 10_000
 
 
 def dragged_shares() -> dict[str, float]:
     """By a divider's name, the part of the room that lies before it."""
-    shares = settings.get("dividers", dict[str, float], {})
-    return {name: share for name, share in shares.items() if 0 < share < 1}
+    stored = settings.get("dividers", dict[str, int], {})
+    return {name: parts / _PARTS for name, parts in stored.items() if 0 < parts < _PARTS}
+
+
+def store_shares(shares: Mapping[str, float]) -> None:
+    settings.put(dividers={name: round(share * _PARTS) for name, share in shares.items()})
 
 
 class Splitter(QSplitter):
@@ -63,4 +68,5 @@ class Splitter(QSplitter):
 
     def _store(self) -> None:
         self._unsaved.stop()
-        settings.put(dividers={**dragged_shares(), self._name: self._share})
+        if self._share is not None:
+            store_shares(dragged_shares() | {self._name: self._share})
