@@ -42,7 +42,7 @@ def export(
     Examples:
       reviewer export -w week.review -o queue.json
       reviewer export -w week.review --scope open --parts 3 -o share.json
-      reviewer export -w week.review --format cases -o fixtures.jsonl
+      reviewer export -w week.review --format cases -o test-cases.jsonl
       reviewer export -w week.review --format source -o reviewed.xlsx
     """
     target = terminal.data_output() if output is None or output == Path("-") else output

@@ -54,12 +54,13 @@ class CsvFence(BuiltIn[str]):
     name = "csv-fence"
     title = "CSV fence"
     rule = (
+        "The “payload” is the data to pass on. "
         "Text with no ``` is the payload as it stands. Otherwise the first line must be exactly "
         "```csv, the last line exactly ```, and the lines between them, which hold no ```, are "
         "the payload. Only a line feed ends a line."
     )
-    when_held = "Read the raw answer. Where the payload starts or ends is never guessed."
-    caveat = "A payload is not shown to be valid CSV. A note outside any fence stays in it."
+    when_held = "Read the raw answer. Where the data starts or ends is never guessed."
+    caveat = "The data is not shown to be valid CSV. A note outside any fence stays in it."
     fields = (Field("text", "The whole answer, with its fence if it has one."),)
     main_field = "text"
     output_fields = ("payload", "lines", "error")
@@ -98,7 +99,7 @@ def count_lines(payload: str) -> int:
 
 def payload_spans(body: Subject, start: int, end: int) -> list[Span]:
     """A payload, and the fence around it unless it is bare."""
-    payload = body.span(start, end, "payload")
+    payload = body.span(start, end, "data")
     if not start:
         return [payload]
     opening = body.span(0, start, "opening fence", Role.WRAPPER)

@@ -62,7 +62,7 @@ class Subject(Struct, frozen=True, gc=False):
         if start < len(self.text):
             what = describe(self.text[start : max(end, start + 1)])
         else:
-            what = f"the end of the {'text' if len(self.text) == len(self.raw) else 'payload'}"
+            what = f"the end of the {'text' if len(self.text) == len(self.raw) else 'checked part'}"
         return f"found {what} at {self.location(start)}"
 
     def finding(self, code: str, title: str, message: str, *bounds: int) -> Finding:
@@ -116,12 +116,12 @@ def character(char: str) -> str:
 
 
 def location(text: str, index: int) -> str:
-    """A column, counted in code points from 1, after its line where the text has several."""
+    """Counted in code points from 1. Not called a column, which a spreadsheet has too."""
     if "\n" not in text:
-        return f"column {index + 1:,}"
+        return f"character {index + 1:,}"
     line = text.count("\n", 0, index) + 1
     column = index - text.rfind("\n", 0, index)
-    return f"line {line:,}, column {column:,}"
+    return f"line {line:,}, character {column:,}"
 
 
 def _spell(char: str, count: int) -> str:

@@ -10,7 +10,7 @@ from reviewer.evaluators.diagnosis import Fault, Subject, character, location
 from reviewer.model.jsonvalue import Json, JsonObject
 from reviewer.model.result import Finding, Role, Span
 
-PROSE = Fault("free-prose", "Free prose", "line")
+PROSE = Fault("free-prose", "Not a report", "line")
 NAME = Fault("name-not-letters", "Name is not ASCII letters", "line")
 VERB = Fault("other-verb", "Another verb than “reports”", "line")
 SPACING = Fault("wrong-spacing", "Wrong spacing", "line")
@@ -124,7 +124,7 @@ class ReportedSpeech(BuiltIn[re.Match[str]]):
 
 
 def _prose(line: str) -> Finding:
-    what = Subject("line", line, line).found(0, len(line)) if line else "found an empty line"
+    what = Subject("line", line, line).found(0, len(line)) if line else "found no text at all"
     return PROSE.finding(f"Expected “Reporter reports [Speaker: text]”; {what}.", 0, len(line))
 
 

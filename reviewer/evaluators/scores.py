@@ -24,7 +24,7 @@ class Scores(RecordChecks):
         "its score is C, true or 1."
     )
     when_held = "Read the answer beside the target and the scorer's explanation, and judge it."
-    caveat = "These are the log's own verdicts. A scorer can be wrong, and none is run again."
+    caveat = "These are the log's own scores. A scorer can be wrong, and none is run again."
     fields = (
         Field("answer", "What the model answered", is_text=False),
         Field("target", "The answer that was wanted", is_text=False),

@@ -82,4 +82,5 @@ def _case_or_padding(status: str) -> Finding | None:
     else:
         start, end = tail, len(status)
     message = f"Expected exactly “{state}”; found {quote(status)}"
-    return CASE_OR_PADDING.finding(f"{message}, which differs at column {start + 1}.", start, end)
+    message += f", which differs at character {start + 1}."
+    return CASE_OR_PADDING.finding(message, start, end)

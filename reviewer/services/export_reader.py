@@ -314,7 +314,7 @@ def _parse_event(key: bytes, number: int, written: JsonObject) -> Event:
             raise ValueError("only a fix has a correction, and it must")
         return replace(event, at=_in_utc(event.at))
     except ValueError as error:
-        raise ValueError(f"event {number} of its history: {error}") from error
+        raise ValueError(f"entry {number} of its history: {error}") from error
 
 
 def _in_utc(time: str) -> str:

@@ -222,7 +222,7 @@ class _Merge:
                 return None
             number = spooled.number - self._starts[spooled.source]
             problem = (
-                f"the event that {known.reviewer} made at {known.at} is already known, from this "
+                f"the change that {known.reviewer} made at {known.at} is already known, from this "
                 f"workspace or another export, and the two differ: {error}"
             )
             advice = " If the edited one was merged earlier, undo that merge first."

@@ -50,13 +50,13 @@ def test_half_an_emoji_is_not_pieced_together_from_two_characters(draft):
 def test_the_payload_against_its_wrapper(text, payload, closing):
     assert evidence("csv-fence", text=text) == [
         ("opening fence", "wrapper", "```csv\n"),
-        ("payload", "evidence", payload),
+        ("data", "evidence", payload),
         ("closing fence", "wrapper", closing),
     ]
 
 
 def test_unfenced_text_is_all_payload():
-    assert evidence("csv-fence", text="Note\na,b") == [("payload", "evidence", "Note\na,b")]
+    assert evidence("csv-fence", text="Note\na,b") == [("data", "evidence", "Note\na,b")]
 
 
 def test_the_status_apart_from_the_data():

@@ -59,5 +59,5 @@ def test_an_event_that_lacks_any_key_is_refused(export, tmp_path):
         for key in event.keys() - {"origin"}:
             export["items"][0]["history"] = [{k: v for k, v in event.items() if k != key}]
             (tmp_path / "ada.json").write_text(json.dumps(export))
-            with pytest.raises(ReviewerError, match=rf"item 1.*event 1 of its history.*{key}"):
+            with pytest.raises(ReviewerError, match=rf"item 1.*entry 1 of its history.*{key}"):
                 bo.merge(tmp_path / "ada.json")

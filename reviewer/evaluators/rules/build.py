@@ -147,7 +147,9 @@ def _check_values(table: JsonObject, earlier: list[str]) -> JsonObject:
             advice = suggestion(name, earlier) if earlier else "This one is the first."
             raise OptionError(key, f"no earlier check is named “{name}”. {advice}")
     if "after" in values and "field" in values:
-        raise OptionError("field", "a check with “after” reads a payload, and so no field.")
+        raise OptionError(
+            "field", "a check with “after” reads what another passes on, and no field."
+        )
     return values
 
 

@@ -68,7 +68,7 @@ class Equals(Check[str]):
 
     def demand(self) -> str:
         value = self.spelled("value", quote(as_text(self.values.get("value"))))
-        value = f"the payload of “{self.also_after}”" if self.also_after else value
+        value = f"what “{self.also_after}” passes on" if self.also_after else value
         how = "" if self._as == "text" else f" as {self._noun()}"
         how += ", in any letter case" * self.is_on("ignore-case")
         return f"must equal {value}{how}" + ", apart from outer white space" * self.is_on("trim")

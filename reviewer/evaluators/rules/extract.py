@@ -41,7 +41,7 @@ class Extract(Check[Subject]):
 
     def demand(self) -> str:
         pattern = self.spelled("pattern", f"“{self.values['pattern']}”")
-        return f"must have a match of {pattern}, and the {self._which} one is the payload"
+        return f"must have a match of {pattern}, and the {self._which} one is passed on"
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> Subject:
         if self._which == "last":

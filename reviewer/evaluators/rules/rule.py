@@ -51,7 +51,7 @@ class Rule(Evaluator):
 
 def _sentence(check: Check[Any]) -> str:
     if check.after:
-        subject = f"the payload of “{check.after}”"
+        subject = f"what “{check.after}” passes on"
     else:
         subject = f"“{check.field}”" if "field" in check.values else "the text"
     when = f"when {check.when.expression}, " if check.when else ""

@@ -239,10 +239,10 @@ def test_csv_agrees_with_the_standard_library(fault, text):
 @pytest.mark.parametrize(
     ("check", "marked", "place"),
     [
-        (JSON, "Cat", "line 3, column 7"),
-        ({"kind": "phrase", "phrases": ["cat"]}, "Cat", "line 3, column 7"),
-        ({"kind": "grammar", "pattern": r'\["😀", \d+\]'}, "Cat]", "line 3, column 7"),
-        (CSV | {"columns": ['["😀"']}, " Cat]", "line 3, column 6"),
+        (JSON, "Cat", "line 3, character 7"),
+        ({"kind": "phrase", "phrases": ["cat"]}, "Cat", "line 3, character 7"),
+        ({"kind": "grammar", "pattern": r'\["😀", \d+\]'}, "Cat]", "line 3, character 7"),
+        (CSV | {"columns": ['["😀"']}, " Cat]", "line 3, character 6"),
     ],
 )
 def test_a_fault_in_a_payload_is_placed_in_the_raw_text(rule, check, marked, place):
