@@ -24,6 +24,7 @@ from reviewer.readers import SUFFIXES
 from reviewer.services import imports, path_types, workspaces
 from reviewer.services.case_units import WHOLE
 from reviewer.services.user_data import examples, recent
+from reviewer.services.user_data.examples import Example
 
 _WORKSPACES = f"Workspaces (*{workspaces.SUFFIX})"
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".gz", workspaces.SUFFIX))
@@ -56,7 +57,9 @@ class OpenController(Controller):
             if launch.workspace and not self.open_workspace(launch.workspace, create=True):
                 return
             if launch.examples:
-                self.open_examples(list(examples.TITLES), here=bool(launch.workspace))
+                self.open_examples(examples.BUILT_IN, here=bool(launch.workspace))
+                if not (launch.workspace or launch.files):
+                    self._offer_walkthrough()
             if launch.files:
                 self.open_paths(launch.files, launch.reading)
             is_bare = not (launch.workspace or launch.examples or launch.files)
@@ -94,26 +97,45 @@ class OpenController(Controller):
         for rule in named.rules:
             self._rules.use_rule_file(rule)
 
-    def open_examples(self, names: Sequence[str], *, here: bool = False) -> None:
+    def open_examples(self, chosen: Sequence[Example], *, here: bool = False) -> None:
         state = self._state
         if not here:
             try:
-                examples.workspace().parent.mkdir(parents=True, exist_ok=True)
+                examples.folder().mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise StorageError(f"{error.filename}: {error.strerror}.") from error
-            if not self.open_workspace(examples.workspace(), create=True):
+            if not self.open_workspace(chosen[0].workspace, create=True):
                 return
         # By name, because Reviewer may since have been installed somewhere else.
         known = {run.name: run.file for run in state.runs}
-        if len(names) == 1 and known:
-            file = known.get(names[0], state.runs[0].file)
+        found = [(source, each.reading) for each in chosen for source in each.sources]
+        if len(found) == 1 and known and chosen[0] in examples.BUILT_IN:
+            file = known.get(found[0][0].name, state.runs[0].file)
             state.set_query(Query(View.QUEUE).where(file=file), stay=False)
-        for name in names:
-            if name not in known:
-                self._importer.load(Source(name, examples.path_of(name)), _DETECTED)
+        for source, reading in found:
+            if source.name not in known:
+                self._importer.load(source, reading)
+
+    def _offer_walkthrough(self) -> None:
+        text = (
+            "These are the built-in evaluators' cases. For repairs, fields and the summary, open:"
+        )
+        offers = [
+            (each.title, partial(self.open_examples, [each])) for each in examples.WALKTHROUGH
+        ]
+        self._messages.notify("examples", text, "plain", offers)
+
+    def _copy_examples(self) -> None:
+        def chosen(folders: list[Path]) -> None:
+            recent.note_folder(copy := examples.copy_walkthrough(folders[0]))
+            self._messages.notify("examples", f"The walk-through's files are in {copy}")
+
+        title = "Copy the walk-through's files to"
+        questions.choose_files(self._window, title, None, self._actions.guarded(chosen))
 
     def _is_on_examples(self) -> bool:
-        return self._session.path == examples.workspace()
+        path = self._session.path
+        return path is not None and path.parent == examples.folder()
 
     def _add(self, found: Sequence[Source], reading: ReadOptions, *, apart: bool) -> None:
         session, state = self._session, self._state
@@ -166,8 +188,11 @@ class OpenController(Controller):
         recent.do_not_resume()
 
     def _fill_examples(self, menu: QMenu) -> None:
-        for name, title in examples.TITLES.items():
-            self._add_entry(menu, title, partial(self.open_examples, [name]))
+        for group in (examples.WALKTHROUGH, examples.BUILT_IN):
+            for each in group:
+                self._add_entry(menu, each.title, partial(self.open_examples, [each]))
+            menu.addSeparator()
+        self._add_entry(menu, "&Copy the walk-through's files…", self._copy_examples)
 
     def _fill_recent(self, menu: QMenu) -> None:
         for path in recent.workspaces():

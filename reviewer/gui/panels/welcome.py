@@ -15,8 +15,8 @@ from reviewer.services.user_data import examples, recent
 
 _MOST_RECENT = 6
 _ABOUT = (
-    "Check machine-written text against exact rules, see where and why it fails, "
-    "and decide what to do about it. Everything stays on this computer."
+    "Check machine-written text against exact rules, repair or decide what fails, "
+    "and hand back your spreadsheet or a report. Everything stays on this computer."
 )
 _FORMATS = (
     "Or drop files here: JSON Lines, JSON, CSV, spreadsheets, Parquet, YAML, plain text, "
@@ -35,11 +35,16 @@ class WelcomePage(QWidget):
         logo.setPixmap(application_icon().pixmap(44, 44))
         open = button(page, "Open files…", actions[Command.OPEN].trigger, icon="open", primary=True)
         paste = button(page, "Paste text", actions[Command.PASTE].trigger, icon="paste")
-        scratch = button(page, "Try an evaluator", actions[Command.SCRATCH].trigger, icon="run")
-        samples = [
-            button(page, title, partial(self.examples_wanted.emit, [name]), role="link")
-            for name, title in examples.TITLES.items()
-        ]
+        scratch = button(page, "Try on typed text", actions[Command.SCRATCH].trigger, icon="run")
+        first, built_in = (
+            [
+                button(page, each.title, partial(self.examples_wanted.emit, [each]), role="link")
+                for each in group
+            ]
+            for group in (examples.WALKTHROUGH, examples.BUILT_IN)
+        )
+        manual = button(page, "Manual", actions[Command.MANUAL].trigger, icon="info")
+        samples = *first, self._heading("FOR THE BUILT-IN EVALUATORS"), *built_in
         self._recent = column(spacing=0)
         self._recent_heading = self._heading("RECENT WORKSPACES")
         lists = row(
@@ -50,7 +55,7 @@ class WelcomePage(QWidget):
             column(
                 row(logo, (plain_label(page, "Reviewer", "title"), 1), spacing=12),
                 plain_label(page, _ABOUT),
-                row(open, paste, scratch, None),
+                row(open, paste, scratch, manual, None),
                 plain_label(page, _FORMATS, "dim"),
                 lists,
                 spacing=14,
