@@ -150,7 +150,7 @@ class ImportController(Controller):
 
     def _loaded(self, loaded: imports.OpenedFile) -> None:
         state, report = self._state, loaded.report
-        recalled = ["Its fields were taken as for an earlier file of this shape."]
+        recalled = ["It was read like an earlier file with the same fields."]
         self._show_result(report, loaded.file, recalled * loaded.is_recalled, str(report))
         if loaded.file and loaded.is_new:
             self._new_files.append(loaded.file)

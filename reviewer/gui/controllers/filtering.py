@@ -23,7 +23,7 @@ _MOST_VALUES = 500
 _CASE_FACETS = {
     "check": "Each check that a case fails",
     "outcome": "Clear, held or invalid",
-    "verdict": "Of the decision in force",
+    "verdict": "Accepted, rejected, fixed or escalated",
     "reviewer": "Who decided",
     "origin": "Singly, in bulk, or by a standing decision",
 }

@@ -46,14 +46,16 @@ _FORMATS = {
     "outputs": _Format(
         "Clean outputs, for the next job",
         ".jsonl",
-        "Only clear cases that nobody doubts, and corrections that are clear, are written.",
+        "It has the clear cases that are not queued or were accepted, and the clear corrections.",
     ),
     "cases": _Format(
-        "Fixtures, with expected values",
+        "Test cases, with expected values",
         ".jsonl",
         "Of queued cases, only rejected and fixed ones have a known right output and are written.",
     ),
-    "jsonl": _Format("JSON Lines", ".jsonl", "It has the same items as JSON, one on each line."),
+    "jsonl": _Format(
+        "JSON Lines", ".jsonl", "It has a case on each line, with its history, and can be merged."
+    ),
 }
 
 

@@ -95,7 +95,7 @@ class ExplanationDialog(Dialog):
 
 class ReportDialog(Dialog):
     def __init__(self, parent: QWidget, run: Run, details: FileDetails) -> None:
-        super().__init__(parent, f"Import report of {one_line(run.name, 60)}")
+        super().__init__(parent, f"How {one_line(run.name, 60)} was read")
         plan, report, evaluators = details
         sections = {"File": str(run.path or run.name), "Evaluated by": listed(evaluators)}
         if report and plan:
@@ -118,6 +118,6 @@ class ReportDialog(Dialog):
         else:
             source = "came from exports or a backup" if run.merged else "so far"
             sections["Records"] = f"{count(run.total, 'case')} {source}"
-        facts = FactsView(self, "Import report")
+        facts = FactsView(self, "How the file was read")
         facts.set_facts(sections)
         self.arrange((facts, 1), buttons=[self.main_button("Close")], size=(76, 28))

@@ -20,10 +20,10 @@ from reviewer.services.user_data import recent
 
 _HOW = (
     "Send each colleague their file. They open it, decide, and send back File › Export. "
-    "You take those in with File › Merge."
+    "You take those in with Team › Merge."
 )
 _LISTED = "A share is back once a merge has brought something on its cases."
-_NONE = "Nothing has been shared out yet. File › Share out gives each colleague a part."
+_NONE = "Nothing has been shared out yet. Team › Share out gives each colleague a part."
 
 
 class ShareDialog(Dialog):

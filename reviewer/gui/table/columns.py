@@ -114,7 +114,7 @@ DEFAULT_COLUMNS = [
     Column("input", "Input", (22, 64), _input, is_exact=True),
     Column("cause", "Cause", (18, 34), _cause),
     Column("agrees", "Expected", (10, 11), lambda row, _: _AGREEMENT[row.agrees]),
-    Column("decision", "Decision", (12, 14), _decision),
+    Column("decision", "Verdict", (12, 14), _decision),
 ]
 OPTIONAL_COLUMNS = [
     Column("evaluator", "Evaluator", (12, 17), lambda row, _: _text(row.evaluator), sorts=False),

@@ -51,7 +51,7 @@ def test_a_file_is_triaged_from_opening_to_export_by_keyboard_alone(launch, mond
 def test_decisions_are_on_disk_and_rows_stay_where_they_are(user):
     user.press("2", "R", "A", "E")
     assert user.verdicts() == {"v1": "reject", "n1": "accept", "v2": "escalate"}
-    assert user.column("Decision") == ["Rejected", "Accepted", "Escalated", "", ""]
+    assert user.column("Verdict") == ["Rejected", "Accepted", "Escalated", "", ""]
     assert (user.case, user.counts()["Still open"], user.counts()["Settled"]) == ("n2", 2, 2)
     assert user.status.startswith("Escalated v2  ·  saved")
 
@@ -248,7 +248,7 @@ def test_cases_with_one_key_share_a_decision_and_say_so(launch, tmp_path):
         "Shares its decision with 1 other case with the same id and input."
     ]
     user.press("R")
-    assert user.column("Decision") == ["Rejected"] * 2
+    assert user.column("Verdict") == ["Rejected"] * 2
 
 
 def test_a_precedent_is_shown_and_applied_with_one_key(launch, tmp_path):
@@ -267,7 +267,7 @@ def test_a_script_and_two_windows_see_each_other(launch, monday):
     second = launch(workspace=path, name="bo")
     second.press("R")
     decisions = ["Rejected", "", "", "", "Accepted"]
-    first.until(lambda: first.column("Decision") == second.column("Decision") == decisions)
+    first.until(lambda: first.column("Verdict") == second.column("Verdict") == decisions)
     first.until(lambda: first.detail.hints)
     assert first.detail.hints[0].startswith("Rejected by bo")
 

@@ -20,7 +20,7 @@ def test_switching_evaluator_and_back_loses_no_decision(user):
     assert user.column("Outcome") == ["Invalid"] * 7
     assert "No record has what csv-fence reads" in user.notices
     user.choose("Evaluator", "Reported speech")
-    assert user.column("Decision") == ["Rejected", "Accepted", "", "", ""]
+    assert user.column("Verdict") == ["Rejected", "Accepted", "", "", ""]
     assert "Gone or replaced" not in user.counts()
     user.click("Run")
     assert user.status == "Evaluated 7 cases of monday.jsonl with reported-speech"

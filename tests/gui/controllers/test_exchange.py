@@ -63,7 +63,7 @@ def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
     assert "Nothing was saved" in user.notices
     user.menu("F", "Restore from a backup")
     user.press("Return")
-    assert user.column("Decision") == ["Rejected", "Accepted", "Escalated"]
+    assert user.column("Verdict") == ["Rejected", "Accepted", "Escalated"]
 
 
 def colleagues_export(monday, folder):
@@ -77,11 +77,11 @@ def colleagues_export(monday, folder):
 
 def test_a_merge_shows_both_sides_of_a_conflict_until_it_is_settled(user, monday, tmp_path):
     user.press("R", "A")
-    user.menu("F", "Merge colleagues' exports")
+    user.menu("T", "Merge colleagues' exports")
     user.pick_file(colleagues_export(monday, tmp_path))
     assert "ada and bo agree on 1 of 2 cases" in user.notices
     user.click("Show conflicts")
-    assert user.column("Decision") == ["Conflict"]
+    assert user.column("Verdict") == ["Conflict"]
     sides = sorted(side.heading.text() for side in user.detail.output.conflict.sides)
     assert sides == ["Accepted by ada", "Rejected by bo"]
     user.press("E")
@@ -90,7 +90,7 @@ def test_a_merge_shows_both_sides_of_a_conflict_until_it_is_settled(user, monday
 
 def test_an_opened_export_is_merged_in_one_step(launch, monday, tmp_path):
     user = launch(colleagues_export(monday, tmp_path))
-    assert user.column("Decision") == ["Rejected", "Rejected", "", "", ""]
+    assert user.column("Verdict") == ["Rejected", "Rejected", "", "", ""]
     user.press("Ctrl+Z")
     assert user.window.welcome.isVisible()
 
@@ -106,9 +106,9 @@ def test_decisions_come_back_after_the_workspace_is_deleted(launch, monday):
     again = launch()
     again.menu("F", "Restore from a backup")
     again.press("Return")
-    assert again.column("Decision") == ["Rejected", "Accepted"]
+    assert again.column("Verdict") == ["Rejected", "Accepted"]
     again.drop(monday)
-    assert again.column("Decision") == ["Rejected", "Accepted", "", "", ""]
+    assert again.column("Verdict") == ["Rejected", "Accepted", "", "", ""]
 
 
 def test_a_damaged_workspace_is_left_alone_and_restored_beside(launch, monday):

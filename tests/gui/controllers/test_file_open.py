@@ -115,7 +115,7 @@ def test_a_changed_file_is_offered_and_keeps_the_decisions_that_hold(user, monda
     user.until(lambda: "changed on disk" in user.notices)
     user.click("Reload")
     assert "1 decision carried, 1 new, 1 changed, 2 gone" in user.notices
-    assert (user.case, user.column("Decision")) == ("n2", ["", "", "Rejected", ""])
+    assert (user.case, user.column("Verdict")) == ("n2", ["", "", "Rejected", ""])
     user.press("End")
     assert user.detail.hints[0].startswith(f"Changed from “{NESTED}”. Rejected by ada")
     user.click_entry(user.window.sidebar.views, "Gone or replaced")

@@ -9,7 +9,7 @@ BY_BO, BY_CY = "Ada reports [Bo: go 0]", "Ada reports [Bo: stop 0]"
 
 
 def share_out(user, names):
-    user.menu("F", "Share out")
+    user.menu("T", "Share out")
     user.type(names)
     user.press("Return")
 
@@ -80,7 +80,7 @@ def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settle
     }
     assert user.counts() == {"Review queue": 6, "Still open": 0, "Decided": 6, "All cases": 6}
 
-    user.menu("F", "Shares and their progress")
+    user.menu("T", "Shares and their progress")
     assert [(line[0], line[2], line[4]) for line in listed(user, "Shares")] == [
         (name, "Yes", "2  (100%)") for name in ("Bo", "Cy", "Di")
     ]
@@ -110,9 +110,9 @@ def test_an_answer_moves_on_to_the_next_escalation(user):
     user.press("E", "E", "E")
     user.click_entry(user.window.sidebar.views, "Escalated")
     user.press("A", "R")
-    assert user.column("Decision") == ["Accepted", "Rejected", "Escalated"]
+    assert user.column("Verdict") == ["Accepted", "Rejected", "Escalated"]
     user.press("3")
-    assert user.column("Decision") == ["Accepted", "Rejected"]
+    assert user.column("Verdict") == ["Accepted", "Rejected"]
 
 
 def test_the_name_is_asked_for_once_when_work_is_first_shared(launch, monday, tmp_path):
@@ -121,7 +121,7 @@ def test_the_name_is_asked_for_once_when_work_is_first_shared(launch, monday, tm
     assert user.dialog.windowTitle() == "Your name"
     user.press("Esc")
     assert not list(tmp_path.glob("*.json"))
-    user.menu("F", "Share out")
+    user.menu("T", "Share out")
     user.type("Ada Lane")
     user.press("Return")
     user.type("Bo, bo")

@@ -187,7 +187,7 @@ def test_a_template_reads_a_field_that_the_case_has(qtbot):
     user = User(qtbot, BUILT_IN["reported-speech"], {"line": "Ada reports [Bo: a, b]"})
     assert user.reads("verdict") == "Clear"
     user.choose("Start from", "Template", "no-comma")
-    assert "found “,” at column 19" in user.reads("why")
+    assert "found “,” at character 19" in user.reads("why")
     assert user.control("Result").item(0).text().startswith("failed: commas")
     user.click("JSON")
     assert '"ok": false' in user.control("Output").toPlainText()

@@ -101,7 +101,7 @@ def test_a_decision_reads_only_its_own_page_again(user, calls):
     user.press("R")
     user.window.grab()
     assert calls["table_rows"] == model.PAGE_ROWS
-    assert user.table.cases.index(0, user.titles.index("Decision")).data() == "Rejected"
+    assert user.table.cases.index(0, user.titles.index("Verdict")).data() == "Rejected"
 
 
 def test_rows_have_one_height(user):
