@@ -1,7 +1,7 @@
 """Commands that need no workspace."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,6 @@ from reviewer.model.report import Report
 from reviewer.model.summary import percent
 from reviewer.model.words import common_prefix_length, count
 from reviewer.pipeline import sources
-from reviewer.services.baseline import open_baseline
 from reviewer.services.file_check import FileCheck, Summary
 
 
@@ -63,7 +62,12 @@ def check(
     found = named_sources(files, reading)
     named = list(zip(found, sources.short_names(found), strict=True))
     unusable: list[UnusableFileError] = []
-    with terminal.progress() as on_progress, open_baseline(baseline, on_progress) as known:
+    with terminal.progress() as on_progress, ExitStack() as stack:
+        known = None
+        if baseline:  # it brings in the whole store, which is slow to import
+            from reviewer.services.baseline import open_baseline
+
+            known = stack.enter_context(open_baseline(baseline, on_progress))
         run = FileCheck(reading, on_progress, known)
 
         def items() -> Iterator[Item]:

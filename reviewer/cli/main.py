@@ -6,42 +6,63 @@ import warnings
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from reviewer.cli import (
-    check_commands,
-    compare_command,
-    exchange_commands,
-    file_commands,
-    list_commands,
-    options,
-    repair_commands,
-    review_commands,
-    rule_commands,
-    standing_commands,
-    summary_commands,
-    team_commands,
-    terminal,
-    wildcards,
-)
+from reviewer.cli import options, terminal, wildcards
 from reviewer.model.errors import ReviewerError
 from reviewer.model.read_options import Launch, ReadOptions
 from reviewer.model.version import __version__
 from reviewer.pipeline import worker_pool
-from reviewer.services import workspaces
 
 OpenWindow = Callable[[Launch], int]
+
+# Name and "module:function", imported on demand: all of them take longer than a small check.
+COMMANDS = {
+    "open": "main:open_window",
+    "evaluators": "list_commands:evaluators",
+    "check": "check_commands:check",
+    "import": "file_commands:import_",
+    "files": "file_commands:files",
+    "remove": "file_commands:remove",
+    "rules": "rule_commands:rules",
+    "list": "list_commands:list_",
+    "fields": "list_commands:fields",
+    "summary": "summary_commands:summary_",
+    "decide": "review_commands:decide",
+    "repair": "repair_commands:repair",
+    "standing": "standing_commands:standing",
+    "comment": "review_commands:comment",
+    "flag": "review_commands:flag",
+    "reopen": "review_commands:reopen",
+    "undo": "review_commands:undo",
+    "redo": "review_commands:redo",
+    "audit": "team_commands:audit",
+    "export": "exchange_commands:export",
+    "share": "team_commands:share",
+    "merge": "exchange_commands:merge",
+    "settle": "team_commands:settle",
+    "compare": "compare_command:compare",
+    "restore": "exchange_commands:restore",
+}
 
 
 class _OutputClosedError(OSError):
     """The program that read our output has stopped, as `head` does."""
 
 
+def find_command(name: str) -> click.Command | None:
+    return resolve_name(f"reviewer.cli.{COMMANDS[name]}") if name in COMMANDS else None
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return find_command(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -71,8 +92,11 @@ def commands(context: click.Context) -> None:
 
     Exit status: 0 done; 1 a failed check or a regression; 2 a wrong call or an unusable file.
     """
-    if context.invoked_subcommand not in ("open", "restore"):
-        context.with_resource(workspaces.on_opening(exchange_commands.warn_of_missing))
+    if context.invoked_subcommand not in ("open", "check", "restore"):
+        from reviewer.cli.exchange_commands import warn_of_missing
+        from reviewer.services import workspaces
+
+        context.with_resource(workspaces.on_opening(warn_of_missing))
 
 
 @click.command("open")
@@ -99,50 +123,20 @@ def open_window(
     """
     for name in files:
         if name != "-" and not os.path.lexists(name):
-            similar = get_close_matches(name, commands.commands, 1)
+            similar = get_close_matches(name, COMMANDS, 1)
             hint = f" Did you mean “{similar[0]}”?" if similar else ""
             raise click.UsageError(f"There is no file or command “{name}”.{hint}")
     return launch(Launch(files, workspace, reading, examples, reviewer))
 
 
-for _command in (
-    open_window,
-    list_commands.evaluators,
-    check_commands.check,
-    file_commands.import_,
-    file_commands.files,
-    file_commands.remove,
-    rule_commands.rules,
-    list_commands.list_,
-    list_commands.fields,
-    summary_commands.summary_,
-    review_commands.decide,
-    repair_commands.repair,
-    standing_commands.standing,
-    review_commands.comment,
-    review_commands.flag,
-    review_commands.reopen,
-    review_commands.undo,
-    review_commands.redo,
-    team_commands.audit,
-    exchange_commands.export,
-    team_commands.share,
-    exchange_commands.merge,
-    team_commands.settle,
-    compare_command.compare,
-    exchange_commands.restore,
-):
-    commands.add_command(_command)
-
-
 def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
     terminal.set_encoding()
-    if not arguments or arguments[0] not in (*commands.commands, "-h", "--help", "--version"):
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
     if arguments[0] != "open":
         worker_pool.collect_rarely()
     try:
-        arguments = list(wildcards.expand(commands.commands.get(arguments[0]), arguments))
+        arguments = list(wildcards.expand(find_command(arguments[0]), arguments))
         status = commands.main(arguments, "reviewer", standalone_mode=False, obj=open_window)
         if sys.stdout:
             sys.stdout.flush()

@@ -11,7 +11,8 @@ import click
 import pytest
 
 import reviewer
-from reviewer.cli.main import commands
+from reviewer.cli.main import COMMANDS as NAMES
+from reviewer.cli.main import find_command
 from reviewer.services.exports import FORMATS, SCOPES
 from tests.support import ROOT, SCHEMA, WORKED, cli
 
@@ -54,12 +55,12 @@ def test_python_gives_what_is_shown():
     assert doctest.DocTestRunner(verbose=False).run(test) == (0, len(test.examples))
 
 
-@pytest.mark.parametrize("name", commands.commands)
+@pytest.mark.parametrize("name", NAMES)
 def test_every_command_is_listed_with_its_options(name):
     [row] = re.findall(rf"(?m)^\| `{name}[ `].*", COMMANDS)
     cell = row.split("|")[3]
     listed = set(re.findall(r"`(-[\w-]+)`", cell)) | (READING if "reading" in cell else set())
-    options = [p for p in commands.commands[name].params if isinstance(p, click.Option)]
+    options = [p for p in find_command(name).params if isinstance(p, click.Option)]
     assert [option.name for option in options if listed.isdisjoint(option.opts)] == []
     assert len(listed) == len(options)
 

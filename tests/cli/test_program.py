@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reviewer import __version__
-from reviewer.cli.main import commands
+from reviewer.cli.main import COMMANDS
 from reviewer.evaluators import BUILT_IN
 from reviewer.model.read_options import ReadOptions
 from tests.services.test_carrying import COMMA, RENAMED, write_rule
@@ -58,7 +58,7 @@ def merge_a_conflict():
     cli("merge", "bo.json", "-w", "week.review")
 
 
-@pytest.mark.parametrize("command", ["", *commands.commands])
+@pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_has_examples_that_work(command, files_of_the_examples):
     lines = cli(*command.split(), "--help").out.splitlines()
     examples = [line.partition(" > ")[0] for line in lines if line.startswith("    reviewer ")]

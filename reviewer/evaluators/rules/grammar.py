@@ -10,7 +10,7 @@ from reviewer.evaluators.diagnosis import Subject, quote
 from reviewer.evaluators.rules.check import Check, FailedError
 from reviewer.evaluators.rules.matching import pattern_of
 from reviewer.evaluators.rules.options import Option, Type
-from reviewer.evaluators.rules.patterns import Budget
+from reviewer.evaluators.rules.patterns import Budget, longest_untimed
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Finding, Span
 
@@ -44,6 +44,7 @@ class Grammar(Check[_Match]):
     def __init__(self, values: JsonObject) -> None:
         super().__init__(values)
         self._pattern = pattern_of(values)
+        self._untimed = longest_untimed(self._pattern)
         numbers = self._pattern.groupindex
         self._groups = sorted(numbers, key=numbers.__getitem__)
         self._is_in_order = self._groups == list(numbers)
@@ -55,18 +56,19 @@ class Grammar(Check[_Match]):
         return f"must match {pattern} as a whole{case}"
 
     def quick_passes(self, subjects: dict[int, Subject]) -> dict[int, _Match]:
-        fullmatch, seconds = self._pattern.fullmatch, _SECONDS_IF_QUICK
+        fullmatch, untimed = self._pattern.fullmatch, self._untimed
         try:  # by position (pos, endpos, concurrent, partial, timeout), since keywords are slow
             return {
                 index: match
                 for index, subject in subjects.items()
+                for seconds in [None if len(subject.text) <= untimed else _SECONDS_IF_QUICK]
                 if (match := fullmatch(subject.text, None, None, False, False, seconds))
             }
         except (TimeoutError, MemoryError):
             return {}
 
     def run(self, subject: Subject, input: JsonObject, budget: Budget) -> _Match:
-        if match := budget.run(self._pattern.fullmatch, subject.text):
+        if match := self._match(budget, subject.text):
             return match
         try:
             finding = self._departure(subject, Budget(_SECONDS_TO_EXPLAIN))
@@ -90,13 +92,20 @@ class Grammar(Check[_Match]):
         start, end = match.span(_PAYLOAD_GROUP)
         return subject.part(max(start, 0), max(end, 0))  # -1 where the group took no part
 
+    def _match(
+        self, budget: Budget, text: str, end: int | None = None, partial: bool = False
+    ) -> "_Match | None":
+        if len(text) <= self._untimed:
+            return self._pattern.fullmatch(text, None, end, False, partial)
+        return budget.run(self._pattern.fullmatch, text, end, partial)
+
     def _departure(self, subject: Subject, budget: Budget) -> Finding:
         """The end of the longest start of the text that could still have become a match."""
-        text, match = subject.text, self._pattern.fullmatch
+        text = subject.text
         reached, beyond, so_far = 0, len(text) + 1, None
         while beyond - reached > 1:
             middle = (reached + beyond + 1) // 2
-            if partial := budget.run(match, text, middle, True):
+            if partial := self._match(budget, text, middle, True):
                 reached, so_far = middle, partial
             else:
                 beyond = middle

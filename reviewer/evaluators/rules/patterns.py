@@ -1,8 +1,10 @@
 """Users' patterns. Matching has a time limit; compiling cannot have one, so size is capped."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from math import comb, inf, prod
 from time import monotonic, thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +23,11 @@ _GROUP_SIZE = 10  # a group costs far more to compile than a character
 _LONGEST_LITERAL = 128
 _MEMBERS_A_UNIT = 16
 _FOLDED_SET_SIZE = 300  # under full case folding, a set gains a branch for each letter like “ß”
+_UNTIMED_WAYS, _UNTIMED_STEPS = 100_000, 5_000_000  # either takes a millisecond or two
+_LONGEST_UNTIMED = 1000  # beyond this, the clock is a small part of a match
+_ONE_CHARACTER = {"Character", "Any", "AnyAll", "Range", "Property", "SetUnion"}
+_POSITIONS = {"StartOfString", "EndOfString", "EndOfStringLine", "Boundary"}
+_REPEATS = {"GreedyRepeat", "LazyRepeat", "PossessiveRepeat"}
 
 
 class Budget(Struct, gc=False):
@@ -75,6 +82,46 @@ def compile_pattern(pattern: str, *, ignore_case: bool = False) -> "Pattern[str]
     except Exception as error:  # the parser lets others escape, as for contradictory flags
         raise ValueError(f"it cannot be compiled ({error})") from None
     raise ValueError("its repeats make it too large to compile")
+
+
+def longest_untimed(pattern: "Pattern[str]") -> int:
+    """The length up to which no text can make `fullmatch` slow, or else -1.
+
+    A time limit asks the system for the CPU time, which takes five times as long as a short match.
+    """
+    import regex
+
+    tree = _parsed(pattern.pattern, pattern.flags & regex.IGNORECASE)
+    (choices, repeats), size = _branching(tree), _unrolled_size(tree)
+    most = min(_UNTIMED_WAYS, _UNTIMED_STEPS / max(size, 1)) / choices
+    # At worst, the engine tries every way to share the text out among the repeats.
+    return bisect_right(range(_LONGEST_UNTIMED), most, key=lambda n: comb(n + repeats, n)) - 1
+
+
+def _branching(node: Any) -> tuple[float, int]:
+    """The ways through a pattern's alternatives, and its repeats of one character.
+
+    Whatever is not known to be harmless, such as a repeated group, has infinitely many ways.
+    """
+    kind = type(node).__name__
+    if kind in _POSITIONS or _is_one_character(node):
+        return 1.0, 0
+    if kind == "Group":
+        return _branching(node.subpattern)
+    if kind in _REPEATS and _is_one_character(node.subpattern):
+        return 1.0, 1
+    if kind in ("Sequence", "Branch"):
+        parts = list(map(_branching, node.items if kind == "Sequence" else node.branches))
+        ways = [choices for choices, _ in parts]
+        return prod(ways) if kind == "Sequence" else sum(ways), sum(count for _, count in parts)
+    return inf, 0
+
+
+def _is_one_character(node: Any) -> bool:
+    import regex
+
+    is_folded = getattr(node, "case_flags", 0) & regex.FULLCASE  # then “ß” matches “ss”
+    return type(node).__name__ in _ONE_CHARACTER and not is_folded
 
 
 @cache
