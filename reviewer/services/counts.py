@@ -67,7 +67,7 @@ def facet(
     query = replace(query, filters=tuple(others), sort=None)
     queries.index_fields(ws.db, query, [name], on_progress)
     with ws.db.reading():
-        sizes = counting.CaseCounter(ws.db, query, [name], on_progress).sizes(name)
+        sizes = counting.sizes(ws.db, query, name, on_progress)
     if name == "check":
         sizes.pop("", None)  # those failed none
     if wanted := containing.casefold():

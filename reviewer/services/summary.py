@@ -72,13 +72,13 @@ def summarise(
     queries.index_fields(db, query, by, on_progress)
     with db.reading():
         names = dict.fromkeys([*(CHECK_RESULTS if n == CHECK else n for n in by), "cause", "state"])
-        counter = CaseCounter(db, query, list(names), on_progress)
         most = dict.fromkeys(["cause", *by], _MOST_ROWS) | dict.fromkeys(by[1:][-1:], _MOST_COLUMNS)
-        folded = {name: counter.fold(name, most[name]) for name in most if name != CHECK}
+        most.pop(CHECK, None)
+        counter = CaseCounter(db, query, list(names), on_progress, most)
         decided, review = query.narrowed(*filters.parse(f"state={State.DECIDED}")), None
         if (State.DECIDED,) in counter.totals(["state"]):
             review = CaseCounter(db, decided, ["reviewer", "origin", "verdict"], on_progress)
-        tables = SummaryTables(query, counter, folded, value_titles(ws), files.labels(db), hidden)
+        tables = SummaryTables(query, counter, value_titles(ws), files.labels(db), hidden)
         return Summary(
             query, by, tables.headline(), tables.main(by), tables.causes(), tables.review(review)
         )

@@ -41,13 +41,12 @@ class SummaryTables:
         self,
         query: Query,
         counter: CaseCounter,
-        folded: Mapping[str, int],
         titles: ValueTitles,
         files: Mapping[int, str],
         hidden: Sequence[str],
     ) -> None:
-        """`folded` has the number of each name's other values. `hidden` names get numbers."""
-        self._query, self._counter, self._folded, self._hidden = query, counter, folded, hidden
+        """`hidden` names get numbers."""
+        self._query, self._counter, self._hidden = query, counter, hidden
         self._titles = {**_TITLES, **titles}
         self._files = {label: file for file, label in files.items()}
         self._totals: dict[tuple[str, ...], dict[tuple[str | None, ...], list[int]]] = {}
@@ -210,7 +209,7 @@ class SummaryTables:
             named.sort(key=lambda check: not self._row({CHECK: check}).checked)
         else:
             named.sort(key=lambda value: (sort_key(value), value))
-            if name in _SHARED_OUT or self._folded.get(name):
+            if name in _SHARED_OUT or self._counter.folded.get(name):
                 named.sort(key=sizes.__getitem__, reverse=True)
         return [*named, *(value for value in (None, "") if value in sizes)]
 
@@ -225,7 +224,7 @@ class SummaryTables:
 
     def _title(self, name: str, value: str | None) -> str:
         if value is None:
-            return f"Other ({self._folded[name]:,} values)"
+            return f"Other ({self._counter.folded[name]:,} values)"
         if not value:
             return _SHARED_OUT.get(name) or EMPTY
         if name in self._hidden:

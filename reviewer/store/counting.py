@@ -1,7 +1,7 @@
 """How many of a query's cases have each combination of values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import product
 from operator import attrgetter
@@ -13,7 +13,7 @@ from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.query import CountRow, Query
 from reviewer.model.result import NOT_RUN, NOTHING_CHECKED, CheckStatus
 from reviewer.model.run import Run
-from reviewer.store import files, patterns
+from reviewer.store import field_sizes, files, patterns
 from reviewer.store.database import Database
 from reviewer.store.encoding import text
 from reviewer.store.field_index import FieldIndex
@@ -67,11 +67,27 @@ def count_by(
     return sorted(rows, key=attrgetter("cases"), reverse=True)
 
 
+def sizes(db: Database, query: Query, name: str, on_progress: ProgressCallback) -> dict[str, int]:
+    """The cases with each value of one name."""
+    if (field := field_of(name)) is not None:
+        return field_sizes.sizes(db, Selection(db, query), runs_of(db, query), field, on_progress)
+    totals = CaseCounter(db, query, [name], on_progress).totals([name])
+    return {value: sum(counts) for (value,), counts in totals.items()}
+
+
 class CaseCounter:
-    """Reads the cases once, and then gives their totals by any of its names."""
+    """Reads the cases once, and then gives their totals by any of its names.
+
+    All but the `most` largest values of a name count as one. `folded` says how many those are.
+    """
 
     def __init__(
-        self, db: Database, query: Query, names: Sequence[str], on_progress: ProgressCallback
+        self,
+        db: Database,
+        query: Query,
+        names: Sequence[str],
+        on_progress: ProgressCallback,
+        most: Mapping[str, int] = {},
     ) -> None:
         known = {"file", *QUEUE_COLUMNS, *patterns.VALUES, *_OF_CLEAR_CASES_TOO}
         if unknown := [name for name in names if name not in known and field_of(name) is None]:
@@ -87,11 +103,16 @@ class CaseCounter:
         columns = [sql if name in wanted else "NULL" for name, (sql, _) in QUEUE_COLUMNS.items()]
         self._columns = ", ".join(columns + ["r.pattern", "r.evaluator"] * self._reads_results)
         self._kept: dict[str, set[str]] = {}
+        self.folded: dict[str, int] = {}
         runs = runs_of(db, query)
+        for name in most.keys() & self._texts.keys():
+            self._fold_field(runs, name, most[name])
         for done, run in enumerate(runs):
             for fraction in self._add(run):
                 on_progress(Progress("Counting", 0, (done + fraction) / len(runs)))
-        self._spelled: dict[str, list[Any]] = {n: list(known) for n, known in self._texts.items()}
+        self._spelled = {name: [*known, None] for name, known in self._texts.items()}
+        for name in most.keys() - self._texts.keys():
+            self._fold(name, most[name])
 
     def _add(self, run: Run) -> Iterator[float]:
         """Count a run, and tell how much of it is done."""
@@ -99,10 +120,7 @@ class CaseCounter:
             self._add_tally(run)
             return
         db, selection = self._db, self._selection
-        fields = [
-            FieldIndex(db, run, field_of(name) or "").codes(known)
-            for name, known in self._texts.items()
-        ]
+        fields = [self._codes(run, name) for name in self._texts]
         # Most cases are outside the queue and alike, so they are counted as what is left over.
         has_rest = not (self._reads_all or selection.is_queued)
         id = "q.id" if has_rest else selection.id
@@ -145,45 +163,24 @@ class CaseCounter:
                     totals.setdefault(values, [0] * len(_COLUMNS))[at] += cases
         return totals
 
-    def sizes(self, name: str) -> dict[str, int]:
-        """The cases with each value of one name."""
-        if name not in self._texts:
-            return {value: sum(counts) for (value,), counts in self.totals([name]).items()}
-        pairs = zip(self._spelled[name], self._sizes_by_code(name), strict=True)
-        return {text: cases for text, cases in pairs if cases}
+    def _fold_field(self, runs: Sequence[Run], name: str, most: int) -> None:
+        """Before the cases are counted, so that only a few codes are."""
+        db, field = self._db, field_of(name) or ""
+        if field_sizes.has_more_values(db, runs, field, most + 1):
+            sizes = field_sizes.sizes(db, self._selection, runs, field, self._on_progress)
+            kept = field_sizes.largest(sizes, most) if len(sizes) > most + 1 else sizes
+            self._texts[name] = {text: code for code, text in enumerate(kept)}
+            self.folded[name] = len(sizes) - len(kept)
 
-    def _sizes_by_code(self, name: str) -> list[int]:
-        at, sizes = list(self._texts).index(name), [0] * len(self._spelled[name])
-        for counts in self._counts.values():
-            for codes, cases in self._each(counts):
-                sizes[codes[at]] += cases
-        return sizes
-
-    def fold(self, name: str, most: int) -> int:
-        """Count all but the largest values of a name as one. Returns how many those are."""
-        if name in self._texts:
-            return self._fold_field(name, most)
+    def _fold(self, name: str, most: int) -> None:
         sizes = {value: sum(counts) for (value,), counts in self.totals([name]).items() if value}
-        if len(sizes) <= most + 1:
-            return 0
-        self._kept[name] = {"", *nlargest(most, sorted(sizes), key=sizes.__getitem__)}
-        return len(sizes) - most
+        if len(sizes) > most + 1:
+            self._kept[name] = {"", *nlargest(most, sorted(sizes), key=sizes.__getitem__)}
+            self.folded[name] = len(sizes) - most
 
-    def _fold_field(self, name: str, most: int) -> int:
-        """By codes, since a field may have a million values."""
-        at, texts = list(self._texts).index(name), self._spelled[name]
-        sizes = self._sizes_by_code(name)
-        if (used := len(sizes) - sizes.count(0)) <= most + 1:
-            return 0
-        largest = nlargest(most, range(len(sizes)), key=sizes.__getitem__)
-        places = {code: place for place, code in enumerate(largest)}
-        self._spelled[name] = [*(texts[code] for code in largest), None]
-        for kind, counts in self._counts.items():
-            folded: Counter[_Codes] = Counter()
-            for codes, cases in self._each(counts):
-                folded[*codes[:at], places.get(codes[at], most), *codes[at + 1 :]] += cases
-            self._counts[kind] = folded
-        return used - most
+    def _codes(self, run: Run, name: str) -> Ids:
+        index, known = FieldIndex(self._db, run, field_of(name) or ""), self._texts[name]
+        return index.codes_among(known) if name in self.folded else index.codes(known)
 
     def _each(self, counts: Counter[_Codes]) -> Iterator[tuple[_Codes, int]]:
         for number, (codes, cases) in enumerate(counts.items(), 1):

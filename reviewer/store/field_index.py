@@ -7,9 +7,10 @@ trigger drops it. Merged and gone runs gain records in between, so their blocks 
 
 import threading
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from reviewer.model.errors import StorageError
 from reviewer.model.fields import ABSENT
@@ -23,6 +24,8 @@ from reviewer.store.encoding import blob
 from reviewer.store.field_reader import FieldReader
 from reviewer.store.row_ids import position_of, row_id
 
+T = TypeVar("T")
+
 _BLOCK_RECORDS = 50_000  # a code has 16 bits
 _BLOCK_CHARACTERS = 4 << 20
 _UNSAVED_BYTES = 128 << 20
@@ -34,6 +37,11 @@ class Block(NamedTuple):
     has_numbers: bool
     is_present: bool  # some record has the field
     is_by_size: bool  # the texts are the empty one, and then numbers in order of size
+
+    def spread(self, values: Sequence[T]) -> Sequence[T]:
+        """From a value for each text, one for each record."""
+        # The quickest look-up. With the 0 it gives a tuple even for one code.
+        return cast(Sequence[T], itemgetter(0, *self.codes)(values)[1:])
 
 
 class _UnsavedBlocks:
@@ -86,8 +94,8 @@ class FieldIndex:
             holds = holds or filter.holds_each(block.texts, has_numbers=block.has_numbers)
             if all(holds) or not any(holds):
                 mask += bytes(holds[:1]) * len(block.codes)
-            else:  # the quickest look-up; with the 0 it gives a tuple even for one code
-                mask += bytes(itemgetter(0, *block.codes)(holds)[1:])
+            else:
+                mask += bytes(block.spread(holds))
         return mask
 
     def codes(self, known: dict[str, int]) -> "array[int]":
@@ -95,7 +103,14 @@ class FieldIndex:
         codes = array("I", [0])
         for block in self.blocks():
             numbers = [known.setdefault(text, len(known)) for text in block.texts]
-            codes.extend(map(numbers.__getitem__, block.codes))
+            codes += array("I", block.spread(numbers))
+        return codes
+
+    def codes_among(self, kept: Mapping[str, int]) -> "array[int]":
+        """As `codes`, but all texts that are not kept share the next number."""
+        codes = array("I", [0])
+        for block in self.blocks():
+            codes += array("I", block.spread([*map(kept.get, block.texts, repeat(len(kept)))]))
         return codes
 
     def _packed_blocks(self, on_progress: ProgressCallback) -> Iterator[bytes]:

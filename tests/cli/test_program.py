@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -136,3 +137,13 @@ def test_data_is_utf8_whatever_the_terminal_uses(tmp_path, monkeypatch):
     for format, wanted in (("jsonl", '"😀"'.encode()), ("text", rb"\U0001f600")):
         command = [*PROGRAM, "check", file, "--format", format]
         assert wanted in subprocess.run(command, capture_output=True, cwd=ROOT, check=True).stdout
+
+
+def test_a_plain_check_does_not_import_the_store(tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", a=CLEAR)
+    script = (
+        "import sys; from reviewer.cli.main import run; "
+        f"assert run(['check', {str(file)!r}], None) == 0; "
+        "assert 'reviewer.store' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, capture_output=True)
