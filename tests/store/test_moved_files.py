@@ -17,7 +17,7 @@ from reviewer.store import connections
 from tests.benchmarks.kills import write_in_format_1
 from tests.support import SAMPLES, Site, assert_sound, cli, python, write_held
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows cannot move an open file")
+moves_an_open_file = pytest.mark.skipif(os.name != "posix", reason="Windows cannot move an open file")
 
 
 @pytest.fixture
@@ -52,6 +52,7 @@ def crash(path):
         file.write_bytes(data)
 
 
+@moves_an_open_file
 def test_a_workspace_that_is_renamed_while_open_takes_its_decisions_along(path):
     with decide_as_the_window_does(path):
         renamed = path.rename(path.with_stem("b"))
@@ -61,6 +62,7 @@ def test_a_workspace_that_is_renamed_while_open_takes_its_decisions_along(path):
     assert decided(renamed) == 4
 
 
+@moves_an_open_file
 def test_a_file_that_replaces_an_open_workspace_does_not_get_its_log(path):
     older = Path(shutil.copy(path, path.with_stem("older")))
     cli("decide", "accept", "--id", "c7", "-w", path)
@@ -179,6 +181,7 @@ for arguments in (["export", "--format", "jsonl"], ["decide", "accept", "--id", 
 """
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no limit on file size to set")
 @pytest.mark.parametrize(("state", "wanted"), [("closed", 1), ("crashed", 4), ("format 1", 1)])
 def test_a_workspace_on_a_full_disk_can_be_exported(path, state, wanted):
     if state == "crashed":
