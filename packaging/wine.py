@@ -41,10 +41,15 @@ _VARIABLES = {
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": r"C:\wheels",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-    # Qt's Windows theme asks for the accent colour in a way that aborts under Wine.
-    "QT_QPA_PLATFORMTHEME": "none",
     "QT_QPA_FONTDIR": r"C:\fonts",
 }
+# Qt asks Windows for its accent colour in a way that aborts under Wine. Only Wine's build has this.
+_WITHOUT_THEME = """\
+import sys
+if sys.executable.endswith("Reviewer.exe"):
+    from PySide6.QtGui import QGuiApplication
+    QGuiApplication.setDesktopSettingsAware(False)
+"""
 
 
 class Steps:
@@ -76,6 +81,8 @@ class Steps:
     def build(self) -> None:
         for old in RESULTS.glob("*-setup.exe"):
             old.unlink()
+        start = self._copy / "packaging/frozen_main.py"
+        start.write_text(_WITHOUT_THEME + start.read_text("utf-8"), "utf-8")
         self._python("packaging/build.py", "--freeze-only")
         (wheel,) = (self._copy / "build/packages").glob("*.whl")
         bundle, version = self._copy / "build/frozen/reviewer", wheel.name.split("-")[1]

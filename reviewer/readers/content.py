@@ -17,6 +17,7 @@ from typing import IO
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.limits import DOCUMENT_BYTES
+from reviewer.model.os_errors import cause_of
 from reviewer.model.read_options import ReadOptions, Source
 from reviewer.readers.encoding import codec_name, detect_unicode, to_utf8, utf8_or_windows
 
@@ -135,7 +136,7 @@ class Content:
             file = self.resources.enter_context(self.source.path.open("rb"))
             status = os.fstat(file.fileno())
         except OSError as error:
-            raise self.error(error.strerror or str(error)) from error
+            raise self.error(cause_of(error)) from error
         self._size = status.st_size if stat.S_ISREG(status.st_mode) else None
         return file
 

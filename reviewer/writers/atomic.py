@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reviewer.model.errors import StorageError
+from reviewer.model.os_errors import cause_of
 
 # Windows' “access denied” and “sharing violation”. A read-only file or folder is refused earlier.
 _IN_USE = (5, 32)
@@ -92,7 +93,7 @@ def _as_storage_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError(f"{path} was not written: {error.strerror}.") from error
+        raise StorageError(f"{path} was not written: {cause_of(error)}.") from error
 
 
 def _sync_folder(folder: Path) -> None:

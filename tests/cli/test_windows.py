@@ -111,3 +111,25 @@ def test_exporting_over_a_file_in_use_says_what_to_do(week, tmp_path, monkeypatc
 )
 def test_a_suggested_command_is_quoted_for_windows_shells(word, typed):
     assert quoted_for_windows(word) == typed
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "check a.jsonl -e r*.toml",
+        "check a.jsonl --join b*.csv --on id",
+        "summary a.jsonl -o c*.csv",
+    ],
+)
+def test_a_name_that_windows_forbids_is_explained(call, monkeypatch):
+    opened = Path.open
+
+    def open_as_windows_does(path, *arguments, **options):
+        if "*" in path.name:
+            raise OSError(errno.EINVAL, "Invalid argument", str(path))
+        return opened(path, *arguments, **options)
+
+    if sys.platform != "win32":
+        monkeypatch.setattr(Path, "open", open_as_windows_does)
+    write_lines(Path("a.jsonl"), a=CLEAR)
+    assert "a file’s name cannot have “*” here" in cli(*call.split(), status=2).err

@@ -17,7 +17,9 @@ from reviewer.store import connections
 from tests.benchmarks.kills import write_in_format_1
 from tests.support import SAMPLES, Site, assert_sound, cli, python, write_held
 
-moves_an_open_file = pytest.mark.skipif(os.name != "posix", reason="Windows cannot move an open file")
+moves_an_open_file = pytest.mark.skipif(
+    os.name != "posix", reason="Windows cannot move an open file"
+)
 
 
 @pytest.fixture

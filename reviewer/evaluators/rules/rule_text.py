@@ -10,6 +10,7 @@ from reviewer.evaluators.diagnosis import character
 from reviewer.evaluators.rules.options import RuleError
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.limits import RECORD_BYTES
+from reviewer.model.os_errors import cause_of
 
 _STRINGS = (
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}',
@@ -30,7 +31,7 @@ def read_file(path: Path, what: str) -> str:
             raise RuleError(f"{path}: a {what} cannot be larger than {RECORD_BYTES >> 20} MiB.")
         return data.decode("utf-8-sig")
     except OSError as error:
-        raise RuleError(f"{path}: the {what} cannot be read ({error.strerror}).") from None
+        raise RuleError(f"{path}: the {what} cannot be read ({cause_of(error)}).") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise RuleError(f"{path}, line {line}: a {what} must be UTF-8.") from None
