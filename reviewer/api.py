@@ -389,7 +389,7 @@ class Workspace:
     def share(
         self,
         names: str | Sequence[str],
-        folder: AnyPath,
+        folder: AnyPath = ".",
         *,
         scope: str = "open",
         filter: str | Sequence[str] = (),

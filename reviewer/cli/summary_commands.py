@@ -14,7 +14,7 @@ from reviewer.model.read_options import ReadOptions
 from reviewer.model.report import Report
 from reviewer.model.summary import Summary
 from reviewer.model.words import listed
-from reviewer.services import summary, summary_exports
+from reviewer.services import counts, summary, summary_exports
 from reviewer.services.filters import narrowed
 from reviewer.services.workspaces import OpenWorkspace
 
@@ -82,6 +82,9 @@ def summary_(
                 ws, reports = stack.enter_context(loading)
             query = narrowed(ws, Query(), filters, on_progress=on_progress)
             names = summary.resolve_names(ws, by, on_progress)
+            unfit = counts.unfit_filters(ws, query, on_progress)
+        for sentence in unfit:
+            terminal.echo_stderr(f"Warning: {sentence}")
         for report in reports:
             terminal.print_warnings(report)
         if format != "text":

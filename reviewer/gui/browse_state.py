@@ -187,7 +187,7 @@ class BrowseState(QObject):
     def audit_result(self) -> AuditResult | None:
         """Of the audit whose cases are listed."""
         with self._messages.showing_errors():
-            if audit := self._shown_audit():
+            if audit := self.shown_audit():
                 return audits.result(self._session.ws, audit)
         return None
 
@@ -239,11 +239,11 @@ class BrowseState(QObject):
                 if self.query.value("file") not in {run.file for run in self.runs}:
                     self.query = self.query.where(file=None)
                 self.audits, self.shares = audits.listing(ws), shares.listing(ws)
-                if self.query.value("audit") and not self._shown_audit():
+                if self.query.value("audit") and not self.shown_audit():
                     self.query = self.query.where(audit=None)
                 self._count()
 
-    def _shown_audit(self) -> Audit | None:
+    def shown_audit(self) -> Audit | None:
         number = self.query.value("audit")
         return next((audit for audit in self.audits if audit.number == number), None)
 

@@ -65,6 +65,7 @@ class FieldState(QObject):
         self._opened: dict[str, bool] = {}  # the causes that were opened or closed by hand
         self._runs_read: object = None
         self._counted_for: object = None
+        self._totals_counted: object = None
 
     def names(self, use: FieldUse) -> list[str]:
         """As a query spells them."""
@@ -155,8 +156,8 @@ class FieldState(QObject):
             self.changed.emit()
             self._count()
             return
-        # A first count goes on, since saving its own index is a change that leads here.
-        if self.outline.facets.keys() >= set(self.names(FieldUse.FACET)):
+        # A saved index or a backup also leads here, and must not stop a count that is awaited.
+        if self._state.totals != self._totals_counted and not self._awaited():
             self._work.cancel()
         self.rest.start()
 
@@ -181,6 +182,7 @@ class FieldState(QObject):
         opened = [c.code for c in self._state.counts.open_causes if self.is_opened(c.code)]
         # A field may have a million values, so its counts are kept while they cannot change.
         state = self._state
+        self._totals_counted = state.totals
         basis = None if query.reads_decisions else (query, state.runs, state.totals.queued)
         known = self.outline.facets if basis and basis == self._counted_for else {}
         kept = {name: known[name] for name in facets if name in known and field_of(name)}

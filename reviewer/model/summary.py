@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from reviewer.model.case import FLAGGED
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import Query
 from reviewer.model.statistics import wilson_interval
+
+NO_CAUSES = (None, "", FLAGGED)  # a flag, as on an audit's sample, is no fault of the text
 
 
 class SummaryRow(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
@@ -17,7 +18,9 @@ from reviewer.model.audit import (
     describe_subject,
 )
 from reviewer.model.changes import Author, event_id
+from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError
+from reviewer.model.filter_text import ValueTitles, describe_filters
 from reviewer.model.filters import AFTER_REPAIR, CASE_NAMES, Filter, Operator
 from reviewer.model.history import FLAG_HASH, Action, DecisionHistory, Event, Origin, Verdict
 from reviewer.model.progress import ProgressCallback, in_parts, no_progress, stages
@@ -25,14 +28,17 @@ from reviewer.model.query import Query, View
 from reviewer.model.result import Outcome
 from reviewer.model.statistics import sample_size
 from reviewer.model.words import count, listed
-from reviewer.services import filters
+from reviewer.services import browse, filters
 from reviewer.services.review import StepResult
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import audits as stored
 from reviewer.store import events, files, items, queries, review_queue
 from reviewer.store.database import Database
+from reviewer.store.row_ids import run_of
 
 USUAL_BOUND = 5.0  # percent
+_SEED_DIGITS = 18
+_MOST_NAMED = 300  # cases of a sample, in a report
 # A filter on one of these says which kind of case is wanted, so clear ones are not assumed.
 _KINDS = {*CASE_NAMES, "finding", "finding-group", "other-faults", "not-run", AFTER_REPAIR}
 _KINDS -= {"file"}
@@ -77,25 +83,34 @@ def populations(
     if shown.view is not View.GONE and shown.value("audit") is None:
         wanted = [*usual, replace(shown, sort=None, descending=False)]
     sizes = {query: len(queries.select(ws.db, query, on_progress)) for query in wanted}
-    return [Population(q, n, _describe(ws.db, q, n), q not in usual) for q, n in sizes.items() if n]
+    return [Population(q, n, _describe(ws, q, n), q not in usual) for q, n in sizes.items() if n]
 
 
-def _describe(db: Database, query: Query, cases: int) -> str:
-    return describe_subject(*_kind_and_conditions(db, query, cases))
+def likeliest(found: Sequence[Population], shown: Query) -> Population:
+    """A list that was narrowed on purpose. A bulk decision leads on to open cases unasked."""
+    if not shown.is_filtered:
+        return found[0]
+    if shown.view is View.OPEN:
+        return next((each for each in found if each.query.names_decisions), found[0])
+    return next((each for each in found if each.is_shown), found[0])
 
 
-def _kind_and_conditions(db: Database, query: Query, cases: int) -> tuple[str, str]:
+def _describe(ws: OpenWorkspace, query: Query, cases: int) -> str:
+    return describe_subject(*_kind_and_conditions(ws, query, cases))
+
+
+def _kind_and_conditions(ws: OpenWorkspace, query: Query, cases: int) -> tuple[str, str]:
     kind = next((each for each in _NOUNS if each in query.filters), None)
     is_plain = query.view is View.ALL or (
         kind and kind.name == "origin" and query.view is View.QUEUE
     )
     noun = _NOUNS[kind] if kind and is_plain else _VIEW_NOUNS.get(query.view, "case")
-    labels: dict[object, str] = {("file", id): label for id, label in files.labels(db).items()}
-    conditions = [
-        f"{each.field or each.name}{each.operator}{labels.get((each.name, each.value), each.value)}"
-        for each in query.filters
-        if not (each == kind and is_plain)
-    ]
+    titles: ValueTitles = {
+        **{("file", id): label for id, label in files.labels(ws.db).items()},
+        **{("cause", each.code): each.title for each in browse.count_cases(ws).causes},
+    }
+    further = [each for each in query.filters if not (each == kind and is_plain)]
+    conditions = [f"“{words}”" for words, _ in describe_filters(further, titles)]
     conditions += [f"the text “{query.search}”"] * bool(query.search)
     return count(cases, noun), listed(conditions)
 
@@ -129,6 +144,12 @@ def draw(
     on_progress: ProgressCallback = no_progress,
 ) -> Audit:
     """One undo step, which flags the sample's clear cases and reopens its decided ones."""
+    if type(size) is not int:
+        raise RefusedError(f"The size of a sample is a whole number; found {size!r}.")
+    if seed is not None and not (type(seed) is int and abs(seed) < 10**_SEED_DIGITS):
+        raise RefusedError(
+            f"A seed is a whole number of up to {_SEED_DIGITS} digits; found {seed!r}."
+        )
     if size < 1:
         raise RefusedError("A sample has at least one case.")
     db, author = ws.db, ws.author()
@@ -140,10 +161,10 @@ def draw(
             raise RefusedError("A file is still being read. Draw the sample when it is done.")
         rows, population = pick(ws, query, size, seed)
         if not rows:
-            raise RefusedError(f"There is nothing to draw from: {_describe(db, query, 0)}.")
+            raise RefusedError(f"There is nothing to draw from: {_describe(ws, query, 0)}.")
         sample, new = _opened(db, rows, query.names_decisions, author, reading)
         step = events.begin_step(db, author.reviewer, "")
-        about = *_kind_and_conditions(db, query, population), population, len(sample), seed, *author
+        about = *_kind_and_conditions(ws, query, population), population, len(sample), seed, *author
         audit = stored.add(db, Audit(event_id(os.urandom(16)), 0, *about), sample, step)
         events.describe_step(db, step, f"Drew audit {audit.number}")
         review_queue.append(db, step, new, storing)
@@ -201,22 +222,27 @@ def results(ws: OpenWorkspace) -> list[AuditResult]:
 
 
 def result(ws: OpenWorkspace, audit: Audit) -> AuditResult:
-    db = ws.db
+    judged, gone = _judged(ws.db, audit)
+    return AuditResult(audit, len(judged), sum(not is_right for _, is_right in judged), gone)
+
+
+def _judged(db: Database, audit: Audit) -> tuple[list[tuple[bytes, bool]], int]:
+    """The key of each reviewed case with whether it was right, and how many have gone."""
     with db.reading():
         sample = stored.sample_of(db, audit)
         queued = stored.verdicts(db, {case.key for case in sample})
         present = [(case, queued[case[:2]]) for case in sample if case[:2] in queued]
         read = [(c, q.verdict) for c, q in present if q.verdict and q.origin not in UNREAD_ORIGINS]
         histories = events.histories(db, (case.key for case, _ in read if case.audited))
-    are_right = []
+    judged = []
     for case, verdict in read:
         if case.audited is None:
-            are_right.append(verdict == Verdict.ACCEPT)
+            judged.append((case.key, verdict == Verdict.ACCEPT))
             continue
         given = _decided(DecisionHistory(histories[case.key], case.result_hash))
         if given and given.id != case.audited.id:  # a decision cannot confirm itself
-            are_right.append(confirms(given, case.audited))
-    return AuditResult(audit, len(are_right), are_right.count(False), len(sample) - len(present))
+            judged.append((case.key, confirms(given, case.audited)))
+    return judged, len(sample) - len(present)
 
 
 def paragraphs(ws: OpenWorkspace, *, may_quote: bool) -> list[str]:
@@ -227,7 +253,24 @@ def paragraphs(ws: OpenWorkspace, *, may_quote: bool) -> list[str]:
         if audit.conditions and not may_quote:
             each = each._replace(audit=replace(audit, conditions="a filter"))
         found.append(f"{each} Drawn by {audit.reviewer} on {audit.at[:10]}, seed {audit.seed}.")
+        if may_quote:
+            wrong = [key for key, is_right in _judged(ws.db, audit)[0] if not is_right]
+            drawn = [case.key for case in stored.sample_of(ws.db, audit)]
+            for title, keys in (("Wrong", wrong), ("The sample", drawn)):
+                found += [f"{title}: {places}." for places in [_places(ws, keys)] if places]
     return found
+
+
+def _places(ws: OpenWorkspace, keys: Sequence[bytes]) -> str:
+    """The cases by file, each by its id or else its number there."""
+    rows = sorted(stored.shown_rows(ws.db, set(keys)))
+    named, labels = defaultdict[str, list[str]](list), files.labels(ws.db)
+    file_of = {run.id: labels[run.file] for run in files.shown_runs(ws.db)}
+    for row, item in items.items(ws.db, rows[:_MOST_NAMED]):
+        named[file_of[run_of(row)]].append(one_line(item.label, 40))
+    parts = [f"{', '.join(some)} in {file}" for file, some in named.items()]
+    parts += [f"and {len(rows) - _MOST_NAMED:,} more"] * (len(rows) > _MOST_NAMED)
+    return "; ".join(parts)
 
 
 def discard(ws: OpenWorkspace, number: int) -> StepResult:

@@ -5,10 +5,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec import convert
+
 from reviewer.model.audit import Audit, SampledCase
 from reviewer.model.errors import UnusableFileError
 from reviewer.model.jsonvalue import Json, JsonObject, dumps, loads_own
 from reviewer.model.progress import Progress, ProgressCallback, stages
+from reviewer.model.share import Share
 from reviewer.model.standing import StandingDecision
 from reviewer.services import backup_folders
 from reviewer.store import location
@@ -39,6 +42,7 @@ class BackupReader:
         self._definitions: dict[bytes, int] = {b"null": 0}
         self.standing: dict[str, StandingDecision] = {}  # those in force, by id
         self.audits: dict[str, tuple[Audit, list[SampledCase]]] = {}  # likewise
+        self.shares: dict[tuple[str, str], tuple[Share, list[bytes]]] = {}
 
     def scan(self, number: int, size: int, on_progress: ProgressCallback) -> None:
         stated: dict[str, int] = {}  # a definition holds until the next one of its name
@@ -64,6 +68,10 @@ class BackupReader:
             self.audits[audit.id] = audit, [*map(SampledCase.from_json, line["sample"] or ())]
             if not line["sample"]:
                 del self.audits[audit.id]
+            return
+        if "shared" in line:
+            share = convert([line["share"][name] for name in Share._fields], Share)
+            self.shares[share.identity] = share, [*map(bytes.fromhex, line["shared"])]
             return
         key = bytes.fromhex(line["key"])
         if "withdrawn" in line:

@@ -2,8 +2,8 @@
 
 A generation is a JSON Lines file that only grows. A case is written as an item when it is first
 reviewed, and again if its result has changed. Any other line adds one event to it, withdraws
-one, or says how a standing decision or an audit stands. A new generation starts as a copy of the
-last, so it has all that the older ones have.
+one, or says how a standing decision, an audit or a share stands. A new generation starts as a copy
+of the last, so it has all that the older ones have.
 """
 
 import shutil
@@ -29,6 +29,7 @@ from reviewer.store import (
     location,
     locks,
     row_ids,
+    shares,
     standing,
 )
 from reviewer.store.backup_index import BackupIndex, StoredEvent
@@ -54,6 +55,7 @@ def update(db: Database, on_progress: ProgressCallback = no_progress) -> None:
         or backup_index.count_withdrawals(db)
         or standing.all_ever(db)
         or audits.all_ever(db)
+        or shares.listed(db)
     ):
         return
     try:
@@ -76,8 +78,10 @@ def _extend(db: Database, folder: Path, on_progress: ProgressCallback) -> None:
     is_whole = is_whole and state and size_of(found[-1]) >= state.size
     listed = _standing_lines(db)
     stated = listed + [dumps([audit.id, in_force]) for audit, in_force in audits.all_ever(db)]
+    stated += [dumps(share._asdict()) for share in shares.listed(db)]
     hashed = xxh3_64_hexdigest(b"".join(stated)) if stated else ""
-    listed = [] if state and is_whole and state.standing == hashed else listed + _audit_lines(db)
+    is_known = state and is_whole and state.standing == hashed
+    listed = [] if is_known else [*listed, *_audit_lines(db), *_share_lines(db)]
     with ExitStack() as resources:
         if state and is_whole and state.withdrawals == withdrawals and follows_on(db, state):
             if reached == state.reached and not listed:
@@ -132,6 +136,12 @@ def _audit_lines(db: Database) -> list[bytes]:
         sample = [case.to_json() for case in audits.sample_of(db, audit)] if in_force else None
         lines.append(dumps({"audit": audit.to_json(), "sample": sample}) + b"\n")
     return lines
+
+
+def _share_lines(db: Database) -> Iterator[bytes]:
+    for share in shares.listed(db):
+        keys = [key.hex() for key in shares.keys_of(db, share)]
+        yield dumps({"share": share._asdict(), "shared": keys}) + b"\n"
 
 
 def _withdrawal_lines(db: Database, index: BackupIndex) -> Iterator[bytes]:

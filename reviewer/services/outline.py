@@ -6,11 +6,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from reviewer.evaluators.repairs import NO_SUGGESTION
+from reviewer.model.audit import AuditResult
 from reviewer.model.filters import AFTER_REPAIR, UNDER_A_CAUSE, Filter, Operator
 from reviewer.model.history import Origin, State
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query, View
-from reviewer.services import counts, repairs
+from reviewer.services import audits, counts, repairs
 from reviewer.services.counts import Facet
 from reviewer.services.workspaces import OpenWorkspace
 from reviewer.store import after_repair, patterns, queries
@@ -46,6 +47,7 @@ class Outline(Struct, frozen=True):
     facets: dict[str, Facet] = {}
     deciders: Deciders = Deciders()
     views: dict[str, int] = {}  # cases, for the views that the running counts cannot give
+    audit: AuditResult | None = None  # of the audit whose cases are listed
 
 
 def check_titles(ws: OpenWorkspace) -> dict[str, str]:
@@ -133,7 +135,9 @@ def outline(
     }
     counted = {name: counts.facet(ws, query, name, FACET_VALUES, on_progress) for name in facets}
     sizes = {name: counts.total(ws, each, on_progress) for name, each in (views or {}).items()}
-    return Outline(causes, branches, counted, deciders(ws), sizes)
+    listed = (each for each in audits.listing(ws) if each.number == query.value("audit"))
+    audit = next((audits.result(ws, each) for each in listed), None)
+    return Outline(causes, branches, counted, deciders(ws), sizes, audit)
 
 
 def deciders(ws: OpenWorkspace) -> Deciders:

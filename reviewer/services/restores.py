@@ -7,7 +7,15 @@ from pathlib import Path
 from reviewer.model.errors import RefusedError, StorageError
 from reviewer.model.progress import ProgressCallback, no_progress, stages
 from reviewer.model.words import count, listed
-from reviewer.services import audits, backup_folders, backup_reader, backups, merges, standing
+from reviewer.services import (
+    audits,
+    backup_folders,
+    backup_reader,
+    backups,
+    merges,
+    shares,
+    standing,
+)
 from reviewer.services.backup_folders import Folder
 from reviewer.services.backup_reader import BackupReader
 from reviewer.services.export_reader import parse_items
@@ -71,7 +79,7 @@ def restore(
             raise RefusedError(f"There is no backup of {origin}.")
     indexing, reading, merging = stages(on_progress, 1, 2, 5, doing="Restoring")
     with _reading(ws, paths, indexing, is_own=is_own) as reader:
-        if not reader.index.count_cases() and not reader.standing:
+        if not (reader.index.count_cases() or reader.standing or reader.audits or reader.shares):
             raise RefusedError(f"{paths[-1]}: this backup holds no cases.")
         missing, left_out = reader.index.find_missing(ws.db, with_withdrawn=undone)
         but = f" An undone merge or restore of {count(left_out, 'case')} stays undone."
@@ -86,6 +94,8 @@ def restore(
             restored.append(count(decisions, "standing decision"))
         if drawn := audits.restore(ws, reader.audits.values()):
             restored.append(count(drawn, "audit"))
+        if shared := shares.restore(ws, reader.shares.values()):
+            restored.append(count(shared, "share"))
     if not restored:
         rest = " else" * bool(left_out)
         return f"{ws.path.name} already has everything{rest} in this backup.{but}"

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from reviewer.model.changes import utc_now
 from reviewer.model.errors import RefusedError
 from reviewer.model.progress import ProgressCallback, no_progress, stages
 from reviewer.model.query import Query, View
-from reviewer.model.share import Share, ShareProgress
+from reviewer.model.share import Share, ShareProgress, senders
 from reviewer.model.words import count, listed
 from reviewer.services import exports, selection
 from reviewer.services.workspaces import OpenWorkspace
@@ -91,7 +91,8 @@ def share_out(
         with db.writing():
             now = utc_now()
             for name, path, own in zip(names, paths, keys, strict=True):
-                stored.add(db, name, path.name, now, own)
+                stored.add(db, Share(0, name, path.name, now), own)
+    ws.after_step(len(names), on_progress)
     return SharedOut(dict(zip(names, map(len, keys), strict=True)), paths)
 
 
@@ -110,7 +111,15 @@ def listing(ws: OpenWorkspace) -> list[Share]:
 
 def progress(ws: OpenWorkspace) -> list[ShareProgress]:
     with ws.db.reading():
-        return [stored.progress(ws.db, share) for share in listing(ws)]
+        return _progress(ws, listing(ws))
+
+
+def _progress(ws: OpenWorkspace, wanted: Sequence[Share]) -> list[ShareProgress]:
+    rounds: dict[str, dict[Share, set[str]]] = {share.at: {} for share in wanted}
+    for share in listing(ws):
+        if share.at in rounds:
+            rounds[share.at][share] = stored.signers(ws.db, share)
+    return [stored.progress(ws.db, share, senders(share, rounds[share.at])) for share in wanted]
 
 
 def just_back(ws: OpenWorkspace) -> list[ShareProgress]:
@@ -118,5 +127,16 @@ def just_back(ws: OpenWorkspace) -> list[ShareProgress]:
     db = ws.db
     with db.reading():
         step = events.next_step(db, ws.reviewer, events.StepState.DONE)
-        back = (each for each in listing(ws) if step and stored.last_merged(db, each) == step.id)
-        return [stored.progress(db, share) for share in back]
+        back = [each for each in listing(ws) if step and stored.last_merged(db, each) == step.id]
+        return _progress(ws, back)
+
+
+def restore(ws: OpenWorkspace, backed_up: Iterable[tuple[Share, Sequence[bytes]]]) -> int:
+    """Add those that the workspace lacks. Returns how many."""
+    known = {share.identity for share in listing(ws)}
+    if missing := [each for each in backed_up if each[0].identity not in known]:
+        with ws.db.writing():
+            for share, keys in missing:
+                stored.add(ws.db, share, keys, is_restored=True)
+        ws.after_step(len(missing), no_progress)
+    return len(missing)

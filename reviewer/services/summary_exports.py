@@ -9,10 +9,11 @@ from reviewer.model.changes import utc_now
 from reviewer.model.errors import RefusedError
 from reviewer.model.filter_text import describe_filters, name_title
 from reviewer.model.filters import Filter, Operator, field_of
+from reviewer.model.item import Item
 from reviewer.model.jsonvalue import Json, dumps
 from reviewer.model.progress import ProgressCallback, no_progress
 from reviewer.model.query import Query
-from reviewer.model.summary import Summary, SummaryRow, SummaryTable
+from reviewer.model.summary import NO_CAUSES, Summary, SummaryRow, SummaryTable
 from reviewer.model.words import listed
 from reviewer.services import audits, browse, counts, exports, summary
 from reviewer.services.workspaces import SUFFIX, OpenWorkspace
@@ -103,7 +104,8 @@ def _write(
         table = _count_table("Summary", by or ["file"], rows)
         if format == "csv":
             return TABLE_WRITERS[format](file, table)
-        causes = [r for r in summary.count_rows(ws, query, ["cause"], on_progress) if r.by["cause"]]
+        counted = summary.count_rows(ws, query, ["cause"], on_progress)
+        causes = [row for row in counted if row.by["cause"] not in NO_CAUSES]
         review = summary.summarise(ws, query, ["file"], on_progress).review
         titles = summary.value_titles(ws)
         titled = [
@@ -151,10 +153,14 @@ def _contents(
         evaluators = listed(used[id].title if id in used else names[id] for id in run.evaluators)
         kind = report.format if report else "merged exports"
         kind += ", a run that did not finish" * bool(report and report.is_unfinished)
+        if (plan := files.plan_of(db, run.id)) and plan.reading.join:
+            kind += f", joined with {Path(plan.reading.join).name}"
         left_out = report.left_out if report else 0
         sources.append(Source(labels[run.file], kind, run.total, left_out, evaluators))
     audited = audits.paragraphs(ws, may_quote=examples)
-    is_named = ws.path.suffix == SUFFIX
+    # A workspace that is called after one of its files would misname a report on the others.
+    stems = {Path(run.name).stem for run in files.shown_runs(db)}
+    is_named = ws.path.suffix == SUFFIX and ws.path.stem not in stems
     return ReportContents(
         ws.path.stem if is_named else listed((each.name for each in sources), most=3),
         utc_now(),
@@ -178,12 +184,23 @@ def _filter_words(ws: OpenWorkspace, query: Query, may_quote: bool) -> Iterator[
 def _examples(
     ws: OpenWorkspace, query: Query, on_progress: ProgressCallback
 ) -> Iterator[CauseExamples]:
-    """For each cause, cases from all over its list, and of different groups where it has them."""
-    causes = [row for row in counts.count_by(ws, query, ["cause"], on_progress) if row.values[0]]
+    """For each cause, cases from all over its list: of other groups and files where it has them."""
+    counted = counts.count_by(ws, query, ["cause"], on_progress)
+    causes = [row for row in counted if row.values[0] not in NO_CAUSES]
     for row in causes[:_MOST_CAUSES]:
         own = query.narrowed(Filter("cause", Operator.EQUALS, row.values[0]))
         ids = browse.select_rows(ws, own)
         items = list(browse.items_at(ws, ids[:: -(-len(ids) // _CANDIDATES)], on_progress))
-        first_of_group = {each.cause and each.cause.group: each.case for each in reversed(items)}
-        items.sort(key=lambda each: each.case not in first_of_group.values())
-        yield CauseExamples(items[0].reason_title, row.cases, items[:_EXAMPLES_OF_A_CAUSE])
+        yield CauseExamples(items[0].reason_title, row.cases, _most_varied(items))
+
+
+def _most_varied(items: Sequence[Item]) -> list[Item]:
+    def traits(item: Item) -> set[object]:
+        return {("group", item.cause and item.cause.group), ("file", item.source.file)}
+
+    left, chosen, seen = list(items), list[Item](), set[object]()
+    while left and len(chosen) < _EXAMPLES_OF_A_CAUSE:
+        chosen.append(max(left, key=lambda item: len(traits(item) - seen)))
+        left.remove(chosen[-1])
+        seen |= traits(chosen[-1])
+    return chosen

@@ -82,9 +82,14 @@ def latest_with(db: Database, key: bytes, result_hash: bytes) -> tuple[int, Even
     return next(((number, body and events.decode(key, body)) for number, body in found), None)
 
 
+def shown_rows(db: Database, keys: Collection[bytes]) -> list[int]:
+    """The queued cases with these keys that a file still has."""
+    shown = {run.id for run in files.shown_runs(db)}
+    return [id for id in review_queue.ids_with(db, keys) if run_of(id) in shown]
+
+
 def verdicts(db: Database, keys: Collection[bytes]) -> dict[tuple[bytes, bytes], QueuedVerdict]:
     """By key and result hash, for the queued cases that a file still has."""
-    shown = {run.id for run in files.shown_runs(db)}
-    ids = (id for id in review_queue.ids_with(db, keys) if run_of(id) in shown)
+    ids = shown_rows(db, keys)
     rows = db.rows(f"SELECT key, track, verdict, origin FROM queue WHERE id IN {IDS}", id_list(ids))
     return {(key, hashed): QueuedVerdict(*rest) for key, hashed, *rest in rows}

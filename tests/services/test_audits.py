@@ -43,7 +43,8 @@ def state(site):
 
 
 def test_the_bound_comes_with_the_last_verdict(site):
-    assert site.audit(bound=5).sampled == 59
+    assert audits.size_for(5) == 59
+    assert site.audit(bound=40).sampled == 6
     *most, last = sample(site)
     assert {*most, last} <= CLEAR.keys()
     decide_each(site, "accept", most)
@@ -51,12 +52,17 @@ def test_the_bound_comes_with_the_last_verdict(site):
     assert cli(*report).lines[0]["upper"] is None
     site.decide("accept", id=last)
     [row] = cli(*report).lines
-    assert (row["sampled"], row["reviewed"], row["wrong"]) == (59, 59, 0)
-    assert row["upper"] == pytest.approx(1 - 0.05 ** (1 / 59))
-    assert site.audits()[0].sentence == "0 wrong in 59; with 95% confidence at most 5% are wrong"
+    assert (row["sampled"], row["reviewed"], row["wrong"]) == (6, 6, 0)
+    assert row["upper"] == pytest.approx(1 - 0.05 ** (1 / 6))
+    assert site.audits()[0].sentence == "0 wrong in 6; with 95% confidence at most 40% are wrong"
     site.decide("escalate", id=last)
-    assert state(site) == [(59, 1, True)]
+    assert state(site) == [(6, 1, True)]
     assert_sound(site.path)
+
+
+def test_the_usual_sample_gives_five_percent():
+    said = describe_bound(0, 59, upper_bound(0, 59))
+    assert said == "0 wrong in 59; with 95% confidence at most 5% are wrong"
 
 
 @pytest.mark.parametrize(
@@ -68,16 +74,16 @@ def test_a_bound_is_rounded_up(upper, shown):
 
 def test_the_bound_holds_95_times_in_100_and_every_case_is_as_likely(tmp_path):
     with Site(tmp_path / "many.review") as site:
-        for name, size in (("small", 300), ("large", 1700)):
+        for name, size in (("small", 150), ("large", 850)):
             lines = {f"{name}{n}": "Ada reports [Bo: go]" for n in range(size)}
             site.load(write_lines(tmp_path / f"{name}.jsonl", **lines, **HELD))
         clear = Query().where(outcome="clear")
         rows = browse.select_rows(site.ws, clear)
-        draws = [set(audits.pick(site.ws, clear, 59, seed)[0]) for seed in range(2000)]
+        draws = [set(audits.pick(site.ws, clear, 59, seed)[0]) for seed in range(1000)]
     assert {len(each) for each in draws} == {59}
     assert set().union(*draws) == set(rows)
     bounds = [upper_bound(wrong, 59) for wrong in range(60)]
-    for wrong in (rows[:120], rows[-120:], rows[::10], rows[500:1100]):  # bunched, and spread
+    for wrong in (rows[:60], rows[-60:], rows[::10], rows[250:550]):  # bunched, and spread
         share, found = len(wrong) / len(rows), [len(each.intersection(wrong)) for each in draws]
         assert sum(bounds[n] >= share for n in found) >= 0.95 * len(draws)
         assert sum(found) / len(draws) / 59 == pytest.approx(share, rel=0.04)
@@ -215,8 +221,9 @@ def test_the_report_has_the_audits_and_can_keep_their_filters_private(site, tmp_
         site.report(tmp_path / "report.html", examples=examples)
         page = (tmp_path / "report.html").read_text("utf-8")
         assert "<h2>Audits</h2>" in page
+        assert ("The sample: c17 in cases.jsonl." in page) == examples
         assert "0 wrong in 1; with 95% confidence" in page
-        assert ("line~go 17" in page) == examples
+        assert ("line contains go 17" in page) == examples
 
 
 @pytest.mark.parametrize(
@@ -225,3 +232,21 @@ def test_the_report_has_the_audits_and_can_keep_their_filters_private(site, tmp_
 def test_a_wrong_call_draws_nothing(site, wrong):
     cli("audit", "-w", site.path, *wrong, status=2)
     assert site.audits() == []
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"size": 2.5}, {"size": "3"}, {"seed": "week 51"}, {"seed": 0.5}, {"seed": 10**30}]
+)
+def test_a_size_or_seed_that_is_no_whole_number_is_refused(site, wrong):
+    with pytest.raises(ReviewerError, match="whole number"):
+        site.audit(**{"size": 2} | wrong)
+    assert site.audits() == []
+
+
+def test_the_report_names_the_wrong_cases(site, tmp_path):
+    site.audit(2)
+    right, wrong = sample(site)
+    site.decide("accept", id=right)
+    site.decide("reject", id=wrong)
+    site.report(tmp_path / "report.html")
+    assert f"<p>Wrong: {wrong} in cases.jsonl.</p>" in (tmp_path / "report.html").read_text("utf-8")

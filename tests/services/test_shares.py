@@ -76,3 +76,46 @@ def test_a_script_settles_a_conflict_by_name(lead, tmp_path):
     assert verdicts(lead)["c0"] == "reject"
     with pytest.raises(ReviewerError, match="not in conflict"):
         lead.settle("bo", id="c0")
+
+
+@pytest.mark.parametrize(
+    ("signed", "decided", "said"),
+    [
+        ("Cy", ["c0"], ["Bo Berg: 1 of 3 cases settled, not back yet."]),
+        ("bo.berg", ["c0"], ["Bo Berg: 1 of 3 cases settled."]),
+        ("Di", ["c0"], ["Bo Berg: 1 of 3 cases settled, back from Di."]),
+        (
+            "Cy Young",
+            ["c0", "c3"],
+            ["Bo Berg: 1 of 3 cases settled, not back yet.", "Cy: 1 of 3 cases settled."],
+        ),
+        (
+            "Di",
+            ["c0", "c3"],
+            [f"{name}: 1 of 3 cases settled, not back yet." for name in ("Bo Berg", "Cy")],
+        ),
+    ],
+)
+def test_help_with_a_share_does_not_bring_it_back(lead, tmp_path, signed, decided, said):
+    lead.share(["Bo Berg", "Cy"], tmp_path)
+    lead.export(whole := tmp_path / "whole.json")
+    merged = lead.merge(returned(whole, signed, **dict.fromkeys(decided, "reject")))
+    assert merged.splitlines()[1:] == said
+
+
+@pytest.mark.parametrize("is_any_back", [False, True])
+def test_a_backup_brings_the_shares_back(tmp_path, is_any_back):
+    path, cases = tmp_path / "week.review", write_held(tmp_path / "cases.jsonl", 6)
+    with Site(path, "ada") as lead:
+        lead.load(cases)
+        bo, _ = lead.share(["Bo", "Cy"], tmp_path)
+        if is_any_back:
+            lead.decide("accept", id="c5")
+            lead.merge(returned(bo, "bo", c0="reject"))
+        before = lead.shares()
+    path.unlink()
+    with Site(path, "ada") as lead:
+        assert "2 shares" in lead.restore()
+        assert "already has everything" in lead.restore()
+        lead.load(cases)
+        assert lead.shares() == before

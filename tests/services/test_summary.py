@@ -182,3 +182,8 @@ def test_max_held_fails_only_above_its_share(two, format, limit, status):
 @pytest.mark.parametrize("limit", ["-1", "101", "nan", "half", ""])
 def test_max_held_takes_a_percentage(two, limit):
     assert "from 0 to 100" in cli("check", *two, "--max-held", limit, status=2).err
+
+
+def test_a_filter_that_fits_no_case_names_the_nearest_value(two):
+    done = cli("summary", "a.jsonl", "--filter", "line=nothing")
+    assert "No case has “line=nothing”" in done.err

@@ -93,3 +93,18 @@ def test_without_examples_no_case_is_quoted(workspace, tmp_path, by):
     options = {"by": by, "filter": ["group!=secretb", "note!=secret 0"]}
     assert "secret" in report_of(workspace, **options)
     assert "secret" not in report_of(workspace, **options, examples=False).lower()
+
+
+def test_a_report_on_two_files_is_about_both(tmp_path):
+    prompts = write_records(tmp_path / "prompts.jsonl", [{"id": n} for n in range(9)])
+    answers = [{"id": n, "line": f"Ada says [Bo: go {n}]"} for n in range(9)]
+    with Workspace(tmp_path / "small.review") as workspace:
+        for name in ("small", "large"):
+            workspace.load(
+                write_records(tmp_path / f"{name}.jsonl", answers), join=prompts, on="id"
+            )
+        text = report_of(workspace)
+    assert "small.jsonl and large.jsonl – report" in text
+    assert "joined with prompts.jsonl" in text
+    assert "small.jsonl, line" in text
+    assert "large.jsonl, line" in text

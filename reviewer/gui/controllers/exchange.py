@@ -15,6 +15,7 @@ from reviewer.gui.work.latest_request import LatestRequest
 from reviewer.model.errors import DamagedError, ReviewerError, StorageError
 from reviewer.model.history import State
 from reviewer.model.query import Query, View
+from reviewer.model.words import count
 from reviewer.services import exports, merges, restores, workspaces
 from reviewer.services.backup_folders import Backup
 from reviewer.services.merges import MergeResult
@@ -100,6 +101,9 @@ class ExchangeController(Controller):
         ]
         gone = merge.conflicts - state.totals.conflicts
         text = f"{merge}" + f"\n{gone:,} of the conflicts are on gone cases." * (gone > 0)
+        if merge.cases and not merge.events:
+            cases = count(merge.cases, "case")
+            text = f"Took in {cases} from {merge.name}. Decide them, and send back File › Export."
         self._messages.dismiss("share")
         self._messages.notify("merge", text, "plain", offers)
         self._messages.show_status(

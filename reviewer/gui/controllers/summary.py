@@ -13,11 +13,12 @@ from reviewer.gui.dialogs.report import ReportDialog
 from reviewer.gui.summary.page import SummaryPage
 from reviewer.gui.widgets import questions
 from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.audit import AuditResult
 from reviewer.model.filters import FIELD_PREFIX
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.query import Query
 from reviewer.model.summary import Figure, Summary
-from reviewer.services import fields, summary, summary_exports
+from reviewer.services import audits, fields, summary, summary_exports
 from reviewer.services.user_data import recent
 from reviewer.services.workspaces import OpenWorkspace
 
@@ -114,12 +115,13 @@ class SummaryController(Controller):
     def _count(self) -> None:
         self._is_outdated = False
         if self.is_shown and self._session.is_open:
-            work = partial(_summary_and_names, self._state.query, self._by)
+            work = partial(_page_contents, self._state.query, self._by)
             self._work.request(self._session.for_thread(work))
 
-    def _take(self, result: tuple[Summary, list[str]]) -> None:
+    def _take(self, result: tuple[Summary, list[str], list[AuditResult]]) -> None:
         self._page.status.clear()
-        self._page.show_summary(*result)
+        self._page.show_summary(*result[:2])
+        self._page.audits.show_results(result[2])
         self.counted.emit()
         if self._is_outdated:
             self._count()
@@ -161,9 +163,9 @@ class SummaryController(Controller):
         self._session.start_job("Saving the report", work, saved)
 
 
-def _summary_and_names(
+def _page_contents(
     query: Query, by: tuple[str, ...], ws: OpenWorkspace, on_progress: ProgressCallback
-) -> tuple[Summary, list[str]]:
+) -> tuple[Summary, list[str], list[AuditResult]]:
     sampled = sorted(fields.list_fields(ws), key=lambda each: not each.suits_a_facet)
     names = [*summary.NAMES, *(FIELD_PREFIX + each.path for each in sampled)]
-    return summary.summarise(ws, query, by, on_progress), names
+    return summary.summarise(ws, query, by, on_progress), names, audits.results(ws)

@@ -38,8 +38,7 @@ class DrawDialog(Dialog):
         super().__init__(parent, "Draw an audit")
         choices = [("The current list: " * p.is_shown + p.words, p) for p in populations]
         self._from = ComboBox(self, choices)
-        if shown.is_filtered:
-            self._from.choose(next((each for each in populations if each.is_shown), None))
+        self._from.choose(audits.likeliest(populations, shown))
         self._bound = QDoubleSpinBox(self, decimals=1, minimum=0.1, maximum=50, suffix="%")
         self._bound.setValue(audits.USUAL_BOUND)
         self._size = QSpinBox(self, minimum=1, maximum=1_000_000)

@@ -14,7 +14,7 @@ from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentenc
 from reviewer.model.errors import RefusedError
 from reviewer.model.query import Query
 from reviewer.model.share import ShareProgress
-from reviewer.model.words import count
+from reviewer.model.words import count, listed
 from reviewer.services import shares
 from reviewer.services.user_data import recent
 
@@ -22,8 +22,14 @@ _HOW = (
     "Send each colleague their file. They open it, decide, and send back File › Export. "
     "You take those in with Team › Merge."
 )
-_LISTED = "A share is back once a merge has brought something on its cases."
+_LISTED = "A share is back once its colleague’s work is merged. Everyone’s verdicts count here."
 _NONE = "Nothing has been shared out yet. Team › Share out gives each colleague a part."
+
+
+def _back(share: ShareProgress) -> str:
+    if share.stand_ins:
+        return f"From {listed(share.stand_ins)}"
+    return "Yes" if share.is_back else "Not yet"
 
 
 class ShareDialog(Dialog):
@@ -91,7 +97,7 @@ class SharesDialog(Dialog):
     def __init__(self, parent: QWidget, found: Sequence[ShareProgress]) -> None:
         super().__init__(parent, "Shares")
         self._shown = sorted(found, key=lambda each: each.share.at, reverse=True)
-        columns = {"For": 10, "Shared out": 19, "Back": 8, "Cases": 8, "Settled": 14}
+        columns = {"For": 10, "Shared out": 19, "Back": 16, "Cases": 8, "Settled": 14}
         columns |= {"Escalated": 11, "In conflict": 12, "Open": 8, "Gone": 7}
         self._list = short_table(self, "Shares", columns)
         self._list.setColumnHidden(len(columns) - 1, not any(each.gone for each in found))
@@ -100,7 +106,7 @@ class SharesDialog(Dialog):
         self._list.itemDoubleClicked.connect(self.accept)
         for each in self._shown:
             texts = [sentence(each.name, 60), case_text.format_time(each.share.at)]
-            texts += ["Yes" if each.is_back else "Not yet", f"{each.cases:,}"]
+            texts += [sentence(_back(each), 60), f"{each.cases:,}"]
             texts.append(f"{each.settled:,}  ({100 * each.settled // each.cases}%)")
             texts += (f"{n:,}" for n in (each.escalated, each.conflicts, each.open, each.gone))
             QTreeWidgetItem(self._list, texts).setToolTip(0, as_html(sentence(each.share.file)))

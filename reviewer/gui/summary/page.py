@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Command
 from reviewer.gui.summary.table import FigureTable
 from reviewer.gui.widgets.controls import ComboBox, button, clear_layout, column, row
-from reviewer.gui.widgets.labels import LineLabel, label_for, plain_label
+from reviewer.gui.widgets.labels import LineLabel, label_for, plain_label, sentence
+from reviewer.model.audit import AuditResult
 from reviewer.model.filter_text import name_title
 from reviewer.model.summary import Cell, Summary, SummaryTable
 
 _HOW = "Click a figure, or press Enter on it, to list its cases."
+_NO_AUDIT = "A random sample says how many clear cases or bulk decisions can be wrong."
 _NO_CASES = "No case fits the filters and the search."
 
 
@@ -31,6 +33,21 @@ class SummarySection(QWidget):
     def show_table(self, table: SummaryTable) -> None:
         self.setVisible(bool(table.rows))
         self.table.show_table(table)
+
+
+class AuditSection(QWidget):
+    """Each audit's result so far, and the way to another."""
+
+    def __init__(self, parent: QWidget, actions: Actions) -> None:
+        super().__init__(parent)
+        self.results = plain_label(self, name="audits")
+        draw = actions.button(self, Command.AUDIT, "Draw an audit…")
+        heading = plain_label(self, "AUDITS", "section", wraps=False)
+        self.setLayout(column(heading, self.results, row(draw, None), spacing=6))
+
+    def show_results(self, results: Sequence[AuditResult]) -> None:
+        self.results.setText("\n".join(sentence(str(each)) for each in results) or _NO_AUDIT)
+        self.show()
 
 
 class SummaryPage(QScrollArea):
@@ -54,7 +71,7 @@ class SummaryPage(QScrollArea):
         self.table = FigureTable(content, "Summary table")
         self.note = plain_label(content, role="dim")
         self.causes, self.review = (SummarySection(content, t) for t in ("Causes", "Review"))
-        self.aside: QBoxLayout = column(self.review, spacing=14)  # beside the causes
+        self.audits = AuditSection(content, actions)
         choices = (
             *(label_for(self._rows, "Rows", "dim"), self._rows),
             *(label_for(self._columns, "Columns", "dim"), self._columns, save),
@@ -63,7 +80,11 @@ class SummaryPage(QScrollArea):
             column(
                 row(self._headline_box, (self.status, 1), *choices),
                 *(self.table, self.note),
-                row((self.causes, 1), (column(self.aside, None), 1), spacing=20),
+                row(
+                    (self.causes, 1),
+                    (column(self.review, self.audits, None, spacing=14), 1),
+                    spacing=20,
+                ),
                 None,
                 spacing=10,
                 margins=(20, 14, 20, 14),
@@ -92,7 +113,7 @@ class SummaryPage(QScrollArea):
     def clear(self) -> None:
         self.summary = None
         clear_layout(self._headline)
-        for part in (self.table, self.note, self.causes, self.review):
+        for part in (self.table, self.note, self.causes, self.review, self.audits):
             part.hide()
 
     def show_summary(self, summary: Summary, names: Sequence[str]) -> None:

@@ -20,10 +20,12 @@ class Dialog(QDialog):
     ) -> None:
         """The size is in characters and lines, and is limited to the screen."""
         foot = row(None, *buttons)
-        self.setLayout(column(*parts, self.problem, foot, spacing=10, margins=(18, 16, 18, 16)))
+        layout = column(*parts, self.problem, foot, spacing=10, margins=(18, 16, 18, 16))
+        self.setLayout(layout)
         metrics, room = self.fontMetrics(), self.screen().availableGeometry()
         width = min(size[0] * metrics.horizontalAdvance("0"), room.width() - 24)
-        self.resize(width, min(size[1] * metrics.lineSpacing(), room.height() - 60))
+        height = max(size[1] * metrics.lineSpacing(), layout.minimumHeightForWidth(width))
+        self.resize(width, min(height, room.height() - 60))
 
     def cancel_button(self, text: str = "Cancel") -> QPushButton:
         return button(self, text, self.reject)

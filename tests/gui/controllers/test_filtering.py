@@ -92,6 +92,15 @@ def test_a_facet_follows_other_filters_and_decisions(launch, sheet):
     assert user.window.sidebar.facets == {}
 
 
+def test_a_backup_or_a_saved_index_does_not_stop_a_count(launch, sheet):
+    user = launch(sheet)
+    add_facet(user, "agent")
+    user.press("]", wait=False)
+    user.state.refresh()  # as when the window notices such a write
+    user.wait()
+    assert user.facet("record.Agent") == {"Dana": 2, "Omar": 1}
+
+
 def test_any_path_among_hundreds_is_shown_searched_and_remembered(launch, tmp_path):
     filler = {f"extra{n}": n for n in range(300)}
     records = [

@@ -1,11 +1,19 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 import reviewer
 from reviewer.services.user_data import folders, settings
 from tests.support import write_held, write_lines
 
 BY_BO, BY_CY = "Ada reports [Bo: go 0]", "Ada reports [Bo: stop 0]"
+
+
+def workspace_of(cases):
+    """Opening a workspace starts no process, as reading a file does."""
+    with reviewer.Workspace(cases.with_suffix(".review"), reviewer="ada") as workspace:
+        workspace.load(cases)
+    return cases.with_suffix(".review")
 
 
 def share_out(user, names):
@@ -49,11 +57,12 @@ def listed(user, name):
 
 
 def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settled(launch, tmp_path):
-    user = launch(write_held(tmp_path / "week.jsonl", 6))
+    user = launch(workspace_of(write_held(tmp_path / "week.jsonl", 6)))
     assert list(user.counts()) == ["Review queue", "Still open", "Decided", "All cases"]
     three_shares_come_back(user, tmp_path)
     assert "Bo: 1 of 2 cases settled, 1 in conflict." in user.notices
     assert "Di: 1 of 2 cases settled, 1 escalated." in user.notices
+    assert "Reviewer" in user.titles
     counts = user.counts()
     assert (counts["Settled"], counts["Escalated"], counts["In conflict"]) == (4, 1, 1)
 
@@ -89,14 +98,12 @@ def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settle
 
 
 def test_every_side_of_a_conflict_is_shown_and_a_double_click_settles_one_case(launch, tmp_path):
-    user = launch(write_held(tmp_path / "week.jsonl", 2))
-    share_out(user, "All")
-    backs = [
-        comes_back(name, [tmp_path / "week-for-All.json"], (verdict, {"filter": "state=open"}))
-        for name, verdict in (("Bo", "accept"), ("Cy", "reject"), ("Di", "escalate"))
-    ]
-    user.drop(*backs)
-    user.click("Show conflicts")
+    path = workspace_of(write_held(tmp_path / "week.jsonl", 2))
+    with reviewer.Workspace(path) as lead:
+        shares = lead.share("All", tmp_path)
+        for name, verdict in (("Bo", "accept"), ("Cy", "reject"), ("Di", "escalate")):
+            lead.merge(comes_back(name, shares, (verdict, {"filter": "state=open"})))
+    user = launch(path)
     shown = {side.heading.text() for side in user.detail.output.conflict.sides}
     assert shown == {"Accepted by Bo", "Rejected by Cy", "Escalated by Di"}
     use = user.control("Use the decision of Cy")
@@ -106,7 +113,8 @@ def test_every_side_of_a_conflict_is_shown_and_a_double_click_settles_one_case(l
     assert user.verdicts() == {"c0": "reject"}
 
 
-def test_an_answer_moves_on_to_the_next_escalation(user):
+def test_an_answer_moves_on_to_the_next_escalation(launch, monday):
+    user = launch(workspace_of(monday))
     user.press("E", "E", "E")
     user.click_entry(user.window.sidebar.views, "Escalated")
     user.press("A", "R")
@@ -116,9 +124,11 @@ def test_an_answer_moves_on_to_the_next_escalation(user):
 
 
 def test_the_name_is_asked_for_once_when_work_is_first_shared(launch, monday, tmp_path):
-    user = launch(monday, name=folders.account_name())
+    user = launch(workspace_of(monday), name=folders.account_name())
     user.press("Ctrl+E", "Return")
     assert user.dialog.windowTitle() == "Your name"
+    why = user.dialog.findChild(QLabel, "why")
+    assert why.height() >= why.heightForWidth(why.width())
     user.press("Esc")
     assert not list(tmp_path.glob("*.json"))
     user.menu("T", "Share out")
@@ -139,13 +149,14 @@ def test_a_first_merge_asks_for_the_name(launch, monday, tmp_path):
     user = launch(share, name=folders.account_name())
     user.type("Bo")
     user.press("Return")
+    assert "Took in 5 cases from lead-for-Bo.json. Decide them" in user.notices
     user.press("R")
     assert user.stored()["v1"].decision.reviewer == "Bo"
 
 
 def test_clear_cases_are_audited_by_key(launch, tmp_path):
     lines = {f"c{n}": f"Ada reports [Bo: go {n}]" for n in range(100)}
-    user = launch(write_lines(tmp_path / "clear.jsonl", **lines))
+    user = launch(workspace_of(write_lines(tmp_path / "clear.jsonl", **lines)))
     user.menu("R", "Draw an audit")
     assert user.control("Size").value() == 59
     user.fill("Wanted bound", "50")
@@ -158,7 +169,9 @@ def test_clear_cases_are_audited_by_key(launch, tmp_path):
     result = "1 wrong in 5; with 95% confidence at most 66% are wrong"
     assert user.reads("details") == f"Audit 1, of 100 clear cases: {result}."
     assert listed(user, "Audits")[0][4:] == ["5 of 5", "1", "66%"]
-    user.press("Return")
+    user.press("Return", "S")
+    assert result in user.window.summary_page.audits.results.text()
+    user.press("S")
     assert len(user.column("Case")) == 5
     user.press(*["Ctrl+Z"] * 6)
     assert user.window.audit_bar.isHidden()
@@ -179,3 +192,23 @@ def test_a_bulk_repair_is_confirmed_by_key(launch, tmp_path):
     assert "one at a time" in user.notices
     user.press("P", "P", "R")
     assert "1 wrong in 3;" in user.window.audit_bar.text
+
+
+def test_after_a_bulk_decision_it_is_what_an_audit_proposes(launch, monday):
+    user = launch(workspace_of(monday))
+    user.press("]", "Shift+R", "Return")
+    user.menu("R", "Draw an audit")
+    assert user.control("Draw from").currentText() == "3 bulk decisions"
+
+
+def test_a_large_sample_is_counted_after_the_keys(launch, tmp_path):
+    lines = {f"c{n}": f"Ada reports [Bo: go {n}]" for n in range(301)}
+    path = workspace_of(write_lines(tmp_path / "clear.jsonl", **lines))
+    with reviewer.Workspace(path) as workspace:
+        workspace.audit(301)
+    user = launch(path)
+    user.click_entry(user.window.sidebar.views, "Audit 1")
+    user.press("R", wait=False)
+    assert "0 of 301 reviewed" in user.window.audit_bar.text
+    user.rest()
+    assert "1 of 301 reviewed, 1 wrong" in user.window.audit_bar.text
