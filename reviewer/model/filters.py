@@ -96,8 +96,7 @@ class Filter(Struct, frozen=True):
         results = self.holds_each(texts or [""])
         return all(results) if self.operator is Operator.DIFFERS else any(results)
 
-    def holds_each(self, texts: Sequence[str], *, has_numbers: bool = False) -> list[bool]:
-        """`has_numbers` says that some are JSON numbers, as `number_text` spells them."""
+    def holds_each(self, texts: Sequence[str]) -> list[bool]:
         wanted = str(self.value)
         if self.operator is Operator.CONTAINS:
             wanted = wanted.casefold()
@@ -112,10 +111,9 @@ class Filter(Struct, frozen=True):
                 bool(text) and compare(text, wanted) if number is None else compare(number, bound)
                 for text, number in zip(texts, map(number_in, texts), strict=True)
             ]
-        same = number_text(bound) if has_numbers and bound is not None else wanted
-        if wanted not in texts and same not in texts:
+        if wanted not in texts:
             return [self.operator is Operator.DIFFERS] * len(texts)
-        equal = list(map((wanted, same).__contains__, texts))
+        equal = list(map(wanted.__eq__, texts))
         return equal if self.operator is Operator.EQUALS else list(map(operator.not_, equal))
 
     def holds_by_size(self, texts: Sequence[str]) -> list[bool] | None:

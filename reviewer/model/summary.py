@@ -10,7 +10,7 @@ from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.query import Query
 from reviewer.model.statistics import wilson_interval
 
-NO_CAUSES = (None, "", FLAGGED)  # a flag, as on an audit's sample, is no fault of the text
+NO_CAUSES = ("", FLAGGED)  # a flag, as on an audit's sample, is no fault of the text
 
 
 class SummaryRow(Struct, frozen=True):

@@ -19,6 +19,7 @@ from reviewer.model.filters import (
     Operator,
     field_of,
     number_in,
+    number_text,
 )
 from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.jsonvalue import dumps_text, loads
@@ -110,9 +111,25 @@ def resolve_filter(ws: OpenWorkspace, typed: Filter, on_progress: ProgressCallba
             value = _file_named(ws, value)
         elif name.startswith(OUTPUT_PREFIX):
             value = _as_json(value)
+        elif path := field_of(name):
+            value = _as_counted(ws, path, value, on_progress)
         elif name in _CHOICES and value not in ("", *_CHOICES[name]):
             raise RefusedError(f"Expected {listed(_CHOICES[name], 'or')} in “{typed}”.")
     return Filter(name, typed.operator, value)
+
+
+def _as_counted(ws: OpenWorkspace, path: str, typed: str, on_progress: ProgressCallback) -> str:
+    """A typed 1.0 means the JSON number 1, unless some record has that very text."""
+    number = number_in(typed)
+    if number is None or number_text(number) == typed:
+        return typed
+    has_numbers = False
+    for run in files.live_runs(ws.db):
+        for block in FieldIndex(ws.db, run, path).blocks(on_progress):
+            if typed in block.texts:
+                return typed
+            has_numbers |= block.has_numbers
+    return number_text(number) if has_numbers else typed
 
 
 def _set_numbered(ws: OpenWorkspace, typed: Filter) -> int:

@@ -105,7 +105,7 @@ def _write(
         if format == "csv":
             return TABLE_WRITERS[format](file, table)
         counted = summary.count_rows(ws, query, ["cause"], on_progress)
-        causes = [row for row in counted if row.by["cause"] not in NO_CAUSES]
+        causes = [row for row in counted if (row.by["cause"] or "") not in NO_CAUSES]
         review = summary.summarise(ws, query, ["file"], on_progress).review
         titles = summary.value_titles(ws)
         titled = [

@@ -9,7 +9,16 @@ from reviewer.model.filters import Filter, Operator, field_of, sort_key
 from reviewer.model.history import Origin, State, Verdict
 from reviewer.model.query import Query
 from reviewer.model.statistics import wilson_interval
-from reviewer.model.summary import Bar, Cell, Figure, SummaryRow, SummaryTable, Word, percent
+from reviewer.model.summary import (
+    NO_CAUSES,
+    Bar,
+    Cell,
+    Figure,
+    SummaryRow,
+    SummaryTable,
+    Word,
+    percent,
+)
 from reviewer.store.counting import CHECK_RESULTS, CaseCounter
 
 CHECK = "check"
@@ -95,7 +104,7 @@ class SummaryTables:
         )
 
     def causes(self) -> SummaryTable:
-        rows = [row for row in self._ordered(["cause"]) if row["cause"] != ""]
+        rows = [row for row in self._ordered(["cause"]) if row["cause"] not in NO_CAUSES]
         counted = [self._figures(row) for row in rows]
         largest = max((each["cases"].number for each in counted), default=1)
         names = ["decided"] * any(each["decided"].number for each in counted)

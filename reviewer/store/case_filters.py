@@ -15,8 +15,7 @@ def holds(filter: Filter, case: Case, file: str, plan: Plan) -> bool:
     name = filter.name
     if filter.field is not None:
         [value] = FieldValues(filter.field, plan).of([case.record])
-        is_number = isinstance(value, float) or type(value) is int
-        return filter.holds_each([text_of(value)], has_numbers=is_number)[0]
+        return filter.holds(text_of(value))
     if name in patterns.VALUES:
         pattern = patterns.decode(patterns.encode(case.result))
         return filter.holds_among(patterns.VALUES[name](pattern))

@@ -91,7 +91,7 @@ class FieldIndex:
         mask = bytearray(1)
         for block in self.blocks():
             holds = filter.holds_by_size(block.texts) if block.is_by_size else None
-            holds = holds or filter.holds_each(block.texts, has_numbers=block.has_numbers)
+            holds = holds or filter.holds_each(block.texts)
             if all(holds) or not any(holds):
                 mask += bytes(holds[:1]) * len(block.codes)
             else:

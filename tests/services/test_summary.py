@@ -187,3 +187,26 @@ def test_max_held_takes_a_percentage(two, limit):
 def test_a_filter_that_fits_no_case_names_the_nearest_value(two):
     done = cli("summary", "a.jsonl", "--filter", "line=nothing")
     assert "No case has “line=nothing”" in done.err
+
+
+def test_texts_that_look_like_numbers_list_their_own_cases(tmp_path):
+    with Site(tmp_path / "mixed.review") as site:
+        for name, values in (("a", ["007", 7, 7.0, "7", "1e2", 2.5]), ("b", ["7.0", 100, "2.5"])):
+            records = [{"line": CLEAR, "code": value} for value in values]
+            site.load(write_records(tmp_path / f"{name}.jsonl", records))
+        counted = {row.by["code"]: row.cases for row in site.summary(by="code")}
+        assert counted == {"7": 3, "007": 1, "7.0": 1, "1e2": 1, "100": 1, "2.5": 2}
+        for value, cases in (counted | {"2.50": 2}).items():
+            assert len(list(site.items(filter=f"code={value}"))) == cases
+            assert len(list(site.items(filter=f"code!={value}"))) == 9 - cases
+        for row in summary.summarise(site.ws, Query(), ["record.code"]).table.rows:
+            [figure] = row[0].figures
+            assert len(browse.select_rows(site.ws, figure.query)) == figure.number
+
+
+def test_an_audit_adds_no_cause(tmp_path):
+    with Site(tmp_path / "audited.review") as site:
+        site.load(write_lines(tmp_path / "a.jsonl", clear=CLEAR, held=NESTED))
+        before = summary.summarise(site.ws, Query()).causes
+        site.audit(1)
+        assert summary.summarise(site.ws, Query()).causes == before
