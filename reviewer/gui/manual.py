@@ -24,9 +24,9 @@ from reviewer.model.words import count
 from reviewer.services.manual import Page
 
 _STYLE = """
-    a {{ color: {c.accent} }}
+    a[href] {{ color: {c.accent} }}
     h2, h3 {{ margin-top: 22px }}
-    p, li {{ line-height: 118% }}
+    p {{ margin: 10px 0 }}
     li {{ margin-bottom: 4px }}
     code {{ font-family: '{mono}'; background-color: {c.rule} }}
     pre {{ white-space: pre-wrap; background-color: {c.rule} }}
@@ -118,10 +118,9 @@ class ManualWindow(QWidget):
         self.view = PageView(sides, pages[0])
         self.find_box = FindBox(self, "Find in the manual", self.contents)
         self.found = plain_label(self, role="dim")
-        self.found.setWordWrap(False)
         self._back = button(self, "← Back", self._go_back)
         self._back.setEnabled(False)
-        bar = row(self._back, (self.find_box, 1), self.found)
+        bar = row(self._back, (self.find_box, 3), (self.found, 1))
         self.setLayout(column(bar, (sides, 1), margins=(10, 10, 10, 10)))
         self._fill_contents()
         self._connect()

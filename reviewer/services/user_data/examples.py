@@ -35,7 +35,7 @@ WALKTHROUGH = (
     ),
     Example(
         "Two models' answers",
-        tuple(f"walkthrough/model-answers/{name}-model.jsonl" for name in ("large", "small")),
+        tuple(f"walkthrough/model-answers/{name}.jsonl" for name in ("large", "small")),
         ReadOptions("json-answer"),
         "Example answers",
     ),
