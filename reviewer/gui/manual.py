@@ -85,8 +85,13 @@ class PageView(QTextBrowser):
         return hits
 
     def _redraw(self) -> None:
-        position = self.verticalScrollBar().value()
+        position, cursor = self.verticalScrollBar().value(), self.textCursor()
+        start, end = cursor.anchor(), cursor.position()
         self.show_page(self.page)
+        cursor = self.textCursor()
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
         self.mark(self._sought)
         self.verticalScrollBar().setValue(position)
 

@@ -20,6 +20,7 @@ COMMANDS, EXPORTS, STANDING = (
     (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("command-line", "exports", "standing")
 )
 SUMMARY = (ROOT / "docs/summary.md").read_text("utf-8")
+WORKSPACES = (ROOT / "docs/workspaces.md").read_text("utf-8")
 TEAM = (ROOT / "docs/team.md").read_text("utf-8")
 READING = {"-e", "--map", "--set", "--encoding", "--sheet", "--read-as"}
 READING |= {"--each", "--join", "--on", "--where"}
@@ -33,8 +34,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "page",
-    [COMMANDS, EXPORTS, STANDING, SUMMARY, TEAM],
-    ids=["command-line", "exports", "standing", "summary", "team"],
+    [COMMANDS, EXPORTS, STANDING, SUMMARY, TEAM, WORKSPACES],
+    ids=["command-line", "exports", "standing", "summary", "team", "workspaces"],
 )
 def test_the_commands_print_what_is_shown(page):
     shutil.copy(WORKED, "cases.jsonl")

@@ -6,6 +6,7 @@ import pytest
 
 import reviewer
 from reviewer.services.user_data import examples
+from tests.gui.controllers.test_summary import click
 from tests.writers.test_report import Page
 
 
@@ -33,9 +34,7 @@ def test_the_spreadsheet(user, tmp_path):
     user.press("Shift+F")
     assert user.reads("outcome") == "7 cases become clear."
     user.press("Return")
-    user.press("Shift+F")
-    user.press("Return")
-    user.press("Shift+F")
+    user.press("Shift+F", "Return", "Shift+F")
     user.type("HomeCare Plus")
     user.press("Return")
     user.press("Shift+R", "Return")
@@ -55,8 +54,10 @@ def test_the_folder_of_answers(user, tmp_path):
     user.click("Open")
     assert (user.counts()["All cases"], user.counts()["Review queue"]) == (36, 14)
     user.press("S")
-    user.choose("Rows", "task")
     user.choose("Rows", "model")
+    click(user, user.window.summary_page.table, "small", "Held", "11")
+    assert len(user.column("Case")) == 11
+    user.click("← Back to the summary   Esc")
     user.click("Save as a report")
     user.click("Save")
     user.pick_file(tmp_path / "report.html")

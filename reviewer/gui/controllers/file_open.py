@@ -117,13 +117,11 @@ class OpenController(Controller):
                 self._importer.load(source, reading)
 
     def _offer_walkthrough(self) -> None:
-        text = (
-            "These are the built-in evaluators' cases. For repairs, fields and the summary, open:"
-        )
+        text = "File › Examples also has these, which show repairs, fields and the summary:"
         offers = [
             (each.title, partial(self.open_examples, [each])) for each in examples.WALKTHROUGH
         ]
-        self._messages.notify("examples", text, "plain", offers)
+        self._messages.inform("examples", text, offers)
 
     def _copy_examples(self) -> None:
         def chosen(folders: list[Path]) -> None:
