@@ -57,7 +57,7 @@ def test_the_folder_of_answers(user, tmp_path):
     user.choose("Rows", "model")
     click(user, user.window.summary_page.table, "small", "Held", "11")
     assert len(user.column("Case")) == 11
-    user.click("← Back to the summary   Esc")
+    user.click("← Back to the summary")
     user.click("Save as a report")
     user.click("Save")
     user.pick_file(tmp_path / "report.html")
