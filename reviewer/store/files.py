@@ -71,7 +71,11 @@ def labels(db: Database) -> dict[int, str]:
 def _labels(db: Database) -> dict[int, str]:
     runs = {run.file: run for run in all_runs(db) if run.state is not RunState.DISCARDED}
     names = {file: run.name for file, run in runs.items()}
-    alike = {file: path.parts for file, run in runs.items() if (path := run.path)}
+    # Most names are unique, and making a `Path` of each would slow the import of a large folder.
+    ends = {file: os.path.split(run.stored_path or b"")[1] for file, run in runs.items()}
+    sharing = Counter(ends.values())
+    paths = {file: runs[file].path for file, end in ends.items() if sharing[end] > 1}
+    alike = {file: path.parts for file, path in paths.items() if path}
     for depth in range(1, max(map(len, alike.values()), default=0)):
         uses = Counter(parts[-depth:] for parts in alike.values())
         alike = {file: parts for file, parts in alike.items() if uses[parts[-depth:]] > 1}

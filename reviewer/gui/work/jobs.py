@@ -36,7 +36,7 @@ class Jobs(QObject):
         self._pending: deque[tuple[WorkspaceRef, Job]] = deque()
         self._running: Job | None = None
         self._deadline: float | None = None
-        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll = QTimer(self)
         self._poll.timeout.connect(self._step)
 
     @property
@@ -86,11 +86,12 @@ class Jobs(QObject):
         workspace, self._running = self._pending.popleft()
         self._worker = self._worker or JobWorker()
         self._worker.begin(workspace, self._running.work)
-        self._poll.start()
+        self._poll.start(1)  # soon at first, since each small file of a folder is a job
         if not self._running.is_background:
             self.progressed.emit(Progress(self._running.title, 0))
 
     def _step(self) -> None:
+        self._poll.setInterval(min(self._poll.interval() + 1, _POLL_MS))
         if self._worker and self._worker.throttle.is_paused:
             return  # drawing its progress would delay the decision
         job, message = self._running, self._worker and self._worker.news()
