@@ -138,7 +138,9 @@ canonical, canonical_lines = _encoders(_normalised, sort=True)
 
 def each_line(lines: bytes) -> list[bytes]:
     """Split the result of `dumps_lines`, which is faster than encoding each value."""
-    return lines.split(b"\n")[:-1]
+    each = lines.split(b"\n")
+    each.pop()
+    return each
 
 
 def dumps_text(value: Json) -> str:

@@ -11,7 +11,7 @@ from reviewer.model.result import Outcome, Result
 from reviewer.pipeline.mapping import MappedBatch, Mapper, indexes_by
 
 # Small enough to be read, evaluated and dropped while it is in the processor's cache.
-_BATCH_RECORDS, _BATCH_BYTES = 256, 128 << 10
+_BATCH_RECORDS, _BATCH_BYTES = 512, 128 << 10
 
 
 class Evaluation:
@@ -43,7 +43,7 @@ class Evaluation:
             fields = ids[at], inputs[at], expected[at], result, agrees
             return Case(records[at], first + at, name, *fields, self.evaluators[name].is_editable)
 
-        if faults or len(set(names)) > 1:
+        if faults or names.count(names[0]) < len(names):
             results = self._mixed_results(mapped)
         else:
             evaluator = self.evaluators[names[0]]

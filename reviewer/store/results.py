@@ -15,7 +15,7 @@ from reviewer.store.database import Database
 from reviewer.store.encoding import blob, encode_cause
 from reviewer.store.row_ids import run_of
 
-_MARKS = {"outcome": "coalesce(?, 'clear')"}  # NULL is quicker to pack and bind than text
+_MARKS = {"outcome": "ifnull(?,'clear')"}  # NULL is quicker to pack and bind than text
 
 
 class _Packed(Struct, array_like=True, gc=False):
@@ -135,6 +135,7 @@ def insert(db: Database, ids: Sequence[int], batches: Iterable[bytes]) -> None:
             for index in indexes:
                 values[(index + 1) * width - 1] = pattern
         clear = pattern_id(packed.clear_pattern) if packed.clear_pattern else "NULL"
-        row = ", ".join([*(_MARKS.get(name, "?") for name in columns), f"coalesce(?, {clear})"])
+        # No spaces: the statement's text is hashed each time that it is run.
+        row = ",".join([*(_MARKS.get(name, "?") for name in columns), f"ifnull(?,{clear})"])
         db.insert(f"results ({', '.join(columns)}, pattern)", width, values, row)
         ids = ids[size:]
