@@ -44,16 +44,12 @@ def exercise(setup: Path, older: Path, folder: Path) -> None:
     workspace = folder / "café week.review"
     for command in (["import", smoke.EXAMPLES], ["decide", "reject", "--cause", "other-verb"]):
         subprocess.run([program, *command, "-w", workspace], check=True, capture_output=True)
-    for opened, what in ((SHORTCUT, "the Start menu entry"), (workspace, "a .review file")):
-        os.startfile(opened)
-        title = "Reviewer" if opened == SHORTCUT else f"{workspace.stem} – Reviewer"
-        pid = wait_for(f"{what} to open", lambda title=title: desktops.owner_on_windows(title))
-        before = set(folder.rglob("*"))
-        expect(install(setup), IN_USE, f"{what} opens the window, and Setup then stops")
-        expect(uninstall_in_place(folder), IN_USE, "so does the uninstaller")
-        expect(before - set(folder.rglob("*")), set(), "neither removes a file")
-        press(pid, title, "ctrl+q")
-        wait_for("the window to end", lambda: is_writable(windowed))
+    os.startfile(SHORTCUT)
+    with_window_open("Reviewer", "the Start menu entry", setup, folder)
+    # By hand, because Wine's shell does not look at a user's own file types.
+    opening = registered(rf"Software\Classes\{registered(FILE_TYPE)}\shell\open\command")
+    subprocess.Popen(opening.replace("%1", str(workspace)))
+    with_window_open(f"{workspace.stem} – Reviewer", "the .review type", setup, folder)
 
     kept = files_in(USER_DATA) | {path: path.read_bytes() for path in (note, workspace)}
     kinds = {path.suffix for path in files_in(USER_DATA)}
@@ -64,6 +60,18 @@ def exercise(setup: Path, older: Path, folder: Path) -> None:
     expect(sorted(left), sorted(kept), "removing it leaves the user's files, and no others")
     expect(left == kept, True, "they are unchanged")
     expect((SHORTCUT.exists(), registered(FILE_TYPE)), (False, None), "its entries are gone")
+
+
+def with_window_open(title: str, opener: str, setup: Path, folder: Path) -> None:
+    pid = wait_for(f"{opener} to open the window", lambda: desktops.owner_on_windows(title))
+    try:
+        before = set(folder.rglob("*"))
+        expect(install(setup), IN_USE, f"{opener} opens the window, and Setup then stops")
+        expect(uninstall_in_place(folder), IN_USE, "so does the uninstaller")
+        expect(before - set(folder.rglob("*")), set(), "neither removes a file")
+    finally:
+        press(pid, title, "ctrl+q")
+        wait_for("the window to end", lambda: is_writable(folder / "Reviewer.exe"))
 
 
 def install(setup: Path, folder: Path | None = None) -> int:
