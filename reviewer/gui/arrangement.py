@@ -19,7 +19,7 @@ _TITLES = {FITTED: "&Fit to the cases", BELOW: "Panes &below the table", BESIDE:
 # In characters:
 _SIDEBAR = 30
 _LEAST_WIDTH_FOR_BESIDE = 150
-_TABLE_BESIDE_LONG = 50
+_TABLE_BESIDE_LONG = 53
 
 
 class Arrangement(QObject):

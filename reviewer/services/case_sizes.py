@@ -43,10 +43,10 @@ def usual_size(ws: OpenWorkspace, runs: Sequence[Run]) -> CaseSize:
 
 
 def _lines(values: Iterable[Json]) -> int:
-    """Where there are several values, each has a label."""
+    """Where there are several values, each has a label, and gaps lie between them."""
     texts = [as_text(value)[: _LINE * LONG_LINES] for value in values]
     lines = sum(1 + len(line) // _LINE for text in texts for line in text.split("\n"))
-    return lines + len(texts) * (len(texts) > 1)
+    return lines + (len(texts) + 1) * (len(texts) > 1)
 
 
 def _upper_quartile(sizes: list[int]) -> int:

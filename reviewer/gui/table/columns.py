@@ -96,7 +96,7 @@ def _decision(row: TableRow, fit: InputFit) -> Cell:
 
 def _file(row: TableRow, fit: InputFit) -> Cell:
     name = one_line(row.file, _LONGEST)
-    return Cell(name, brief=name.rpartition(".")[0])
+    return Cell(name, brief=f"{name.rpartition('.')[0] or name}…")
 
 
 def _output(field: str, row: TableRow, fit: InputFit) -> Cell:

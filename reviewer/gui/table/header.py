@@ -19,7 +19,7 @@ from reviewer.services.user_data.field_choices import FieldUse
 _INPUT = "input"
 _PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
 _NARROW = {"id": 8, "file": 10, _INPUT: 15, "cause": 18}  # least widths beside the panes
-_GIVING_WAY = ("outcome", "agrees", _INPUT)
+_GIVING_WAY = ("outcome", "agrees", "origin", "reviewer", _INPUT)
 
 
 class ColumnController(QObject):
