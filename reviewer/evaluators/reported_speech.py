@@ -42,7 +42,9 @@ _IN_ITS_PLACE = {
 }
 _MOST_WORDS = 3  # in a name or a verb; more than that is a sentence
 
-_match_report = re.compile(r"([A-Za-z]++) reports \[([A-Za-z]++): ([^\[\]]++)\]").fullmatch
+# The quote has neither bracket. Two scans for one character are quicker than one for both.
+_QUOTE = r"(?=[^\[]*+\Z)([^\]]++)"
+_match_report = re.compile(rf"([A-Za-z]++) reports \[([A-Za-z]++): {_QUOTE}\]").fullmatch
 _valid_opening = re.compile(r"[A-Za-z]++ reports \[").match
 _valid_speaker = re.compile(r"[A-Za-z]++: ").match
 _unbracketed = re.compile(r"[A-Za-z]++ reports ([^\w\s]?+)[A-Za-z]++:").match

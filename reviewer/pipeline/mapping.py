@@ -288,7 +288,7 @@ def _field(table: _Table, name: str, is_main: bool) -> Column:
     else:
         column = _fill_absent(table.column(name), lambda rows: _input_cells(rows, name), table)
     if is_main:
-        if _NO_FIELDS in table.objects:  # a record may be bare text
+        if not all(table.objects):  # a record may be bare text
             pairs = zip(table.records, column, strict=True)
             column = [r.value if isinstance(r.value, str) else value for r, value in pairs]
         for at, record in table.annotated.items():
