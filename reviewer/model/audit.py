@@ -8,6 +8,7 @@ from msgspec import Struct, convert, to_builtins
 from reviewer.model.history import Event, Origin
 from reviewer.model.jsonvalue import JsonObject, same
 from reviewer.model.statistics import CONFIDENCE, upper_bound
+from reviewer.model.words import count
 
 UNREAD_ORIGINS = (Origin.BULK, Origin.STANDING)  # nobody read the case for such a verdict
 
@@ -67,6 +68,7 @@ class AuditResult(NamedTuple):
     reviewed: int
     wrong: int
     gone: int  # removed, or changed by a reload or another rule
+    copies: int = 0  # further cases in its list, which share a verdict with a sampled one
 
     @property
     def number(self) -> int:
@@ -94,6 +96,11 @@ class AuditResult(NamedTuple):
             have = "has" if self.gone == 1 else "have"
             return f"{so_far}; there is no bound, since {self.gone:,} {have} gone or changed"
         return f"{so_far}; there is no bound until all are reviewed"
+
+    @property
+    def about_copies(self) -> str:
+        also = f"Also listed: {count(self.copies, 'identical case')}, decided with the sample."
+        return also if self.copies else ""
 
     def __str__(self) -> str:
         return f"{self.title}: {self.sentence}."

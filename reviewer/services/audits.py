@@ -222,15 +222,15 @@ def results(ws: OpenWorkspace) -> list[AuditResult]:
 
 
 def result(ws: OpenWorkspace, audit: Audit) -> AuditResult:
-    judged, gone = _judged(ws.db, audit)
-    return AuditResult(audit, len(judged), sum(not is_right for _, is_right in judged), gone)
+    return _judged(ws.db, audit)[0]
 
 
-def _judged(db: Database, audit: Audit) -> tuple[list[tuple[bytes, bool]], int]:
-    """The key of each reviewed case with whether it was right, and how many have gone."""
+def _judged(db: Database, audit: Audit) -> tuple[AuditResult, list[bytes]]:
+    """With the keys of the wrong cases."""
     with db.reading():
         sample = stored.sample_of(db, audit)
-        queued = stored.verdicts(db, {case.key for case in sample})
+        rows = stored.shown_rows(db, {case.key for case in sample})
+        queued = stored.verdicts(db, rows)
         present = [(case, queued[case[:2]]) for case in sample if case[:2] in queued]
         read = [(c, q.verdict) for c, q in present if q.verdict and q.origin not in UNREAD_ORIGINS]
         histories = events.histories(db, (case.key for case, _ in read if case.audited))
@@ -242,22 +242,25 @@ def _judged(db: Database, audit: Audit) -> tuple[list[tuple[bytes, bool]], int]:
         given = _decided(DecisionHistory(histories[case.key], case.result_hash))
         if given and given.id != case.audited.id:  # a decision cannot confirm itself
             judged.append((case.key, confirms(given, case.audited)))
-    return judged, len(sample) - len(present)
+    wrong = [key for key, is_right in judged if not is_right]
+    gone = len(sample) - len(present)
+    copies = 0 if gone else len(rows) - len(sample)
+    return AuditResult(audit, len(judged), len(wrong), gone, copies), wrong
 
 
 def paragraphs(ws: OpenWorkspace, *, may_quote: bool) -> list[str]:
     """Each audit, for a report."""
     found = []
-    for each in results(ws):
-        audit = each.audit
+    for audit in listing(ws):
+        each, wrong = _judged(ws.db, audit)
         if audit.conditions and not may_quote:
             each = each._replace(audit=replace(audit, conditions="a filter"))
         found.append(f"{each} Drawn by {audit.reviewer} on {audit.at[:10]}, seed {audit.seed}.")
         if may_quote:
-            wrong = [key for key, is_right in _judged(ws.db, audit)[0] if not is_right]
             drawn = [case.key for case in stored.sample_of(ws.db, audit)]
             for title, keys in (("Wrong", wrong), ("The sample", drawn)):
                 found += [f"{title}: {places}." for places in [_places(ws, keys)] if places]
+            found += [each.about_copies] * bool(each.copies)
     return found
 
 

@@ -88,8 +88,7 @@ def shown_rows(db: Database, keys: Collection[bytes]) -> list[int]:
     return [id for id in review_queue.ids_with(db, keys) if run_of(id) in shown]
 
 
-def verdicts(db: Database, keys: Collection[bytes]) -> dict[tuple[bytes, bytes], QueuedVerdict]:
-    """By key and result hash, for the queued cases that a file still has."""
-    ids = shown_rows(db, keys)
+def verdicts(db: Database, ids: Sequence[int]) -> dict[tuple[bytes, bytes], QueuedVerdict]:
+    """By key and result hash."""
     rows = db.rows(f"SELECT key, track, verdict, origin FROM queue WHERE id IN {IDS}", id_list(ids))
     return {(key, hashed): QueuedVerdict(*rest) for key, hashed, *rest in rows}

@@ -250,3 +250,11 @@ def test_the_report_names_the_wrong_cases(site, tmp_path):
     site.decide("reject", id=wrong)
     site.report(tmp_path / "report.html")
     assert f"<p>Wrong: {wrong} in cases.jsonl.</p>" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_copies_of_a_sampled_case_are_listed_but_not_counted(tmp_path):
+    with Site(tmp_path / "same.review") as site:
+        site.load(write_records(tmp_path / "same.jsonl", [{"line": CLEAR["c0"]}] * 3))
+        drawn = site.audit(1)
+        assert (drawn.sampled, len(sample(site))) == (1, 3)
+        assert "2 identical cases" in drawn.about_copies

@@ -43,4 +43,5 @@ class AuditBar(QWidget):
             is_finished = result.upper is not None
             tone = "warn" if result.gone or (is_finished and result.wrong) else "plain"
             tone = "good" if is_finished and not result.wrong else tone
-            self._banner.set_message(tone, result.title, f"{result.sentence}.")
+            words = f"{result.sentence}. {result.about_copies}".strip()
+            self._banner.set_message(tone, result.title, words)
