@@ -101,3 +101,14 @@ def test_two_files_on_disk_need_no_workspace(launch, monday, tmp_path):
         user.pick_file(path)
     assert answers(user) == [OTHER_VERB, CLEAR]
     assert not user.session.is_open
+
+
+def test_the_open_file_is_the_new_one_until_the_sides_are_swapped(launch, tmp_path):
+    user = launch(write_lines(tmp_path / "now.jsonl", a=NESTED))
+    user.press("Ctrl+D")
+    assert user.control("New").currentText() == "now.jsonl"
+    user.choose("Old", "A file on disk")
+    user.pick_file(write_lines(tmp_path / "then.jsonl", a=CLEAR))
+    assert kinds(user) == {"Now held": 1, "Now clear": 0}
+    user.click("Swap")
+    assert kinds(user) == {"Now held": 0, "Now clear": 1}

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from reviewer.gui.widgets import questions
-from reviewer.gui.widgets.controls import ComboBox, row
+from reviewer.gui.widgets.controls import ComboBox, button, row
 from reviewer.gui.widgets.labels import label_for
 from reviewer.model.comparison import BY_CAUSE, BY_ID, ComparisonRequest, Side
 from reviewer.model.filters import FIELD_PREFIX
@@ -32,10 +32,13 @@ class ComparisonChoices(QWidget):
         self._values: dict[str, Sequence[str]] = {}
         self._chosen: list[Side | None] = [None, None]
         self._pairing: str | None = None  # until a person chooses, the proposal
+        swap = button(self, "&Swap", self._swap, role="link")
+        self.setTabOrder(self._old, swap)
         self.setLayout(
             row(
                 *(label_for(self._what, "&Compare"), (self._what, 3)),
                 *(label_for(self._old, "O&ld"), (self._old, 4)),
+                swap,
                 *(label_for(self._new, "&New"), (self._new, 4)),
                 *(label_for(self._pair_by, "&Pair by"), (self._pair_by, 4)),
             )
@@ -78,7 +81,8 @@ class ComparisonChoices(QWidget):
 
     def _start_over(self) -> None:
         sides: list[Side | None] = [side for _, side in self._options()]
-        self._chosen = [*(sides if self._what.value else sides[-2:]), None, None][:2]
+        # The latest file is the new one.
+        self._chosen = [*sides, None, None][:2] if self._what.value else [None, None, *sides][-2:]
         self._pairing = None
         self._show()
 
@@ -93,9 +97,16 @@ class ComparisonChoices(QWidget):
             (self._old, self._new)[at].choose(self._chosen[at])
             title, start = "Compare a file on disk", recent.folder()
             questions.choose_file(self, title, start, _KINDS, lambda path: self._add(at, path))
-        else:
-            self._chosen[at], self._pairing = side, None
-            self._show()
+            return
+        displaced, other = self._chosen[at], self._chosen[1 - at]
+        if other in (None, side) and displaced != side:
+            self._chosen[1 - at] = displaced
+        self._chosen[at], self._pairing = side, None
+        self._show()
+
+    def _swap(self) -> None:
+        self._chosen.reverse()
+        self._show()
 
     def _add(self, at: int, path: Path) -> None:
         self._on_disk[path] = None
