@@ -56,8 +56,8 @@ def check(
     Examples:
       reviewer check monday.jsonl
       reviewer check answers.json -e csv-fence --map text=output --format jsonl
-      reviewer check fixtures --format junit --fail-on-held > report.xml
-      reviewer check fixtures --baseline week.review
+      reviewer check test-cases --format junit --fail-on-held > report.xml
+      reviewer check test-cases --baseline week.review
     """
     found = named_sources(files, reading)
     named = list(zip(found, sources.short_names(found), strict=True))

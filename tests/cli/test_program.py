@@ -31,8 +31,8 @@ def files_of_the_examples(tmp_path):
     lines = {"case-1002": CLEAR, "case-1040": NESTED, "case-1041": f"{CLEAR} now"}
     write_lines(tmp_path / "monday.jsonl", **lines)
     write_lines(tmp_path / "tuesday.jsonl", **lines)
-    (tmp_path / "fixtures").mkdir()
-    write_lines(tmp_path / "fixtures" / "a.jsonl", a=CLEAR)
+    (tmp_path / "test-cases").mkdir()
+    write_lines(tmp_path / "test-cases" / "a.jsonl", a=CLEAR)
     for name in ("answers", "old", "new"):
         write_records(tmp_path / f"{name}.json", [{"id": 1, "output": "a,b"}])
     for name in ("drafts", "tuesday"):

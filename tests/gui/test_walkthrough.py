@@ -7,7 +7,13 @@ import pytest
 import reviewer
 from reviewer.services.user_data import examples
 from tests.gui.controllers.test_summary import click
+from tests.gui.thread_worker import ThreadWorker
 from tests.writers.test_report import Page
+
+
+@pytest.fixture(autouse=True)
+def jobs_in_threads(monkeypatch):
+    monkeypatch.setattr("reviewer.gui.work.jobs.JobWorker", ThreadWorker)
 
 
 @pytest.fixture
