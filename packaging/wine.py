@@ -13,6 +13,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 import argparse
 import re
 import shutil
+import signal
 import subprocess
 import time
 import tomllib
@@ -171,6 +172,7 @@ def attempt(steps: Steps, names: list[str]) -> int:
 
 def main() -> int:
     asked = parse(sys.argv[1:])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that Wine is stopped too
     system_packages.provide_for_wine()
     RESULTS.mkdir(parents=True, exist_ok=True)
     prefix = Prefix(asked.prefix.resolve())

@@ -37,7 +37,7 @@ def test_a_file_is_triaged_from_opening_to_export_by_keyboard_alone(launch, mond
     user.press("Backspace", "Ctrl+Return", "Ctrl+E")
     assert user.reads("holds").startswith("It will hold 5 cases (5 decided).")
     user.press("Return")
-    items = json.loads((tmp_path / "monday-queue.json").read_text())["items"]
+    items = json.loads((tmp_path / "monday-queue.json").read_text("utf-8"))["items"]
     decisions = {item["id"]: item["decision"] for item in items}
     assert [each["verdict"] for each in decisions.values()] == [
         *("reject", "escalate", "reject", "fix", "reject")

@@ -1,4 +1,7 @@
+import sys
+
 import openpyxl
+import pytest
 
 import reviewer
 from reviewer.services import backup_folders
@@ -54,6 +57,7 @@ def test_quitting_waits_for_an_export(user, tmp_path):
     assert "reviewer-export" in (tmp_path / "monday-queue.json").read_text("utf-8")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot delete an open file")
 def test_a_workspace_that_is_deleted_while_open_is_restored_whole(user):
     user.press("R", "A")
     user.until(backup_folders.available)
