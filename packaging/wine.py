@@ -42,7 +42,6 @@ _VARIABLES = {
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": r"C:\wheels",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-    "QT_QPA_FONTDIR": r"C:\fonts",
 }
 # Qt asks Windows for its accent colour in a way that aborts under Wine. Only Wine's build has this.
 _WITHOUT_THEME = """\
@@ -59,6 +58,7 @@ class Steps:
     def __init__(self, prefix: Prefix, for_pytest: list[str]) -> None:
         self._prefix, self._for_pytest = prefix, for_pytest
         self._copy = prefix.drive / "reviewer"
+        self._pins = prefix.drive / "pins.txt"
 
     def prepare(self) -> None:
         shutil.rmtree(self._copy, ignore_errors=True)
@@ -67,11 +67,9 @@ class Steps:
         shared = self._prefix.drive / "shared"
         shared.unlink(missing_ok=True)
         shared.symlink_to(build.CHECKOUT.parent / "shared")
-        pins = self._copy / "packaging/pins.txt"
-        pins.write_text(with_older_pins(pins.read_text("utf-8")), "utf-8")
-        self._install(pins)
-        fonts = self._prefix.drive / "fonts"  # Qt's offscreen platform looks only where it is told
-        shutil.copytree(_FONTS, fonts, dirs_exist_ok=True)
+        self._pins.write_text(with_older_pins(build.PINS.read_text("utf-8")), "utf-8")
+        self._install(self._pins)
+        shutil.copytree(_FONTS, self._prefix.drive / "windows/Fonts", dirs_exist_ok=True)
 
     def tests(self) -> None:
         self._python("-m", "pytest", *self._for_pytest)
@@ -82,6 +80,7 @@ class Steps:
     def build(self) -> None:
         for old in RESULTS.glob("*-setup.exe"):
             old.unlink()
+        shutil.copy(self._pins, self._copy / "packaging")
         start = self._copy / "packaging/frozen_main.py"
         start.write_text(_WITHOUT_THEME + start.read_text("utf-8"), "utf-8")
         self._python("packaging/build.py", "--freeze-only")
@@ -117,7 +116,7 @@ class Steps:
         wheels = self._prefix.drive / "wheels"
         build.run(fetcher / "bin/pip", "download", *options, "--dest", wheels, *needs)
         pip = ["-m", "pip", "install", "--quiet", "--no-warn-script-location"]
-        self._python(*pip, "--no-compile", "--constraint", "packaging/pins.txt", *needs)
+        self._python(*pip, "--no-compile", "--constraint", r"C:\pins.txt", *needs)
         self._python(*pip, "--no-deps", "--no-build-isolation", "--editable", ".")
         stamp.write_text(wanted, "utf-8")
 
