@@ -11,7 +11,7 @@ import reviewer
 from reviewer.gui.panels import notices
 from reviewer.model.read_options import ReadOptions
 from reviewer.services.user_data import settings
-from tests.support import WORKED
+from tests.support import WORKED, write_lines
 
 LINES = 900
 FORBIDDING = """[[check]]
@@ -215,3 +215,44 @@ def test_many_causes_leave_the_facets_in_reach(launch, tmp_path):
     assert len(sidebar.causes.entries) == len(words) + 1
     user.click_entry(sidebar.causes, "Fewer causes")
     assert len(sidebar.causes.entries) == few
+
+
+def width_of(user, title):
+    return user.table.columnWidth(user.titles.index(title))
+
+
+def test_short_columns_leave_their_room_to_the_input(launch, tmp_path):
+    file = tmp_path / "replies.csv"
+    file.write_text("No,Agent,Day,Lane,line\n" + "7,Mei,Mon,B,Ada says [Bo: stop]\n" * 3)
+    user = on_a_laptop(launch(file))
+    assert width_of(user, "Input") > user.table.width() * 0.35
+    assert width_of(user, "Agent") > user.table.fontMetrics().horizontalAdvance("Agent") + 16
+
+
+def test_a_column_that_gave_way_is_unticked_and_comes_back_when_ticked(reader):
+    assert width_of(reader, "Outcome") == 0
+    reader.menu("V", "Columns", "Outcome")
+    assert width_of(reader, "Outcome") > 0
+
+
+def test_a_narrow_table_has_two_lines_and_a_tooltip_for_a_cause(reader):
+    cell = reader.table.cases.index(0, reader.titles.index("Cause"))
+    assert reader.table.rowHeight(0) > 2 * reader.table.fontMetrics().height()
+    assert "anywhere say TODO" in cell.data(Qt.ToolTipRole)
+
+
+def test_a_view_is_listed_while_it_has_cases(user):
+    assert list(user.counts()) == ["Review queue", "Still open", "All cases"]
+    user.press(*"RRRRR")
+    assert list(user.counts()) == ["Review queue", "Decided", "All cases"]
+
+
+def test_a_notice_leaves_the_current_row_in_view(launch, tmp_path):
+    cases = {f"v{number}": f"Ada says [Bo: {number}]" for number in range(40)}
+    user = on_a_laptop(launch(write_lines(tmp_path / "many.jsonl", **cases)))
+    user.press("End")
+    height = user.table.height()
+    user.window.messages.notify("test", "Something to read.", "warn")
+    user.wait()
+    assert user.table.height() < height
+    assert user.table.viewport().rect().contains(user.table.visualRect(user.table.currentIndex()))

@@ -241,9 +241,8 @@ class ImportController(Controller):
             self._is_asking = False
             if not is_accepted:
                 waiting, self._unclear[:] = [file, *self._unclear], []
-                for source, reading, error in waiting:
-                    if error:
-                        self._show_import_error(source, reading, error)
+                if names := [sources.short_name(each.source) for each in waiting if each.error]:
+                    self._messages.show_status(f"Did not open {listed(names, most=3)}.")
                 self._show_held_errors()
                 return
             plan, self._wants_rule = dialog.plan, dialog.wants_rule

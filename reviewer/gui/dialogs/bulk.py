@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QTreeWidget, QTreeWidgetIt
 from reviewer.gui.actions import Actions
 from reviewer.gui.commands import Command
 from reviewer.gui.dialogs.standing import StandingBox
+from reviewer.gui.table.columns import telling
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Banner, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
@@ -64,7 +65,7 @@ class BulkDialog(Dialog):
         self._stands = standing.box
         self._stands.toggled.connect(partial(self._follow_standing, buttons[1:], len(found.cases)))
         parts = title, message, others, caption, (examples, 1), note, standing
-        self.arrange(*parts, buttons=buttons, size=(112, 30 if others.isVisibleTo(self) else 26))
+        self.arrange(*parts, buttons=buttons, size=(128, 30 if others.isVisibleTo(self) else 26))
         examples.setFocus()
 
     def _follow_standing(self, buttons: list[QPushButton], cases: int, stands: bool) -> None:
@@ -93,6 +94,7 @@ class BulkDialog(Dialog):
 def _examples_table(parent: QWidget, examples: BulkExamples) -> QTreeWidget:
     table = short_table(parent, "Examples", {"Case": 14, "Group": 24, "Cases": 8, "Input": 58})
     marked = MarkedTextDelegate(table, 3)
+    unit = table.fontMetrics().horizontalAdvance("0")
     for each, alike in examples.shown:
         cause = each.cause
         group = sentence((cause and cause.group) or each.reason_title, 60)
@@ -101,10 +103,17 @@ def _examples_table(parent: QWidget, examples: BulkExamples) -> QTreeWidget:
         if cause and isinstance(text, str) and text:
             pieces = fault_line(text, cause.start or 0, cause.end or 0, marked.characters)
         else:
-            pieces = [Piece(preview(each.input, cause, each.raw, marked.characters), "kept")]
+            pieces = [
+                Piece(
+                    preview(telling(each, each.input), cause, each.raw, marked.characters), "kept"
+                )
+            ]
         marked.show_in(line, pieces)
         line.setToolTip(1, as_html(f"{each.reason_title}: {group}"))
         line.setToolTip(3, as_html(cause.message if cause else each.reason_title))
+    for number, most in enumerate((24, 46)):
+        table.resizeColumnToContents(number)
+        table.setColumnWidth(number, min(table.columnWidth(number) + 2 * unit, most * unit))
     return table
 
 

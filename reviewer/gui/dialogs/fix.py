@@ -139,7 +139,7 @@ class LiveEditor(QWidget):
         self._is_fresh = False
 
 
-_SIZE = (112, 30)
+_SIZE, _SIZE_FOR_LINES = (112, 30), (150, 42)
 _SUGGESTION_KEY = "Alt+U"
 
 
@@ -183,7 +183,7 @@ class FixDialog(Dialog):
             *((self.editor, 1), row(self._use, (self._suggestion, 1)), self._take_output),
             row(label_for(self._note, "&Note"), (self._note, 1)),
             buttons=self.ok_cancel(f"Save fix   {keys}"),
-            size=_SIZE,
+            size=_SIZE if is_one_line else _SIZE_FOR_LINES,
         )
         self.editor.setFocus()
 

@@ -144,16 +144,16 @@ class Sidebar(QScrollArea):
         )
 
     def _view_entries(self) -> Iterator[CountEntry]:
-        """With escalations, what is decided is listed as settled or escalated."""
+        """Those that have cases. With escalations, Decided is split into Settled and Escalated."""
         query, counts, sizes = self._state.query, self._state.counts, self._fields.view_counts
         audit = query.value("audit")
         on_conflicts = query.view is View.OPEN and query.value("state") == State.CONFLICT
         shown = None if on_conflicts or audit else query.view
         is_split = counts.escalated or shown in (View.SETTLED, View.ESCALATED)
         is_listed = {View.DECIDED: not is_split, View.SETTLED: is_split}
-        is_listed |= {view: counts.of(view) for view in (View.ESCALATED, View.DIFFERS, View.GONE)}
         for view, title in VIEW_TITLES.items():
-            if is_listed.get(view, True) or view is shown:
+            has_cases = view is View.ALL or counts.of(view)
+            if (has_cases and is_listed.get(view, True)) or view is shown:
                 yield CountEntry(view, title, sizes[view], view is shown)
         if counts.conflicts or on_conflicts:
             yield CountEntry(CONFLICTS, "In conflict", sizes[CONFLICTS], on_conflicts)

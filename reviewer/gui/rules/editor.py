@@ -107,7 +107,7 @@ class RuleEditor(QDialog):
         super().accept()
 
     def _requests(self) -> list[LatestRequest]:
-        return [self._building, self._trial.work, self._preview.work]
+        return [self._building, self._trial.work, self._trial.place, self._preview.work]
 
     def _make_head(self) -> QLayout:
         self._name, self._description = QLineEdit(self), QLineEdit(self)

@@ -12,12 +12,12 @@ from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.widgets.controls import column, row, short_table
 from reviewer.gui.widgets.labels import as_html, label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
-from reviewer.model.checklist import checklist
+from reviewer.model.checklist import ChecklistLine, checklist
 from reviewer.model.display import one_line
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.progress import Progress, ProgressCallback
 from reviewer.model.result import Span
-from reviewer.services.highlights import Trial, trial
+from reviewer.services.highlights import Trial, absent_fields, line_spans, trial
 from reviewer.services.previews import OutcomeChange, RuleImpact
 from reviewer.services.rule_drafts import InputFor
 
@@ -41,6 +41,8 @@ class TrialPanel(QWidget):
         self._labels: list[QLabel] = []
         self._as_json = QCheckBox("&JSON", self)
         self._checklist = Checklist(self)
+        self._checklist.chosen.connect(self._show_check)
+        self.place = LatestRequest(self, self._show_place)
         self._output = TextPane(self, "Output")
         self._as_json.toggled.connect(self._choose_pane)
         self._outcome = plain_label(self, role="heading", name="verdict")
@@ -59,6 +61,7 @@ class TrialPanel(QWidget):
     def show_rule(self, rule: Evaluator | None) -> None:
         """None while the rule cannot run, when an earlier result would mislead."""
         self._rule = rule
+        self.place.cancel()
         if rule is None:
             self.work.cancel()
             self._outcome.clear()
@@ -98,6 +101,16 @@ class TrialPanel(QWidget):
         is_list = bool(self._checklist.lines) and not self._as_json.isChecked()
         self._checklist.setVisible(is_list)
         self._output.setVisible(not is_list)
+
+    def _show_check(self, line: ChecklistLine) -> None:
+        if not self.work.is_busy:  # or the line is an earlier rule's
+            find = partial(line_spans, self._rule, self._input, line)
+            self.place.request(lambda _: find())
+            self.place.wait_briefly()
+
+    def _show_place(self, spans: list[Span]) -> None:
+        absent = absent_fields(self._rule, self._input) if self._rule else []
+        self._show_input(self._input, spans, absent)
 
     def _try_again(self) -> None:
         self.show_rule(self._rule)

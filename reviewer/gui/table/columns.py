@@ -9,7 +9,7 @@ from reviewer.gui.widgets.labels import sentence
 from reviewer.model.display import one_line, preview
 from reviewer.model.filters import FIELD_PREFIX
 from reviewer.model.history import State, Verdict
-from reviewer.model.item import TableRow
+from reviewer.model.item import Item, TableRow
 from reviewer.model.jsonvalue import JsonObject, as_text
 from reviewer.model.result import Cause, Outcome
 from reviewer.services.highlights import found_spans
@@ -59,7 +59,7 @@ def _text(text: str) -> Cell:
     return Cell(one_line(text, _LONGEST))
 
 
-def _telling(row: TableRow, input: JsonObject) -> JsonObject:
+def telling(row: TableRow | Item, input: JsonObject) -> JsonObject:
     """Beside a text, the lists and objects that a rule reads would only take its room."""
     if row.evaluator in BUILT_IN or not isinstance(next(iter(input.values()), None), str):
         return input
@@ -71,12 +71,12 @@ def _input(row: TableRow, fit: InputFit) -> Cell:
     found = found_spans(row.input, fit.search)
     if row.corrected and row.corrected != row.input and not found:
         return Cell(
-            preview(_telling(row, row.corrected), row.cause, "", fit.characters - 3),
+            preview(telling(row, row.corrected), row.cause, "", fit.characters - 3),
             "fix",
             "accent",
         )
     focus = Cause("", "", "", found[0].field, found[0].start) if found else row.cause
-    return Cell(preview(_telling(row, row.input), focus, row.raw, fit.characters))
+    return Cell(preview(telling(row, row.input), focus, row.raw, fit.characters))
 
 
 def _cause(row: TableRow, fit: InputFit) -> Cell:
@@ -112,7 +112,7 @@ DEFAULT_COLUMNS = [
     Column("id", "Case", (10, 20), lambda row, _: _text(row.label)),
     Column("outcome", "Outcome", (10, 11), lambda row, _: OUTCOMES[row.outcome]),
     Column("input", "Input", (22, 64), _input, is_exact=True),
-    Column("cause", "Cause", (18, 34), _cause),
+    Column("cause", "Cause", (18, 44), _cause),
     Column("agrees", "Expected", (10, 11), lambda row, _: _AGREEMENT[row.agrees]),
     Column("decision", "Verdict", (12, 14), _decision),
 ]

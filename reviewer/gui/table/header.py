@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from reviewer.gui.browse_state import BrowseState
 from reviewer.gui.table import columns
 from reviewer.gui.table.columns import Column
+from reviewer.gui.table.row_painter import PADDING
 from reviewer.gui.table.view import CaseTable
 from reviewer.gui.widgets.controls import Menu
 from reviewer.gui.widgets.labels import as_title
@@ -18,7 +19,9 @@ from reviewer.services.user_data.field_choices import FieldUse
 
 _INPUT = "input"
 _PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
-_NARROW = {"id": 8, "file": 10, _INPUT: 15, "cause": 18}  # least widths beside the panes
+_NARROW = {"file": 10, _INPUT: 15, "cause": 20}  # least widths beside the panes
+_KEPT_WHOLE = {"id": 16, "cause": 26}  # up to these widths, the input gives them its room
+_MEASURED_ROWS = 8  # at the top of a list, and as many spread over it
 _GIVING_WAY = ("outcome", "agrees", "origin", "reviewer", _INPUT)
 
 
@@ -34,6 +37,8 @@ class ColumnController(QObject):
         )
         self._widths = settings.get("column_widths", dict[str, int], {})
         self._widths.pop(_INPUT, None)
+        self._needed: dict[str, int] = {}  # only grows, so that a filter makes nothing jump
+        self._asked_for: set[str] = set()  # these no longer give way
         self._is_arranging = self._is_narrow = False
         header = self._header
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -47,7 +52,8 @@ class ColumnController(QObject):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         table.viewport().installEventFilter(self)
-        table.cases.modelReset.connect(self._arrange)
+        table.cases.modelReset.connect(self._measure)
+        table.cases.rowsInserted.connect(self._measure_last)
         state.query_changed.connect(self._show_sort)
         for signal in (state.runs_changed, state.fields.changed):
             signal.connect(self._choose_columns)
@@ -59,16 +65,18 @@ class ColumnController(QObject):
     def set_narrow(self, is_narrow: bool) -> None:
         """Beside the panes, columns that the panes repeat give way to the others."""
         self._is_narrow = is_narrow
+        self._table.set_wrapping(is_narrow)
         self._arrange()
 
     def fill_columns(self, menu: QMenu) -> None:
-        shown = [each.name for each in self._table.cases.columns]
+        chosen = enumerate(self._table.cases.columns)
+        shown = [each.name for at, each in chosen if not self._header.isSectionHidden(at)]
         for column in self._available():
             is_output = column.name.startswith(columns.OUTPUT)
             action = menu.addAction(as_title("Output: " * is_output + column.title))
             action.setCheckable(True)
             action.setChecked(column.name in shown)
-            action.setEnabled(column.name != _INPUT)
+            action.setEnabled(column.name != _INPUT or _INPUT not in shown)
             action.triggered.connect(
                 partial(self._show_column, column.name, column.name not in shown)
             )
@@ -109,17 +117,19 @@ class ColumnController(QObject):
         if [each.name for each in chosen] != [each.name for each in table.cases.columns]:
             self._is_arranging = True
             table.cases.set_columns(chosen)
-            self._arrange()
+            self._measure()
             table.viewport().update()
 
     def _show_column(self, name: str, is_shown: bool, *_: object) -> None:
         self._shown = [each for each in self._shown if each != name]
+        self._asked_for.add(name)
         if field_of(name) or name in _PER_WORKSPACE:
             if self._state.is_open:
                 self._state.fields.choose(FieldUse.COLUMN, {name: is_shown})
         elif is_shown:
             self._shown.append(name)
         self._choose_columns()
+        self._arrange()
 
     def _offer_columns(self, place: QPoint) -> None:
         menu = Menu(self._table)
@@ -159,6 +169,27 @@ class ColumnController(QObject):
             self._widths[shown[section].name] = max(4, round(new / self._character()))
         self._arrange()
 
+    def _measure(self) -> None:
+        rows = range(len(self._table.cases.ids))
+        if not self._state.runs:
+            self._needed.clear()
+        spread = rows[:: -max(1, len(rows) // _MEASURED_ROWS)]
+        self._fit_to([*rows[:_MEASURED_ROWS], *spread])
+
+    def _measure_last(self) -> None:
+        self._fit_to([len(self._table.cases.ids) - 1])
+
+    def _fit_to(self, rows: list[int]) -> None:
+        """Columns of short texts leave their room to the input."""
+        cases, width_of = self._table.cases, self._table.fontMetrics().horizontalAdvance
+        for at, column in enumerate(cases.columns):
+            if rows and (column.name in ("id", "file", "cause") or field_of(column.name)):
+                texts = [f"{column.title}  ", *(cases.cells(row)[at].text for row in rows)]
+                pixels = max(map(width_of, texts)) + 2 * PADDING
+                needed = pixels // self._character() + (2 if at else 3)  # with a note's mark
+                self._needed[column.name] = max(needed, self._needed.get(column.name, 0))
+        self._arrange()
+
     def _arrange(self) -> None:
         table, character = self._table, self._character()
         room = table.viewport().width()
@@ -184,10 +215,14 @@ class ColumnController(QObject):
     def _spans(self, room: float) -> dict[str, tuple[int, int]]:
         """The least and the most width of each column that shows, in characters."""
         spans = {column.name: column.widths for column in self._table.cases.columns}
-        if self._is_narrow:
-            spans |= {name: (_NARROW[name], spans[name][1]) for name in _NARROW.keys() & spans}
+        for name in self._needed.keys() & spans:
+            (least, most), needed = spans[name], self._needed[name]
+            spans[name] = min(needed, _KEPT_WHOLE.get(name, least)), min(needed, most)
+        for name in _NARROW.keys() & spans if self._is_narrow else ():
+            spans[name] = min(_NARROW[name], spans[name][0]), spans[name][1]
         spans |= {name: (own, own) for name, own in self._widths.items() if own and name in spans}
         for name in _GIVING_WAY if self._is_narrow else ():
-            if len(spans) > 1 and sum(least for least, _ in spans.values()) > room:
+            is_crowded = len(spans) > 1 and sum(least for least, _ in spans.values()) > room
+            if is_crowded and name not in self._asked_for:
                 spans.pop(name, None)
         return spans

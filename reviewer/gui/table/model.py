@@ -128,7 +128,7 @@ class CaseModel(QAbstractTableModel):
             return cell.text
         if cell.is_noted:
             return as_html(f"{cell.text}\nIt has a note or comments.")
-        return as_html(cell.text) if cell.text and not cell.icon else None
+        return as_html(cell.text) if cell.text else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole

@@ -81,7 +81,7 @@ class RowPainter:
 
     def _draw_cell(self, painter: QPainter, cell: Cell, place: ColumnPlace, height: int) -> None:
         left, right = place.left + PADDING, place.left + place.width - PADDING // 2
-        icon_top, palette = (height - self._icon_size) // 2, self._palette
+        icon_top = (height - self._icon_size) // 2
         if cell.icon:
             painter.drawPixmap(left, icon_top, self._icon(cell.icon, cell.colour))
             left += self._icon_size + 6
@@ -91,13 +91,38 @@ class RowPainter:
         if not cell.text:
             return
         painter.setFont(self._fonts[place.is_exact])
-        for piece in self._pieces(cell.text, cell.brief, place.is_exact, right - left):
+        line = self._metrics[place.is_exact].height()
+        may_wrap = height > 2 * line and not place.is_exact
+        if may_wrap and (lines := self._wrapped(cell.text, right - left)):
+            for text, top in zip(lines, (height // 2 - line, height // 2), strict=True):
+                box = QRect(left, top, right - left, line)
+                self._draw_line(painter, Cell(text), box, is_exact=False)
+        else:
+            box = QRect(left, 0, right - left, height)
+            self._draw_line(painter, cell, box, is_exact=place.is_exact)
+
+    def _wrapped(self, text: str, room: int) -> tuple[str, str] | None:
+        """Two lines for a text that needs them. A rule's cause breaks after its check's name."""
+        width_of, words = self._metrics[0].horizontalAdvance, text.split(" ")
+        if len(words) < 2 or width_of(text) <= room:
+            return None
+        splits = [(" ".join(words[:at]), " ".join(words[at:])) for at in range(1, len(words))]
+        fitting = [each for each in splits if width_of(each[0]) <= room] or splits[:1]
+        after_names = [each for each in splits if each[0].endswith(":")]
+        if after_names and width_of(after_names[-1][1]) <= room:
+            return after_names[-1]
+        return fitting[-1]
+
+    def _draw_line(self, painter: QPainter, cell: Cell, box: QRect, *, is_exact: bool) -> None:
+        left, right, palette = box.left(), box.left() + box.width(), self._palette
+        top, height = box.top(), box.height()
+        for piece in self._pieces(cell.text, cell.brief, is_exact, box.width()):
             if piece.is_marker:
-                inset = (height - self._metrics[place.is_exact].height()) // 2
+                inset = (height - self._metrics[is_exact].height()) // 2
                 fill = palette["marker_fill"]
-                painter.fillRect(left, inset, piece.width, height - 2 * inset, fill)
+                painter.fillRect(left, top + inset, piece.width, height - 2 * inset, fill)
             painter.setPen(palette["marker" if piece.is_marker else "text"])
-            painter.drawText(QRect(left, 0, max(0, right - left), height), _FLAGS, piece.text)
+            painter.drawText(QRect(left, top, max(0, right - left), height), _FLAGS, piece.text)
             left += piece.width
 
     def _fitted(self, text: str, brief: str, is_exact: bool, room: int) -> list[_Piece]:

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -37,6 +38,7 @@ class CaseTable(QTableView):
         super().__init__(parent)
         self.cases = model
         self._message = ""
+        self._wraps = False
         self.setAccessibleName("Cases")
         self.setModel(model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -65,7 +67,20 @@ class CaseTable(QTableView):
     def restyle(self) -> None:
         self._painter = RowPainter()
         height = max(self.fontMetrics().height(), QFontMetrics(mono_font()).height())
-        self.verticalHeader().setDefaultSectionSize(round(height * 1.7))
+        self.verticalHeader().setDefaultSectionSize(round(height * (2.3 if self._wraps else 1.7)))
+
+    def set_wrapping(self, wraps: bool) -> None:
+        """Make the rows tall enough for two lines."""
+        if wraps != self._wraps:
+            self._wraps = wraps
+            self.restyle()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A notice that takes the table's last lines must not hide the current row."""
+        top = self.rowViewportPosition(self.row)
+        super().resizeEvent(event)
+        if event.size().height() - self.rowHeight(self.row) < top < event.oldSize().height():
+            self.scrollTo(self.cases.index(self.row, max(0, self.columnAt(0))))
 
     @property
     def row(self) -> int:

@@ -65,7 +65,7 @@ def test_declining_to_map_changes_nothing(user, tmp_path):
     user.drop(tmp_path / "odd.csv")
     user.press("Esc")
     assert list(user.counts("files")) == ["monday.jsonl"]
-    assert "Ticket and Message" in user.notices
+    assert (user.status, user.notices) == ("Did not open odd.csv.", "")
 
 
 def test_another_sheet_and_encoding_can_be_chosen(launch, tmp_path):

@@ -58,7 +58,7 @@ def listed(user, name):
 
 def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settled(launch, tmp_path):
     user = launch(workspace_of(write_held(tmp_path / "week.jsonl", 6)))
-    assert list(user.counts()) == ["Review queue", "Still open", "Decided", "All cases"]
+    assert list(user.counts()) == ["Review queue", "Still open", "All cases"]
     three_shares_come_back(user, tmp_path)
     assert "Bo: 1 of 2 cases settled, 1 in conflict." in user.notices
     assert "Di: 1 of 2 cases settled, 1 escalated." in user.notices
@@ -87,7 +87,7 @@ def test_three_shares_come_back_with_a_conflict_and_an_escalation_and_are_settle
         ("Di", "Is says allowed?"),
         ("ada", "No, only reports"),
     }
-    assert user.counts() == {"Review queue": 6, "Still open": 0, "Decided": 6, "All cases": 6}
+    assert user.counts() == {"Review queue": 6, "Decided": 6, "All cases": 6}
 
     user.menu("T", "Shares and their progress")
     assert [(line[0], line[2], line[4]) for line in listed(user, "Shares")] == [

@@ -20,14 +20,17 @@ from PySide6.QtWidgets import (
 
 from reviewer.evaluators import BUILT_IN, find, rebuild
 from reviewer.evaluators.rules.build import KINDS
+from reviewer.gui.panels.checklist import Checklist
 from reviewer.gui.rules import RuleEditor
 from reviewer.gui.rules.controls import from_lines, to_lines
+from reviewer.gui.text import TextPane
 from reviewer.model.errors import CancelledError, RefusedError
 from reviewer.model.progress import Progress
 from reviewer.model.result import Outcome
 from reviewer.services.previews import OutcomeChange, RuleImpact
 from reviewer.services.rule_sentences import SENTENCES
 from reviewer.services.user_data import rule_library
+from tests.gui.test_layout import forbidding
 
 ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "tests/samples/v1/rule.toml"
@@ -354,3 +357,13 @@ def test_quotation_marks_are_text_unless_no_plain_line_would_do(lines, entries):
 @given(st.lists(st.lists(st.sampled_from(['"', '\\"', "\\n", "\n", "\r", "a"])).map("".join)))
 def test_any_list_survives_its_box(entries):
     assert from_lines(to_lines(entries)) == entries
+
+
+def test_a_click_on_a_check_shows_its_place_in_the_case(qtbot, tmp_path):
+    rule = find(forbidding(tmp_path, "TODO", "FIXME").evaluator)
+    user = User(qtbot, rule, {"text": "a TODO\n" + "line\n" * 90 + "a FIXME"})
+    checks, case = user.editor.findChild(Checklist), user.editor.findChild(TextPane)
+    place = checks.visualItemRect(checks.item(1)).center()
+    qtbot.mouseClick(checks.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.wait()
+    assert case.toPlainText()[case.textCursor().position() :] == "FIXME"
