@@ -110,9 +110,11 @@ def preview(input: JsonObject, cause: Cause | None, raw: str, limit: int) -> str
     if not input:
         return one_line(raw, limit)
     parts, room = [], limit
-    for left, (name, value) in zip(range(len(input), 0, -1), input.items(), strict=True):
+    texts = [as_text(value) for value in input.values()]
+    for at, (name, text) in enumerate(zip(input, texts, strict=True)):
         around = cause.start if cause and cause.field == name else None
-        share = max(8, room if left == 1 else room // (left + 1))
-        parts.append(one_line(as_text(value), share, around) or "⟨empty⟩")
+        spare = room - sum(max(8, len(later)) + len(_SEPARATOR) for later in texts[at + 1 :])
+        share = max(8, spare, room // (len(texts) - at + 1))
+        parts.append(one_line(text, share, around) or "⟨empty⟩")
         room -= len(parts[-1]) + len(_SEPARATOR)
     return _SEPARATOR.join(parts)

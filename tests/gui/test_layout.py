@@ -225,7 +225,7 @@ def test_short_columns_leave_their_room_to_the_input(launch, tmp_path):
     file = tmp_path / "replies.csv"
     file.write_text("No,Agent,Day,Lane,line\n" + "7,Mei,Mon,B,Ada says [Bo: stop]\n" * 3)
     user = on_a_laptop(launch(file))
-    assert width_of(user, "Input") > user.table.width() * 0.35
+    assert width_of(user, "Input") > user.table.width() * 0.3
     assert width_of(user, "Agent") > user.table.fontMetrics().horizontalAdvance("Agent") + 16
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.model.display import MARKER, Display, one_line, utf16_length
+from reviewer.model.display import MARKER, Display, one_line, preview, utf16_length
 from reviewer.model.markers import NAMES
 
 AWKWARD = [*"a \n\r\t\0\xa0\ufeff\u2028\ud83d\ude00\u200d\ufe0f😀ש⟨⟩", "⟨CR⟩", "⟨LF⟩\n"]
@@ -86,3 +86,7 @@ def test_the_map_finds_each_character(text, start):
         assert restore(units[2 * left : 2 * right].decode("utf-16-le")) == text[offset]
         assert display.offset(right - 1) == offset
         assert display.offset(left + 1, round_up=True) == offset + 1
+
+
+def test_a_long_first_field_takes_the_room_that_short_later_ones_leave():
+    assert preview({"text": "x" * 99, "to": "Quick Return"}, None, "", 60).count("x") >= 40

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 
+from reviewer.evaluators.no_checks import NoChecks
 from reviewer.gui.commands import Command
 from reviewer.gui.controllers import Context, Controller
 from reviewer.gui.dialogs.info import ReportDialog
@@ -97,10 +98,13 @@ class ImportController(Controller):
 
     def evaluate(self, run: Run, plan: Plan, rule_file: Path | None = None) -> None:
         work = partial(imports.evaluate_again, file=run.file, plan=plan, rule_file=rule_file)
+        before = previews.stored_plan(self._session.ws, run.file).evaluator["name"]
         self._session.start_job(
             f"Evaluating {run.name}",
             work,
-            partial(self._evaluated, run, plan, self._state.totals.decided),
+            partial(
+                self._evaluated, run, plan, self._state.totals.decided, before == NoChecks.name
+            ),
         )
 
     def choose_fields(self, file: int | None = None) -> None:
@@ -151,16 +155,21 @@ class ImportController(Controller):
     def _loaded(self, loaded: imports.OpenedFile) -> None:
         state, report = self._state, loaded.report
         recalled = ["It was read like an earlier file with the same fields."]
-        self._show_result(report, loaded.file, recalled * loaded.is_recalled, str(report))
+        status = str(replace(report, standing=None))  # which has a notice of its own
+        self._show_result(report, loaded.file, recalled * loaded.is_recalled, status)
         if loaded.file and loaded.is_new:
             self._new_files.append(loaded.file)
         if loaded.file and state.query.value("file") not in (None, loaded.file):
             state.update_query(file=loaded.file, stay=False)
 
-    def _evaluated(self, run: Run, plan: Plan, decided: int, report: Report) -> None:
+    def _evaluated(
+        self, run: Run, plan: Plan, decided: int, was_unchecked: bool, report: Report
+    ) -> None:
         by = "their own evaluators" if plan.per_record else plan.evaluator["name"]
         status = f"Evaluated {count(report.records, 'case')} of {run.name} with {by}"
         self._show_result(replace(report, reload=None), run.file, [], status)
+        if was_unchecked:  # the queue is another one now, and nobody expects to stay on a case
+            self._state.accept_current()
         self._offer_to_alike(run)
         reopened = decided - self._state.totals.decided
         text = (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 
@@ -21,7 +21,7 @@ from reviewer.services import rule_drafts
 from reviewer.services.rule_drafts import Columns, RuleDraft, UnfinishedError, save_draft
 from reviewer.services.user_data import rule_library
 
-_SIZE = (1000, 660)
+_SIZE = QSize(1200, 660)
 _LONGEST_MESSAGE = 400
 
 
@@ -54,10 +54,10 @@ class RuleEditor(QDialog):
         self._trial = TrialPanel(results, input_for, rule_drafts.first_text(draft, input_for))
         self._preview = PreviewPanel(results, preview)
         results.setSizes([300, 240])
-        sides.setSizes([490, 490])
+        sides.setSizes([500, 680])
         layout.addWidget(sides, 1)
         layout.addLayout(self._make_foot())
-        self.resize(*_SIZE)
+        self.resize(_SIZE.boundedTo(self.screen().availableGeometry().size() - QSize(24, 60)))
         self._show_draft(draft)
         self._name.setFocus()
         self._name.selectAll()

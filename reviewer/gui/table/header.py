@@ -19,7 +19,7 @@ from reviewer.services.user_data.field_choices import FieldUse
 
 _INPUT = "input"
 _PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
-_NARROW = {"file": 10, _INPUT: 15, "cause": 20}  # least widths beside the panes
+_NARROW = {"file": 10, _INPUT: 15, "cause": 17}  # least widths beside the panes
 _KEPT_WHOLE = {"id": 16, "cause": 26}  # up to these widths, the input gives them its room
 _MEASURED_ROWS = 8  # at the top of a list, and as many spread over it
 _GIVING_WAY = ("outcome", "agrees", "origin", "reviewer", _INPUT)
@@ -184,8 +184,9 @@ class ColumnController(QObject):
         cases, width_of = self._table.cases, self._table.fontMetrics().horizontalAdvance
         for at, column in enumerate(cases.columns):
             if rows and (column.name in ("id", "file", "cause") or field_of(column.name)):
-                texts = [f"{column.title}  ", *(cases.cells(row)[at].text for row in rows)]
-                pixels = max(map(width_of, texts)) + 2 * PADDING
+                cells = (cases.cells(row)[at] for row in rows)
+                texts = ((len(c.text) > column.widths[1] and c.brief) or c.text for c in cells)
+                pixels = max(map(width_of, (f"{column.title}  ", *texts))) + 2 * PADDING
                 needed = pixels // self._character() + (2 if at else 3)  # with a note's mark
                 self._needed[column.name] = max(needed, self._needed.get(column.name, 0))
         self._arrange()
@@ -217,7 +218,7 @@ class ColumnController(QObject):
         spans = {column.name: column.widths for column in self._table.cases.columns}
         for name in self._needed.keys() & spans:
             (least, most), needed = spans[name], self._needed[name]
-            spans[name] = min(needed, _KEPT_WHOLE.get(name, least)), min(needed, most)
+            spans[name] = min(needed, _KEPT_WHOLE.get(name, max(least, 15))), min(needed, most)
         for name in _NARROW.keys() & spans if self._is_narrow else ():
             spans[name] = min(_NARROW[name], spans[name][0]), spans[name][1]
         spans |= {name: (own, own) for name, own in self._widths.items() if own and name in spans}

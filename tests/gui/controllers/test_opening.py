@@ -213,3 +213,14 @@ def test_ifeval_answers_are_joined_to_their_prompts(launch, shared):
     ] * 2
     assert user.state.totals.cases == 1082
     assert user.state.totals.invalid < 5
+
+
+def test_the_first_verdict_counts_after_a_file_gets_its_first_rule(launch, tmp_path):
+    (tmp_path / "said.csv").write_text("Said\nfine\nforbidden\n")
+    user = launch(tmp_path / "said.csv")
+    user.click("Open")
+    user.menu("A", "Use a rule file")
+    user.pick_file(SAMPLES / "faults/forbid.toml")
+    assert "reloaded" not in user.notices
+    user.press("R")
+    assert user.verdicts() == {"#2": "reject"}
