@@ -193,7 +193,7 @@ class ImportController(Controller):
         self._messages.inform(f"read {report.file}", text, buttons)
         text = report.standing.overview(report.file) if report.standing else ""
         details = "Details…", partial(self._report, file)
-        self._messages.notify(f"standing in {report.file}", text, "plain", [details])
+        self._messages.inform(f"standing in {report.file}", text, [details])
 
     def _refused(self, source: Source, reading: ReadOptions, error: ReviewerError) -> None:
         if isinstance(error, UnclearFieldsError):

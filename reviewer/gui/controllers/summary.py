@@ -139,7 +139,9 @@ class SummaryController(Controller):
 
         def ask_for_place() -> None:
             format = dialog.format
-            start = recent.folder() / f"{self._session.ws.path.stem}-report.{format}"
+            # A workspace is named after its first file, which says nothing of the others.
+            name = "summary" if len(self._state.runs) > 1 else self._session.ws.path.stem
+            start = recent.folder() / f"{name}-report.{format}"
             save = self._actions.guarded(partial(self._save_report, format, dialog.has_examples))
             kinds = f"{format.upper()} (*.{format})"
             questions.choose_destination(self._window, "Save as a report", start, kinds, save)

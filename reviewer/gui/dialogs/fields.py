@@ -44,7 +44,7 @@ class FieldsDialog(Dialog):
         table.cellDoubleClicked.connect(self._double_clicked)
         hint = "Show a field as a column, count its values in the sidebar, or search in it."
         parts = plain_label(self, hint, "dim"), self._find, (table, 1), self._add
-        self.arrange(*parts, buttons=self.ok_cancel("Apply"), size=(92, 30))
+        self.arrange(*parts, buttons=self.ok_cancel("Apply"), size=(112, 36))
         self._find.setFocus()
 
     def changes(self) -> FieldChoices:

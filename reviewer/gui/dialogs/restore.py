@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
 
 from reviewer.gui import case_text
@@ -26,6 +27,7 @@ class RestoreDialog(Dialog):
         super().__init__(parent, "Restore from a backup")
         self._backups = backup_folders.available()
         self._list = short_table(self, "Backups", {"Workspace": 24, "Made": 23, "Where it was": 30})
+        self._list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for backup in self._backups:
             where = "Missing: " * (not os.path.exists(backup.workspace)) + str(backup.workspace)  # noqa: PTH110
             made_at = f"{case_text.format_time(backup.at.isoformat())}:{backup.at:%S}"
@@ -39,7 +41,7 @@ class RestoreDialog(Dialog):
         message = plain_label(self, _HOW if self._backups else _NONE)
         self._undone = QCheckBox("Also bring back merges and restores that were &undone", self)
         buttons = [self.cancel_button(), restore]
-        self.arrange(message, (self._list, 1), self._undone, buttons=buttons, size=(100, 24))
+        self.arrange(message, (self._list, 1), self._undone, buttons=buttons, size=(124, 24))
 
     @property
     def with_undone(self) -> bool:

@@ -64,7 +64,7 @@ class StandingDialog(Dialog):
         self._reopen = button(self, "", partial(self._end, reopen=True))
         self._reopen.setAccessibleName("Withdraw and reopen")
         buttons = [self._keep, self._reopen, self.main_button("Close")]
-        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(124, 22))
+        self.arrange(self._how, (self._list, 1), self._details, buttons=buttons, size=(140, 22))
         self._fill()
 
     def _fill(self) -> None:

@@ -130,7 +130,7 @@ class RowPainter:
         if brief and metrics.horizontalAdvance(text) > room:
             text = brief
         cut = Qt.TextElideMode.ElideRight if is_exact else elide_mode(text)
-        shown = metrics.elidedText(text, cut, room)
+        shown = metrics.elidedText(text, cut, room + 1)  # a measured width is rounded
         plain, markers = MARKER.split(shown), [*MARKER.findall(shown), ""]
         return [
             _Piece(piece, metrics.horizontalAdvance(piece), bool(is_marker))

@@ -91,6 +91,7 @@ def set_tone(frame: QFrame, tone: str) -> None:
 def short_table(parent: QWidget, name: str, columns: dict[str, int]) -> QTreeWidget:
     """A short table, from each column's title and its width in characters."""
     tree = QTreeWidget(parent)
+    tree.ensurePolished()  # or its rows are measured without their padding
     tree.setAccessibleName(name)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
