@@ -51,7 +51,7 @@ class StandingDialog(Dialog):
         super().__init__(parent, "Standing decisions")
         self._listing, self._withdraw = listing, withdraw
         self._shown: Sequence[ListedStanding] = ()
-        columns = {"No.": 5, "Decision": 38, "For": 30, "By": 12, "Made": 19, "Cases": 9}
+        columns = {"No.": 5, "Decision": 48, "For": 30, "By": 12, "Made": 19, "Cases": 9}
         self._list = short_table(self, "Standing decisions", columns)
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)

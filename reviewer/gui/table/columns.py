@@ -82,7 +82,11 @@ def _input(row: TableRow, fit: InputFit) -> Cell:
 def _cause(row: TableRow, fit: InputFit) -> Cell:
     if row.state and row.cause is None and row.agrees is not False:  # queued only by a flag
         return Cell(row.reason_title, "flag", "accent")
-    title = sentence(row.reason_title, _LONGEST)
+    return cause_cell(row.reason_title)
+
+
+def cause_cell(title: str) -> Cell:
+    title = sentence(title, _LONGEST)
     return Cell(title, brief=title.rpartition(": ")[2])  # the fault, without its check's name
 
 

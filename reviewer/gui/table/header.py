@@ -21,6 +21,7 @@ _INPUT = "input"
 _PER_WORKSPACE = ("file", "reviewer", "origin")  # as fields are; other columns are the same in all
 _NARROW = {"file": 10, _INPUT: 15, "cause": 17}  # least widths beside the panes
 _KEPT_WHOLE = {"id": 16, "cause": 26}  # up to these widths, the input gives them its room
+_MEASURED_CAUSES = 20
 _MEASURED_ROWS = 8  # at the top of a list, and as many spread over it
 _GIVING_WAY = ("outcome", "agrees", "origin", "reviewer", _INPUT)
 
@@ -53,7 +54,7 @@ class ColumnController(QObject):
         header.sectionEntered.disconnect()
         table.viewport().installEventFilter(self)
         table.cases.modelReset.connect(self._measure)
-        table.cases.rowsInserted.connect(self._measure_last)
+        table.cases.rowsInserted.connect(self._measure_added)
         state.query_changed.connect(self._show_sort)
         for signal in (state.runs_changed, state.fields.changed):
             signal.connect(self._choose_columns)
@@ -176,15 +177,21 @@ class ColumnController(QObject):
         spread = rows[:: -max(1, len(rows) // _MEASURED_ROWS)]
         self._fit_to([*rows[:_MEASURED_ROWS], *spread])
 
-    def _measure_last(self) -> None:
-        self._fit_to([len(self._table.cases.ids) - 1])
+    def _measure_added(self, parent: object, first: int, last: int) -> None:
+        if first < _MEASURED_ROWS:
+            self._measure()
+        else:
+            self._fit_to([last])
 
     def _fit_to(self, rows: list[int]) -> None:
         """Columns of short texts leave their room to the input."""
         cases, width_of = self._table.cases, self._table.fontMetrics().horizontalAdvance
         for at, column in enumerate(cases.columns):
             if rows and (column.name in ("id", "file", "cause") or field_of(column.name)):
-                cells = (cases.cells(row)[at] for row in rows)
+                cells = [cases.cells(row)[at] for row in rows]
+                if column.name == "cause":
+                    causes = self._state.totals.causes[:_MEASURED_CAUSES]
+                    cells += [columns.cause_cell(cause.title) for cause in causes]
                 texts = ((len(c.text) > column.widths[1] and c.brief) or c.text for c in cells)
                 pixels = max(map(width_of, (f"{column.title}  ", *texts))) + 2 * PADDING
                 needed = pixels // self._character() + (2 if at else 3)  # with a note's mark
