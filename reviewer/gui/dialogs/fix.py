@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reviewer.evaluators import Evaluator, Field
 from reviewer.gui import case_text
+from reviewer.gui.panels.checklist import Checklist
 from reviewer.gui.text import ExactEditor, TextPane
 from reviewer.gui.widgets import questions
 from reviewer.gui.widgets.controls import Banner, ComboBox, button, clear_layout, column, row
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import LineLabel, label_for, plain_label, sentence
 from reviewer.gui.work.latest_request import LatestRequest
+from reviewer.model.checklist import ChecklistLine, checklist
 from reviewer.model.display import one_line
 from reviewer.model.errors import RefusedError, ReviewerError, StillHeldError
 from reviewer.model.item import Item
@@ -81,15 +83,20 @@ class LiveEditor(QWidget):
         self.banner = Banner(self)
         self._fields = column()
         self._output = TextPane(self, "Output")
-        results = column(LineLabel(self, "OUTPUT", "section"), (self._output, 1), spacing=3)
+        self._checklist, self._as_json = Checklist(self), QCheckBox("&JSON", self)
+        self._checklist.chosen.connect(self._select_fault)
+        self._as_json.toggled.connect(self._choose_pane)
+        heading = row((LineLabel(self, "OUTPUT", "section"), 1), self._as_json)
+        results = column(heading, (self._checklist, 1), (self._output, 1), spacing=3)
         self.setLayout(column((row((self._fields, 3), (results, 2), spacing=12), 1), self.banner))
+        self._choose_pane()
 
     def start(self, evaluator: Evaluator, input: JsonObject) -> None:
         self.evaluator, self._is_fresh = evaluator, True
         clear_layout(self._fields)
         self._editors = [_FieldEditor(self, field, input) for field in evaluator.fields]
         stops = [self._output, *(stop for each in self._editors for stop in each.tab_stops)]
-        for stop, following in pairwise([*stops, self._output]):
+        for stop, following in pairwise([*stops, self._as_json, self._checklist, self._output]):
             self.setTabOrder(stop, following)
         for each in self._editors:
             self._fields.addWidget(each, 3 if each.name == evaluator.main_field else 2)
@@ -121,15 +128,37 @@ class LiveEditor(QWidget):
             self.work.cancel()
             self.banner.set_message("bad", "", str(error))
             self._output.show_message("")
+            self._show_checks([])
             return
         self.work.request(lambda _: trial(evaluator, input))
         self.work.wait_briefly(0.01)
+
+    def _show_checks(self, lines: Sequence[ChecklistLine]) -> None:
+        self._checklist.show_lines(lines)
+        self._choose_pane()
+
+    def _choose_pane(self) -> None:
+        has_checks = bool(self._checklist.lines)
+        is_list = has_checks and not self._as_json.isChecked()
+        self._as_json.setVisible(has_checks)
+        self._checklist.setVisible(is_list)
+        self._output.setVisible(not is_list)
+
+    def _select_fault(self, line: ChecklistLine) -> None:
+        fault = line.finding
+        if fault is None or fault.start is None or fault.end is None or self.work.is_busy:
+            return
+        for each in self._editors:
+            if each.name == fault.field and each.is_text:
+                each.editor.select(fault.start, fault.end)
 
     def _show_trial(self, tried: Trial) -> None:
         result, expected = tried.result, self._expected
         agrees = agreement(result, expected)
         self.banner.set_message(*case_text.banner_text(result, expected, agrees, self.evaluator))
         self._output.show_output(result.output, expected)
+        # Only the JSON can show a difference from the expected output.
+        self._show_checks([] if agrees is False else checklist(result))
         for each in self._editors:
             spans = [span for span in tried.spans if span.field == each.name and each.is_text]
             each.editor.mark(spans)

@@ -134,3 +134,19 @@ def test_a_cause_shows_what_a_repair_would_leave_and_what_hides_behind_it(launch
     assert user.counts("causes").items() >= {("Clear once repaired", 9), (hidden, 1)}
     user.click_entry(user.window.sidebar.causes, hidden)
     assert user.column("Case") == ["a8"]
+
+
+def test_a_fix_under_a_rule_shows_its_checks_and_the_json_on_request(launch, tmp_path):
+    file = write_records(tmp_path / "in.jsonl", [{"id": "a", "response": '{"a": 1,}'}])
+    user = launch(file, reading=ReadOptions(JSON_ANSWER))
+    user.press("F")
+    checks = user.control("Checks")
+    assert checks.item(0).text().startswith("failed: Valid JSON")
+    user.press("End")
+    user.pick("Checks", checks.item(0).text())
+    user.control("response").setFocus()
+    user.press("Delete")
+    user.until(lambda: checks.item(0).text().startswith("passed"))
+    user.click("JSON")
+    assert not checks.isVisible()
+    assert user.control("Output").isVisible()
