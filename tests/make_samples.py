@@ -60,6 +60,8 @@ def _review(workspace, cases, work):
     workspace.flag(id="literal-name")
     workspace.comment("Two faults at once", id="two-faults")
     workspace.merge(work / "other.json")
+    workspace.share(["B", "C"], work)
+    workspace.audit(2, seed=1)
     workspace.decide("reject", id="trailing-note")
     workspace.undo()
 

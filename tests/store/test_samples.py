@@ -52,6 +52,13 @@ def test_a_stored_sample_opens_whole(sample, tmp_path):
     assert_opens_whole(sample, tmp_path)
 
 
+def test_a_workspace_of_format_2_keeps_its_standing_decision_shares_and_audit(tmp_path):
+    with Workspace(shutil.copy(SAMPLES / "v2" / "workspace.review", tmp_path)) as workspace:
+        assert len(workspace.standing()) == 1
+        assert [share.name for share in workspace.shares()] == ["B", "C"]
+        assert [audit.sampled for audit in workspace.audits()] == [2]
+
+
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 def test_stored_rules_and_settings_mean_the_same(folder):
     export = json.loads((folder / "export.json").read_bytes())
