@@ -1,1 +1,0 @@
-- {id: q, score: '0', output: Paris}
