@@ -123,6 +123,7 @@ class Smoke:
             self._decide(window, "a", "accept", workspace)
             press(window.pid, "Reviewer", "ctrl+e")
             press(window.pid, "Export", "Return")
+            press(window.pid, "Your name", "Return")  # asked before the first export
             export = Path("examples-queue.json")
             _await(window, "the export", export.exists)
         items = json.loads(export.read_bytes())["items"]
