@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QToolButton, QWidget
 
+from reviewer.gui.theme import set_icon
 from reviewer.gui.widgets.labels import readable
 from reviewer.services.user_data import recent
 
@@ -16,6 +17,12 @@ _Mode = QFileDialog.FileMode
 
 RULE_FILES = "Rule files (*.toml)"
 _CLOSING_MS = 60
+# Qt's own are black, also in the dark theme.
+_ARROWS = {
+    "backButton": "chevron-left",
+    "forwardButton": "chevron-right",
+    "toParentButton": "chevron-up",
+}
 
 
 def show(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
@@ -67,6 +74,9 @@ def _file_dialog(parent: QWidget, title: str, folder: Path, kinds: str, mode: _M
     dialog.setFileMode(mode)
     dialog.setViewMode(QFileDialog.ViewMode.List)  # Qt's detail view cuts off every column
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    for arrow in dialog.findChildren(QToolButton):  # none in the system's own dialog
+        if arrow.objectName() in _ARROWS:
+            set_icon(arrow, _ARROWS[arrow.objectName()])
     return dialog
 
 
