@@ -12,7 +12,7 @@ from reviewer.model.jsonvalue import as_text
 from reviewer.model.record import Record, Shape
 from reviewer.model.run import Run
 from reviewer.services.workspaces import OpenWorkspace
-from reviewer.store import files, records
+from reviewer.store import files, items, records
 from reviewer.store.database import Database
 from reviewer.store.field_reader import FieldReader
 from reviewer.store.row_ids import position_of, row_id, run_of
@@ -104,8 +104,20 @@ def own_columns(ws: OpenWorkspace, file: int | None = None) -> list[str]:
                 inputs = [each.name for each in rebuild(plan.evaluator).fields if each.is_text]
             read = [paths.get(name, name) for name in ("id", "expected", "evaluator", *inputs)]
             used = {key_for(path, headers) for path in read}
+            if plan is None:
+                used |= _repeating_inputs(db, run, headers)
             columns |= {h: None for h in headers if h not in used and quoted(h) not in read}
     return list(columns)[:SMALL_SPREADSHEET_COLUMNS]
+
+
+def _repeating_inputs(db: Database, run: Run, headers: Sequence[str]) -> set[str]:
+    """An export does not say which columns were read, but their cells are its cases' inputs."""
+    some = [item for _, item in items.items(db, items.spread_rows(db, [run], _SAMPLED_PLACES))]
+    repeating = set(headers) if some else set()
+    for item in some:
+        read = [value for value in (item.id, *item.input.values()) if value is not None]
+        repeating &= {header for header, cell in (item.columns or {}).items() if cell in read}
+    return repeating
 
 
 def field_values(

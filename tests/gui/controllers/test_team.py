@@ -3,6 +3,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 import reviewer
+from reviewer.model.read_options import ReadOptions
 from reviewer.services.user_data import folders, settings
 from tests.support import write_held, write_lines
 
@@ -111,6 +112,20 @@ def test_every_side_of_a_conflict_is_shown_and_a_double_click_settles_one_case(l
     QTest.mouseDClick(use, Qt.LeftButton)
     user.wait()
     assert user.verdicts() == {"c0": "reject"}
+
+
+def test_a_share_of_a_sheet_shows_the_columns_that_the_lead_sees(launch, tmp_path):
+    sheet = tmp_path / "day.csv"
+    sheet.write_text("Ticket,Agent,Said\nT1,Mei,Cy says [Di: go]\nT2,Al,Ed says [Di: stop]\n")
+    lead = launch(sheet, reading=ReadOptions("reported-speech", {"id": "Ticket", "line": "Said"}))
+    titles = lead.titles
+    with reviewer.Workspace(lead.session.path) as workspace:
+        workspace.export(tmp_path / "share.json")
+    lead.leave()
+    with reviewer.Workspace(tmp_path / "bo.review", reviewer="bo") as workspace:
+        workspace.merge(tmp_path / "share.json")
+    assert "Agent" in titles
+    assert launch(tmp_path / "bo.review").titles == titles
 
 
 def test_an_answer_moves_on_to_the_next_escalation(launch, monday):
