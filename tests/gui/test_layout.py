@@ -11,7 +11,7 @@ import reviewer
 from reviewer.gui.panels import notices
 from reviewer.model.read_options import ReadOptions
 from reviewer.services.user_data import settings
-from tests.support import WORKED, write_lines
+from tests.support import WORKED, write_lines, write_records
 
 LINES = 900
 FORBIDDING = """[[check]]
@@ -239,6 +239,21 @@ def test_a_narrow_table_has_two_lines_and_a_tooltip_for_a_cause(reader):
     cell = reader.table.cases.index(0, reader.titles.index("Cause"))
     assert reader.table.rowHeight(0) > 2 * reader.table.fontMetrics().height()
     assert "anywhere say TODO" in cell.data(Qt.ToolTipRole)
+
+
+def test_above_the_panes_rows_have_two_lines_only_where_a_cause_needs_them(user, launch, tmp_path):
+    two_lines = 2 * user.table.fontMetrics().height()
+    assert on_a_laptop(user).table.rowHeight(0) < two_lines
+    user.leave()
+    phrase = "that the money will be back within the week"
+    other = on_a_laptop(
+        launch(
+            write_records(tmp_path / "f.jsonl", [{"text": phrase}]),
+            reading=forbidding(tmp_path, phrase),
+        )
+    )
+    assert not is_beside(other)
+    assert other.table.rowHeight(0) > two_lines
 
 
 def test_a_view_is_listed_while_it_has_cases(user):

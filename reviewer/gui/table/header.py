@@ -39,6 +39,7 @@ class ColumnController(QObject):
         self._widths = settings.get("column_widths", dict[str, int], {})
         self._widths.pop(_INPUT, None)
         self._needed: dict[str, int] = {}  # only grows, so that a filter makes nothing jump
+        self._widest_cause = 0  # in pixels
         self._asked_for: set[str] = set()  # these no longer give way
         self._is_arranging = self._is_narrow = False
         header = self._header
@@ -66,7 +67,6 @@ class ColumnController(QObject):
     def set_narrow(self, is_narrow: bool) -> None:
         """Beside the panes, columns that the panes repeat give way to the others."""
         self._is_narrow = is_narrow
-        self._table.set_wrapping(is_narrow)
         self._arrange()
 
     def fill_columns(self, menu: QMenu) -> None:
@@ -174,6 +174,7 @@ class ColumnController(QObject):
         rows = range(len(self._table.cases.ids))
         if not self._state.runs:
             self._needed.clear()
+            self._widest_cause = 0
         spread = rows[:: -max(1, len(rows) // _MEASURED_ROWS)]
         self._fit_to([*rows[:_MEASURED_ROWS], *spread])
 
@@ -192,7 +193,10 @@ class ColumnController(QObject):
                 if column.name == "cause":
                     causes = self._state.totals.causes[:_MEASURED_CAUSES]
                     cells += [columns.cause_cell(cause.title) for cause in causes]
-                texts = ((len(c.text) > column.widths[1] and c.brief) or c.text for c in cells)
+                    texts = [cell.text for cell in cells]  # whole, since they wrap
+                    self._widest_cause = max(self._widest_cause, *map(width_of, texts))
+                else:
+                    texts = [(len(c.text) > column.widths[1] and c.brief) or c.text for c in cells]
                 pixels = max(map(width_of, (f"{column.title}  ", *texts))) + 2 * PADDING
                 needed = pixels // self._character() + (2 if at else 3)  # with a note's mark
                 self._needed[column.name] = max(needed, self._needed.get(column.name, 0))
@@ -217,6 +221,8 @@ class ColumnController(QObject):
             if column.name in widths:
                 self._header.resizeSection(section, widths[column.name])
         self._is_arranging = False
+        is_cause_cut = "cause" in widths and self._widest_cause + 2 * PADDING > widths["cause"]
+        table.set_wrapping(self._is_narrow or is_cause_cut)
         table.cases.set_input_width(table.characters_in(widths.get(_INPUT, 0)))
         self._show_sort()
 
