@@ -156,6 +156,12 @@ def quoted(key: str) -> str:
     return key if _IDENTIFIER.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
+def unquoted(path: str) -> str:
+    """A path that is one quoted key, as that key is spelled in the file."""
+    tree = field_path(path)
+    return next((key for key in tree.roots if quoted(key) == path), path)
+
+
 def opened(value: Json) -> Json:
     """The list or object that a text holds as JSON. Any other value is returned as it is."""
     if isinstance(value, str) and _OPENS_JSON.match(value):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from reviewer.model.answers import own_answer
 from reviewer.model.context import conversation_of
+from reviewer.model.fields import unquoted
 from reviewer.model.item import Item
 from reviewer.model.read_options import ReadOptions
 from reviewer.model.record import Record
@@ -20,6 +21,7 @@ class CaseContext(NamedTuple):
     turns: list[Turn]
     answer: str | None  # None where the input shows it already, or the record has none
     answer_field: str | None  # where it was found, unless a log's reader found it
+    field_titles: dict[str, str]  # for the input's fields that the file names otherwise
 
 
 def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseContext | None:
@@ -30,9 +32,19 @@ def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseCon
     if item is None or record is None:
         return None
     known = item.context or {}
-    turns = conversation_of(record, plan.reading if plan else ReadOptions())
+    reading = plan.reading if plan else ReadOptions()
+    turns = conversation_of(record, reading)
     named = known.get("prompt"), known.get("model"), known.get("target")
-    return CaseContext(*named, turns, *_answer_beside(item, record))
+    return CaseContext(*named, turns, *_answer_beside(item, record), _field_titles(reading))
+
+
+def _field_titles(reading: ReadOptions) -> dict[str, str]:
+    """The evaluator's name stays beside the file's, since its messages use it."""
+    return {
+        name: f"{unquoted(path)} ({name})"
+        for name, path in reading.paths.items()
+        if path and unquoted(path).casefold() != name.casefold()
+    }
 
 
 def _answer_beside(item: Item, record: Record) -> tuple[str | None, str | None]:

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from reviewer.model.read_options import ReadOptions
 from tests.support import NESTED, write_records
@@ -128,3 +129,13 @@ def test_a_click_on_a_passed_check_shows_what_it_found(launch, tmp_path):
         click_check(user, number)
         assert pane.toPlainText()[pane.textCursor().position() :].startswith(found)
         assert pane.viewport().rect().contains(pane.cursorRect())
+
+
+@pytest.mark.parametrize("path", ["Our reply", '"Our reply"'])
+def test_fields_go_by_the_names_that_the_file_has_for_them(launch, tmp_path, path):
+    (sheet := tmp_path / "f.csv").write_text("Term,Our reply\nQuick Return,Use quick return.\n")
+    user = launch(sheet, reading=ReadOptions("required-phrase", {"term": "Term", "draft": path}))
+    assert user.detail.input.pane.toPlainText().splitlines()[::2] == ["term", "Our reply (draft)"]
+    user.press("F")
+    labels = [label.text() for label in user.dialog.findChildren(QLabel)]
+    assert any(label.startswith("Our reply (draft)") for label in labels)

@@ -68,11 +68,10 @@ def _main_field(fields: Sequence[Field]) -> str | None:
 def _fields(checks: Sequence[Check[Any]]) -> tuple[Field, ...]:
     fields: dict[str, Field] = {}
     for check in checks:
-        meaning = f"What “{check.name}” reads."
-        own = Field(check.field, meaning, check.needs_text, "field" in check.values)
+        own = Field(check.field, "What the rule checks.", check.needs_text, "field" in check.values)
         read = [*([] if check.after else [own]), *check.other_fields]
         for path in check.when.paths if check.when else ():
-            read.append(Field(path, f"Whether “{check.name}” applies.", False, True))
+            read.append(Field(path, f"Whether the check “{check.name}” applies.", False, True))
         for field in read:
             known = fields.get(field.name, field)
             fields[field.name] = known._replace(

@@ -269,8 +269,9 @@ class ReviewController(Controller):
                 self._decide(current, Verdict.FIX, note, fix)
                 self._repairs.look_for_offer(current.item, evaluator, fix["input"])
 
-            note = self._note.exact()
-            questions.show(FixDialog(self._window, current.item, evaluator, note, store))
+            note, context = self._note.exact(), self._state.context()
+            titles = context.field_titles if context else {}
+            questions.show(FixDialog(self._window, current.item, evaluator, titles, note, store))
 
     def _repair(self) -> None:
         self.save_note()

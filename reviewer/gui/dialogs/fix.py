@@ -1,6 +1,6 @@
 """An input beside its live result, as the editor of a fix and as a scratch pad."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
@@ -35,7 +35,7 @@ _TEXT, _JSON, _ABSENT = "as text", "as JSON", "absent"
 class _FieldEditor(QWidget):
     edited = Signal()
 
-    def __init__(self, parent: QWidget, field: Field, input: JsonObject) -> None:
+    def __init__(self, parent: QWidget, field: Field, title: str, input: JsonObject) -> None:
         super().__init__(parent)
         self.name = field.name
         value = input.get(field.name, "")
@@ -51,7 +51,7 @@ class _FieldEditor(QWidget):
         self.editor.edited.connect(self._typed)
         self.tab_stops: list[QWidget] = [self._form, self.editor]
         self._form.activated.connect(self.edited)
-        label = LineLabel(self, one_line(f"{field.name}  ·  {field.meaning}"), "section")
+        label = LineLabel(self, one_line(f"{title}  ·  {field.meaning}"), "section")
         self.setLayout(column(row((label, 1), self._form), (self.editor, 1), spacing=3))
 
     @property
@@ -91,10 +91,13 @@ class LiveEditor(QWidget):
         self.setLayout(column((row((self._fields, 3), (results, 2), spacing=12), 1), self.banner))
         self._choose_pane()
 
-    def start(self, evaluator: Evaluator, input: JsonObject) -> None:
+    def start(self, evaluator: Evaluator, input: JsonObject, titles: Mapping[str, str]) -> None:
         self.evaluator, self._is_fresh = evaluator, True
         clear_layout(self._fields)
-        self._editors = [_FieldEditor(self, field, input) for field in evaluator.fields]
+        self._editors = [
+            _FieldEditor(self, field, titles.get(field.name, field.name), input)
+            for field in evaluator.fields
+        ]
         stops = [self._output, *(stop for each in self._editors for stop in each.tab_stops)]
         for stop, following in pairwise([*stops, self._as_json, self._checklist, self._output]):
             self.setTabOrder(stop, following)
@@ -182,6 +185,7 @@ class FixDialog(Dialog):
         parent: QWidget,
         item: Item,
         evaluator: Evaluator,
+        field_titles: Mapping[str, str],
         note: str,
         save_decision: Callable[[str, JsonObject], None],
     ) -> None:
@@ -189,7 +193,7 @@ class FixDialog(Dialog):
         self._item, self._save_decision = item, save_decision
         earlier = (item.decision and item.decision.fix) or {}
         self.editor = LiveEditor(self, item.expected, self.accept)
-        self.editor.start(evaluator, earlier.get("input", item.input))
+        self.editor.start(evaluator, earlier.get("input", item.input), field_titles)
         self._unedited = self.editor.input()
         self._take_output = QCheckBox("Take this output as the new &expected value", self)
         self._take_output.setVisible(item.expected is not None)
@@ -267,7 +271,7 @@ class ScratchPad(Dialog):
         self._evaluator.activated.connect(self._switch)
         self._typed = dict(input)
         self.editor = LiveEditor(self)
-        self.editor.start(self._evaluator.value, input)
+        self.editor.start(self._evaluator.value, input, {})
         nothing_kept = plain_label(self, "Nothing here is saved.", "dim")
         head = row(label_for(self._evaluator, "&Evaluator"), self._evaluator, (nothing_kept, 1))
         self.arrange(head, (self.editor, 1), buttons=[self.cancel_button("Close")], size=_SIZE)
@@ -280,5 +284,5 @@ class ScratchPad(Dialog):
             self._typed |= self.editor.input()
         if old.main_field in self._typed and new.main_field:
             self._typed[new.main_field] = self._typed[old.main_field]
-        self.editor.start(new, self._typed)
+        self.editor.start(new, self._typed, {})
         self.editor.setFocus()

@@ -72,6 +72,7 @@ class InputPanel(_TabbedPane):
         super().__init__(parent, "Raw input", (INPUT, RECORD, EARLIER))
         self._state = state
         self._unread: JsonObject = {}
+        self._titles: dict[str, str] = {}
         self.evidence = LatestRequest(self, self._add_evidence, pause_ms=AFTER_DRAWING_MS)
         self._place = LatestRequest(self, self._show_place)
         self.hits: list[Span] = []  # of the search
@@ -82,7 +83,7 @@ class InputPanel(_TabbedPane):
         self.evidence.cancel()
         self._place.cancel()
         self._show_tabs({EARLIER: earlier is None})
-        self._unread = {}
+        self._unread, self._titles = {}, context.field_titles if context else {}
         if context and context.answer is not None:
             self._unread[f"{context.answer_field or 'answer'}  ·  not checked"] = context.answer
         texts = current.item.input | self._unread if current else {}
@@ -95,7 +96,7 @@ class InputPanel(_TabbedPane):
         if self.tab == EARLIER and earlier:
             self._title(f"EARLIER INPUT  ·  {earlier.source}")
             changed = highlights.changed_spans(earlier.input, item.input)[0]
-            self.pane.show_fields(earlier.input, changed)
+            self.pane.show_fields(earlier.input, changed, titles=self._titles)
         elif self.tab == RECORD or _is_unreadable(item):
             self._title(f"RAW RECORD  ·  {item.source}")
             self.pane.show_text(item.raw, highlights.found_spans({"": item.raw}, search))
@@ -142,7 +143,7 @@ class InputPanel(_TabbedPane):
         absent = highlights.absent_fields(evaluator, input) if evaluator else []
         main = evaluator.main_field if evaluator and evaluator.name not in BUILT_IN else None
         first = {main: input[main]} if main in input else {}
-        self.pane.show_fields(first | input | self._unread, spans, absent)
+        self.pane.show_fields(first | input | self._unread, spans, absent, self._titles)
 
     def _show_input(self, evidence: list[Span]) -> None:
         if current := self._state.current:

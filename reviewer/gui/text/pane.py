@@ -52,13 +52,19 @@ class TextPane(NavigableView):
         self.restyle()
 
     def show_fields(
-        self, fields: Mapping[str, Json], spans: Sequence[Span] = (), absent: Sequence[str] = ()
+        self,
+        fields: Mapping[str, Json],
+        spans: Sequence[Span] = (),
+        absent: Sequence[str] = (),
+        titles: Mapping[str, str] | None = None,
     ) -> None:
         parts = [
             _field(name, value, [span for span in spans if span.field == name])
             for name, value in fields.items()
         ]
         parts += [TextPart("", name, placeholder="absent", absent=True) for name in absent]
+        for part in parts:
+            part.title = (titles or {}).get(part.name, "")
         if len(parts) == 1 and not (parts[0].is_json or parts[0].absent):
             parts[0].labelled = False
         self._show_parts(parts or [TextPart("", placeholder="no fields", absent=True)])
@@ -203,7 +209,7 @@ class TextPane(NavigableView):
         above, below, view = [], [], self.viewport().geometry()
         if len(self._parts) > 1 and self.verticalScrollBar().maximum():
             for part in self._parts:
-                entry = StripEntry(one_line(part.name, 30), part, 0, len(part.text))
+                entry = StripEntry(one_line(part.title or part.name, 30), part, 0, len(part.text))
                 if self._rect(part.last).top() < 0:
                     above.append(entry)
                 elif self._rect(part.first).bottom() > view.height():

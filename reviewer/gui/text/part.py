@@ -17,7 +17,7 @@ ROLE_PRIORITY = (Role.FAULT, Role.FOUND, Role.EVIDENCE, Role.WRAPPER)
 _LAYERS = (None, *ROLE_PRIORITY)
 _STYLES = tuple(TextStyle)
 _content = attrgetter(
-    "text", "name", "spans", "labelled", "placeholder", "style", "is_json", "absent", "unequal"
+    "text", "label", "name", "spans", "placeholder", "style", "is_json", "absent", "unequal"
 )
 
 
@@ -29,6 +29,7 @@ class TextPart:
     name: str = ""
     spans: Sequence[Span] = ()
     labelled: bool = True
+    title: str = ""  # shown in place of the name
     placeholder: str = ""  # drawn when there is no text
     style: TextStyle = TextStyle.TEXT
     is_json: bool = False
@@ -53,7 +54,7 @@ class TextPart:
 
     @property
     def label(self) -> str:
-        return one_line(self.name, 80) if self.labelled else ""
+        return one_line(self.title or self.name, 80) if self.labelled else ""
 
     @property
     def hidden_before(self) -> int:
