@@ -17,7 +17,7 @@ from reviewer.gui.commands import (
     Command,
 )
 from reviewer.gui.widgets.controls import Menu, button
-from reviewer.model.errors import ReviewerError
+from reviewer.model.errors import RefusedError, ReviewerError
 from reviewer.services.user_data import settings
 
 P = ParamSpec("P")
@@ -137,6 +137,9 @@ class Actions(QObject):
 
     def change_key(self, command: Command, key: QKeySequence) -> None:
         """The command that had the key is left with none."""
+        for title in MENUS:
+            if not key.isEmpty() and key == QKeySequence.mnemonic(title):
+                raise RefusedError(f"That key opens the {title.replace('&', '')} menu.")
         changed = settings.get("keys", dict[str, str], {})
         if holder := self.command_for(key):
             changed[holder.name] = ""

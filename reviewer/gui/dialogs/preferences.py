@@ -9,6 +9,7 @@ from reviewer.gui.commands import GO, MENUS, REVIEW, Command
 from reviewer.gui.widgets.controls import LayoutItem, button, row, short_table
 from reviewer.gui.widgets.dialog import Dialog
 from reviewer.gui.widgets.labels import label_for, plain_label
+from reviewer.model.errors import RefusedError
 from reviewer.services.user_data import folders
 
 _Key = Qt.Key
@@ -50,7 +51,8 @@ class KeysDialog(Dialog):
         self._message.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         change = button(self, "&Change key", self._capture_key)
         change.setDefault(True)
-        reset = button(self, "&Reset all", actions.reset_keys)
+        self._list.currentItemChanged.connect(self._stop_capturing)
+        reset = button(self, "&Reset all", self._reset)
         buttons = [change, reset, self.cancel_button("Close")]
         self.arrange((self._list, 1), self._message, buttons=buttons, size=(66, 38))
         actions.keys_changed.connect(self._show_keys)
@@ -68,7 +70,17 @@ class KeysDialog(Dialog):
         for command, line in self._lines.items():
             line.setText(1, self._actions.key(command))
 
+    def _reset(self) -> None:
+        self._stop_capturing()
+        self._actions.reset_keys()
+
+    def _stop_capturing(self) -> None:
+        self._changing = None
+        self._message.setText(_KEYS_HINT)
+        self.show_error()
+
     def _capture_key(self) -> None:
+        self._stop_capturing()
         current = self._list.currentItem()
         self._changing = next((c for c, line in self._lines.items() if line is current), None)
         if self._changing:
@@ -79,16 +91,18 @@ class KeysDialog(Dialog):
         key, modifiers = _Key(event.key()), event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         if key in _NAVIGATION_KEYS and not modifiers & Qt.KeyboardModifier.ControlModifier:
             return
-        self._changing, message = None, _KEYS_HINT
+        self._stop_capturing()
         if key is not _Key.Key_Escape:
             if key < _Key.Key_Escape and not chr(key).isalpha():  # Shift is part of typing a "?"
                 modifiers &= ~Qt.KeyboardModifier.ShiftModifier
             keys = QKeySequence(QKeyCombination(modifiers, key))
             keys = QKeySequence() if key is _Key.Key_Backspace else keys
-            if (holder := self._actions.command_for(keys)) not in (None, command):
-                message = f"“{holder and holder.words}” had that key, and now has none."
-            self._actions.change_key(command, keys)
-        self._message.setText(message)
+            if (holder := self._actions.command_for(keys)) and holder is not command:
+                self.show_error(f"“{holder.words}” had that key, and now has none.")
+            try:
+                self._actions.change_key(command, keys)
+            except RefusedError as error:
+                self.show_error(error)
 
 
 class NameDialog(Dialog):

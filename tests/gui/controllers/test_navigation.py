@@ -1,5 +1,7 @@
 import json
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -104,6 +106,24 @@ def test_a_key_can_be_changed_and_is_kept(launch, monday):
     assert again.control("Accept").text().endswith("R")
     again.press("Ctrl+/", "Alt+R", "Esc", "R")
     assert again.verdicts()["n1"] == "reject"
+
+
+def test_a_menus_key_is_refused_and_a_taken_one_is_announced(user):
+    user.press("?", "Return", "Alt+F")
+    assert user.reads("problem") == "That key opens the File menu."
+    user.press("Return", "R")
+    assert user.reads("problem") == "“Reject” had that key, and now has none."
+    user.click("Reset all")
+    assert user.reads("problem") == ""
+
+
+def test_choosing_another_command_ends_the_wait_for_a_key(user):
+    user.press("?", "Return")
+    commands = user.control("Commands and their keys")
+    other = commands.visualItemRect(commands.itemBelow(commands.currentItem()))
+    QTest.mouseClick(commands.viewport(), Qt.LeftButton, pos=other.center())
+    user.press("Y", "Esc", "A")
+    assert user.verdicts() == {"v1": "accept"}
 
 
 def test_every_command_is_in_a_menu_with_a_key_of_its_own():
