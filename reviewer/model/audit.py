@@ -118,5 +118,6 @@ def describe_bound(wrong: int, sampled: int, upper: float) -> str:
 
 def rounded_up(upper: float) -> str:
     """As a percentage that never claims more than the sample shows."""
-    percent = Context(prec=2, rounding=ROUND_CEILING).create_decimal_from_float(100 * upper)
+    exact = f"{100 * upper:.10g}"  # without the search's last digits, which would make 95% 96%
+    percent = Context(prec=2, rounding=ROUND_CEILING).create_decimal(exact)
     return f"{percent.normalize():f}%"

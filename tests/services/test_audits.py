@@ -72,6 +72,10 @@ def test_a_bound_is_rounded_up(upper, shown):
     assert f"at most {shown} are" in describe_bound(0, 1, upper)
 
 
+def test_a_round_bound_stays_round():
+    assert "at most 95% are" in describe_bound(0, 1, upper_bound(0, 1))
+
+
 def test_the_bound_holds_95_times_in_100_and_every_case_is_as_likely(tmp_path):
     with Site(tmp_path / "many.review") as site:
         for name, size in (("small", 150), ("large", 850)):
