@@ -16,6 +16,13 @@ def listed(words: Iterable[str], joiner: str = "and", most: int = 12) -> str:
     return f"{', '.join(all[:-1])} {joiner} {all[-1]}" if len(all) > 1 else "".join(all)
 
 
+def shortened(name: str, most: int, gap: str = "…") -> str:
+    """Without its middle, since long names of files mostly differ at their ends."""
+    if len(name) <= most:
+        return name
+    return f"{name[: most // 2]}{gap}{name[len(name) - (most - 1) // 2 :]}"
+
+
 def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts “day 2” before “day 10”."""
     parts = re.split(r"([0-9]{1,30})", name.casefold())

@@ -21,11 +21,15 @@ class RuleVersion(NamedTuple):
     is_merged: bool  # it came with an export, and was never run here
     path: Path | None  # the rule file that it was read from
 
-    def __str__(self) -> str:
-        checks = listed((check["name"] for check in self.definition["options"]["check"]), most=8)
+    @property
+    def remarks(self) -> str:
         used = f"; used by {listed(self.files, most=3)}" if self.files else ""
         merged = "; from a merged export" if self.is_merged else ""
-        return f"{self.name}, version {self.number}: {checks}{used}{merged}"
+        return used + merged
+
+    def __str__(self) -> str:
+        checks = listed((check["name"] for check in self.definition["options"]["check"]), most=8)
+        return f"{self.name}, version {self.number}: {checks}{self.remarks}"
 
 
 def versions(ws: OpenWorkspace, name: str | None = None) -> list[RuleVersion]:

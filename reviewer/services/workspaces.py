@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from reviewer.model.changes import Author, utc_now
 from reviewer.model.errors import StorageError
 from reviewer.model.progress import ProgressCallback, no_progress
+from reviewer.model.words import shortened
 from reviewer.services import backup_folders, backups, upgrades
 from reviewer.services.user_data import folders, settings
 from reviewer.store import files, location, run_writer
@@ -72,14 +73,18 @@ class OpenWorkspace:
         self.close()
 
     def close(self, *, remove_if_unused: bool = False) -> None:
-        is_unused = False
-        with suppress(StorageError):
-            is_unused = remove_if_unused and files.is_unused(self.db)
+        is_unused = remove_if_unused and self.is_unused
         self.db.close()
         # A log that is still there means that another program has it open.
         if is_unused and not Path(f"{self.path}-wal").exists():
             with suppress(OSError):
                 self.path.unlink()
+
+    @property
+    def is_unused(self) -> bool:
+        with suppress(StorageError):
+            return files.is_unused(self.db)
+        return False
 
     @property
     def ref(self) -> WorkspaceRef:
@@ -187,7 +192,7 @@ def default_for(paths: Sequence[Path], name: str) -> Path:
         default_folder().mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StorageError(f"{default_folder()}: {error.strerror}.") from error
-    stem = name[:60] or "cases"
+    stem = shortened(name, 60, "~") or "cases"
     names = (stem if n == 1 else f"{stem} ({n})" for n in range(1, 1 << 30))
     return next(p for each in names if not (p := default_folder() / (each + SUFFIX)).exists())
 

@@ -19,6 +19,7 @@ from reviewer.gui.widgets.labels import as_title
 from reviewer.model.errors import DamagedError, RefusedError, StorageError, UnusableFileError
 from reviewer.model.query import Query, View
 from reviewer.model.read_options import Launch, ReadOptions, Source
+from reviewer.model.words import shortened
 from reviewer.pipeline import sources
 from reviewer.readers import SUFFIXES
 from reviewer.services import imports, path_types, workspaces
@@ -43,6 +44,7 @@ class OpenController(Controller):
         super().__init__(context)
         actions, session = context.actions, context.session
         self._importer, self._exchange, self._rules = importer, exchange, rules
+        self._opened_for_files: Path | None = None  # a workspace that the user did not name
         actions.bind(Command.OPEN, partial(self._choose, _KINDS, apart=False))
         actions.bind(Command.OPEN_FOLDER, partial(self._choose, None, apart=False))
         actions.bind(Command.OPEN_APART, partial(self._choose, _KINDS, apart=True))
@@ -135,13 +137,22 @@ class OpenController(Controller):
         path = self._session.path
         return path is not None and path.parent == examples.folder()
 
+    def _is_on_a_leftover(self) -> bool:
+        """A workspace that was made for a file which was then cancelled or refused."""
+        session = self._session
+        is_for_files = session.is_open and session.path == self._opened_for_files
+        return is_for_files and not session.jobs.is_busy and session.ws.is_unused
+
     def _add(self, found: Sequence[Source], reading: ReadOptions, *, apart: bool) -> None:
         session, state = self._session, self._state
+        if self._is_on_a_leftover():
+            session.close()
         paths = [path for source in found if (path := sources.lasting_path(source))]
         own = workspaces.default_for(paths, path_types.name_for(found))
         if apart or not session.is_open:
             if not self.open_workspace(own, create=True):
                 return
+            self._opened_for_files = session.path
         elif own.exists() and own.resolve() != session.ws.path:
             text = f"Added to {session.ws.path.stem}. Your earlier work on it is in {own.stem}."
             offer = "Open that workspace", partial(self.open_workspace, own)
@@ -196,7 +207,9 @@ class OpenController(Controller):
         for path in recent.workspaces():
             is_default = workspaces.default_folder().resolve() in path.parents
             title = path.stem if is_default else f"{path.stem}  –  {path.parent}"
-            self._add_entry(menu, as_title(title, 80), partial(self.open_workspace, path))
+            self._add_entry(
+                menu, as_title(shortened(title, 80), 80), partial(self.open_workspace, path)
+            )
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 

@@ -20,6 +20,7 @@ from reviewer.model.history import Decision
 from reviewer.model.item import Item
 from reviewer.model.jsonvalue import JsonObject
 from reviewer.model.result import Outcome, Role, Span
+from reviewer.model.words import shortened
 from reviewer.services import highlights
 from reviewer.services.browse import CaseDetails
 from reviewer.services.case_context import CaseContext
@@ -27,6 +28,7 @@ from reviewer.services.case_context import CaseContext
 INPUT, RECORD, EARLIER = "Input", "Record", "Earlier"
 CHECKS, JSON, OUTPUT, FIX, HISTORY = "Checks", "JSON", "Output", "Fix", "History"
 CONFLICT, AUDITED = "Conflict", "Audited fix"
+_BRIEF_NAME = 20
 _AGREEMENT = {None: "", True: "  ·  agrees with expected", False: "  ·  differs from expected"}
 
 
@@ -94,14 +96,14 @@ class InputPanel(_TabbedPane):
             return
         item, evaluator, search = current.item, current.evaluator, self._state.query.search
         if self.tab == EARLIER and earlier:
-            self._title(f"EARLIER INPUT  ·  {earlier.source}")
+            self._title_with_source("EARLIER INPUT", earlier)
             changed = highlights.changed_spans(earlier.input, item.input)[0]
             self.pane.show_fields(earlier.input, changed, titles=self._titles)
         elif self.tab == RECORD or _is_unreadable(item):
-            self._title(f"RAW RECORD  ·  {item.source}")
+            self._title_with_source("RAW RECORD", item)
             self.pane.show_text(item.raw, highlights.found_spans({"": item.raw}, search))
         else:
-            self._title(f"RAW INPUT  ·  {item.source}")
+            self._title_with_source("RAW INPUT", item)
             result = case_text.result_of(item)
             if evaluator and evaluator.name in BUILT_IN:
                 self._show_input(highlights.evidence_spans(evaluator, item.input, result))
@@ -110,6 +112,12 @@ class InputPanel(_TabbedPane):
             if evaluator:  # a user's pattern may take a second
                 find = partial(highlights.evidence_spans, evaluator, item.input, result)
                 self.evidence.request(lambda _: find())
+
+    def _title_with_source(self, title: str, item: Item) -> None:
+        """A long name gives way to the line's number."""
+        self._title(f"{title}  ·  {item.source}")
+        brief = item.source._replace(file=shortened(item.source.file, _BRIEF_NAME))
+        self.heading.brief = sentence(f"{title}  ·  {brief}")
 
     def show_check(self, line: ChecklistLine) -> None:
         """Mark this check's place alone, and bring it into view. With none, mark all again."""

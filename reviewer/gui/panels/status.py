@@ -8,7 +8,7 @@ from reviewer.gui.messages import Messages
 from reviewer.gui.widgets.controls import button, row
 from reviewer.gui.widgets.labels import LineLabel, plain_label, sentence
 from reviewer.model.progress import Progress
-from reviewer.model.words import count
+from reviewer.model.words import count, shortened
 
 _STEPS = 1000
 _BAR_WIDTH = 140
@@ -33,7 +33,7 @@ class ProgressIndicator(QWidget):
         self.setVisible(progress is not None)
         if progress:
             done = f"  {count(progress.done, 'case')}" if progress.done else ""
-            self._label.setText(f"{sentence(progress.doing, 40)}…{done}")
+            self._label.setText(f"{sentence(shortened(progress.doing, 40))}…{done}")
             self._bar.setMaximum(0 if progress.fraction is None else _STEPS)
             self._bar.setValue(int((progress.fraction or 0) * _STEPS))
 

@@ -11,6 +11,7 @@ from reviewer.gui.commands import Command
 from reviewer.gui.theme import application_icon
 from reviewer.gui.widgets.controls import button, clear_layout, column, row
 from reviewer.gui.widgets.labels import as_html, as_title, plain_label
+from reviewer.model.words import shortened
 from reviewer.services.user_data import examples, recent
 
 _MOST_RECENT = 6
@@ -77,7 +78,7 @@ class WelcomePage(QWidget):
 
     def _link(self, path: Path) -> QWidget:
         wanted = partial(self.workspace_wanted.emit, path)
-        link = button(self._page, as_title(path.stem, 36), wanted, role="link")
+        link = button(self._page, as_title(shortened(path.stem, 36)), wanted, role="link")
         link.setToolTip(as_html(str(path)))
         return link
 

@@ -169,6 +169,22 @@ def test_a_file_finds_what_was_decided_during_its_cancelled_import(
     assert "1 decision carried" in again.notices
 
 
+def test_a_refused_file_does_not_take_the_next_one_from_its_workspace(user, monday, tmp_path):
+    user.press("R", "Ctrl+W")
+    (broken := tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04")
+    user.drop(broken)
+    assert "broken.xlsx" in user.notices
+    user.drop(monday)
+    assert user.verdicts() == {"v1": "reject"}
+    assert [each.stem for each in workspaces.default_folder().glob("*.review")] == ["monday"]
+
+
+def test_a_workspace_keeps_the_end_of_a_long_name(launch, tmp_path):
+    user = launch(write_lines(tmp_path / f"{'long-' * 20}for-Bo.jsonl", a=NESTED))
+    name = user.session.path.stem
+    assert (name[:5], name[-6:], len(name)) == ("long-", "for-Bo", 60)
+
+
 def test_a_bulk_decision_during_an_import_says_that_more_may_come(launch, tmp_path):
     user = launch()
     user.window.opener.open_paths([write_held(tmp_path / "many.jsonl", 400_000)])
