@@ -263,8 +263,10 @@ class Window(QMainWindow):
     def _ask_to_quit(self) -> None:
         """Quitting silently would let a user take a stopped export for a finished one."""
         jobs = self.session.jobs
-        question = f"Not done yet: {jobs.title}. Reviewer quits when it is, unless you cancel."
-        box = questions.confirm(self, "Quit?", question, "&Stop and quit", self.quit_now)
+        question = f"Still under way: {jobs.title}. Reviewer will quit when that is done."
+        box = questions.confirm(
+            self, "Quit?", question, "&Stop and quit", self.quit_now, "Do not quit"
+        )
         jobs.finished.connect(box.accept)
         box.accepted.connect(self._quit_unless_failed)
 

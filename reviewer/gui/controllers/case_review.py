@@ -79,7 +79,7 @@ class ReviewController(Controller):
             return
         old, new = (one_line(case.item.label, 60) for case in (before, now))
         what = f"{old} has changed" if old == new else f"{new} has taken the place of {old}"
-        text = f"The cases were reloaded, and {what}."
+        text = f"The cases were read or checked again, and {what}."
         if self._note.case != now:
             text += " The note that you are typing stays with the case that it was begun on."
         self._has_announced_swap = True
@@ -149,7 +149,7 @@ class ReviewController(Controller):
                 self._may_lose_note = True
                 leave()
 
-            question = f"Your note could not be saved. {error}"
+            question = f"Your note could not be saved. To keep it, cancel and copy it.\n\n{error}"
             questions.confirm(self._window, "Lose the note?", question, "&Quit anyway", anyway)
             return False
         return True

@@ -17,7 +17,7 @@ from reviewer.services.standing import ListedStanding
 
 _HOW = "Each also decides the cases of its cause that arrive later, under its author's name."
 _NONE = (
-    "There is no standing decision yet. When you decide or repair all cases of a cause, "
+    "No standing decision is in force. When you decide or repair all cases of a cause, "
     "tick “Make it stand”, and the later ones are decided in the same way."
 )
 _SUSPENDED = "It is suspended, because its check was edited."

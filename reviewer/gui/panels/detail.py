@@ -30,7 +30,7 @@ from reviewer.services.case_sizes import LONG_LINES, CaseSize
 from reviewer.services.user_data import settings
 
 _MOST_HINTS, _MOST_COMMENTS = 7, 3
-_LINES_AROUND_PANES, _LEAST_PANE_LINES = 11, 3
+_LINES_AROUND_PANES, _LEAST_PANE_LINES = 13, 1
 _HANDLE = 10
 
 
@@ -206,7 +206,9 @@ class DetailPanel(QWidget):
         if is_escalated and current.own_note(self._state.reviewer) is None:
             hints.append(("info", "To answer, type a comment and give a new verdict."))
         if item.gone:
-            hints.append(("file", f"{item.source.file} no longer has this case as it is here."))
+            hints.append(
+                ("file", f"This case has since been changed or removed in {item.source.file}.")
+            )
         if item.flagged and not audit:
             hints.append(("flag", "Flagged for review."))
         if copies:

@@ -24,7 +24,7 @@ def test_a_bulk_verdict_stands_is_reported_listed_and_withdrawn(user, tmp_path):
     line = user.control("Standing decisions").topLevelItem(0)
     assert [line.text(at) for at in (0, 1, 3, 5)] == ["1", "Reject", "ada", "5"]
     user.click("Withdraw and reopen")
-    assert "no standing decision yet" in user.reads("how")
+    assert "No standing decision is in force" in user.reads("how")
     assert user.verdicts() == {}
     user.press("Esc", "Ctrl+Z")
     assert len(user.verdicts()) == 5
