@@ -1,10 +1,13 @@
 """A workspace is renamed, or an older copy of it is put back, around the window."""
 
+import sys
+
 import pytest
 
 from reviewer import Workspace
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot move an open file")
 def test_a_workspace_that_is_renamed_while_open_has_its_decisions(launch, monday, tmp_path):
     user = launch(monday, workspace=tmp_path / "a.review")
     user.press("A", "R", "E")
