@@ -30,7 +30,8 @@ from reviewer.services.case_sizes import LONG_LINES, CaseSize
 from reviewer.services.user_data import settings
 
 _MOST_HINTS, _MOST_COMMENTS = 7, 3
-_LINES_AROUND_PANES, _LEAST_PANE_LINES = 13, 1
+_LINES_AROUND_PANES, _LEAST_PANE_LINES = 11, 3
+_SPARE_LINES = 2  # so that a second hint or a legend leaves a short input whole
 _HANDLE = 10
 
 
@@ -94,7 +95,7 @@ class DetailPanel(QWidget):
         self.setMinimumSize(56 * metrics.horizontalAdvance("0"), 13 * metrics.height())
 
     def height_for(self, size: CaseSize) -> int:
-        lines = min(max(size.input, size.beside, _LEAST_PANE_LINES), LONG_LINES)
+        lines = min(max(size.input + _SPARE_LINES, size.beside, _LEAST_PANE_LINES), LONG_LINES)
         line = self.input.pane.fontMetrics().lineSpacing()
         return _LINES_AROUND_PANES * self.fontMetrics().height() + lines * line
 
