@@ -35,15 +35,15 @@ def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseCon
     reading = plan.reading if plan else ReadOptions()
     turns = conversation_of(record, reading)
     named = known.get("prompt"), known.get("model"), known.get("target")
-    return CaseContext(*named, turns, *_answer_beside(item, record), _field_titles(reading))
+    return CaseContext(*named, turns, *_answer_beside(item, record), _field_titles(item, reading))
 
 
-def _field_titles(reading: ReadOptions) -> dict[str, str]:
+def _field_titles(item: Item, reading: ReadOptions) -> dict[str, str]:
     """The evaluator's name stays beside the file's, since its messages use it."""
     return {
         name: f"{unquoted(path)} ({name})"
         for name, path in reading.paths.items()
-        if path and unquoted(path).casefold() != name.casefold()
+        if name in item.input and path and unquoted(path).casefold() != name.casefold()
     }
 
 

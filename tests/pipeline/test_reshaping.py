@@ -136,9 +136,9 @@ def test_every_turn_of_a_chat_has_the_turns_before_it(write, site):
 def test_context_is_mapped_or_found_and_the_answer_stays_in_view(write, site):
     file = write("a.jsonl", {"q": "Why?", "model": "m", "response": "So.", "status": "complete"})
     site.load(file, "status-channel", map={"prompt": "q"}, set={"target": "T"})
-    assert contexts(site) == [("Why?", "m", "T", [], "So.", "response")]
+    assert contexts(site) == [("Why?", "m", "T", [], "So.", "response", {})]
     site.load(file, "csv-fence", map={"text": "response"})
-    assert contexts(site) == [("Why?", "m", "T", [], None, None)]
+    assert contexts(site) == [("Why?", "m", "T", [], None, None, {"text": "response (text)"})]
     assert "“qq”, which is mapped to prompt" in cli("check", file, "--map", "prompt=qq").err
 
 
