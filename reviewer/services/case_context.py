@@ -40,11 +40,8 @@ def context_at(ws: OpenWorkspace, row: int, item: Item | None = None) -> CaseCon
 
 def _field_titles(item: Item, reading: ReadOptions) -> dict[str, str]:
     """The evaluator's name stays beside the file's, since its messages use it."""
-    return {
-        name: f"{unquoted(path)} ({name})"
-        for name, path in reading.paths.items()
-        if name in item.input and path and unquoted(path).casefold() != name.casefold()
-    }
+    own = {n: unquoted(path) for n, path in reading.paths.items() if n in item.input and path}
+    return {n: f"{title} ({n})" for n, title in own.items() if title.casefold() != n.casefold()}
 
 
 def _answer_beside(item: Item, record: Record) -> tuple[str | None, str | None]:

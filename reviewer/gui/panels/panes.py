@@ -64,8 +64,8 @@ class _TabbedPane(QWidget):
             tab.setHidden(hidden.get(name, False))
             tab.setChecked(name == self.tab)
 
-    def _title(self, text: str) -> None:
-        self.heading.brief = sentence(text.removeprefix("INTERPRETED "))
+    def _title(self, text: str, brief: str = "") -> None:
+        self.heading.brief = sentence(brief or text.removeprefix("INTERPRETED "))
         self.heading.setText(sentence(text))
 
 
@@ -115,9 +115,8 @@ class InputPanel(_TabbedPane):
 
     def _title_with_source(self, title: str, item: Item) -> None:
         """A long name gives way to the line's number."""
-        self._title(f"{title}  ·  {item.source}")
         brief = item.source._replace(file=shortened(item.source.file, _BRIEF_NAME))
-        self.heading.brief = sentence(f"{title}  ·  {brief}")
+        self._title(f"{title}  ·  {item.source}", f"{title}  ·  {brief}")
 
     def show_check(self, line: ChecklistLine) -> None:
         """Mark this check's place alone, and bring it into view. With none, mark all again."""
